@@ -1,0 +1,80 @@
+"""The operations as plain functions of array-likes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogive.batch import Batch, Floats
+from ogive.operations import CATEGORIZE, Operation
+
+# Points per call of an operation: enough to hide its overhead, few enough to stay in the cache.
+_POINTS_PER_CALL = 50_000
+
+
+def categorize(
+    x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None, **options: Any
+) -> Any:
+    """Call a time course no_signal, sigmoidal, double_sigmoidal or ambiguous.
+
+    Returns a `CategorizeResult`, or a list of them if `y` has one row per series. `x` and `sigma`
+    have the shape of `y` or of one row. NaN, None or a masked value is a missing reading.
+    `options` are the fields of `CategorizeOptions`. Malformed arguments raise `ValueError`;
+    a series that cannot be analysed gets a result with `status` "error".
+    """
+    return _run(CATEGORIZE, x, y, sigma, options)
+
+
+def _run(
+    operation: Operation,
+    x: ArrayLike,
+    y: ArrayLike,
+    sigma: ArrayLike | None,
+    options: dict[str, Any],
+) -> Any:
+    checked = operation.options.model_validate(
+        {name: v.tolist() if hasattr(v, "tolist") else v for name, v in options.items()}
+    )
+    readings = _numbers("y", y)
+    if readings.ndim not in (1, 2):
+        raise ValueError(f"y must have one or two dimensions, not {readings.ndim}")
+    rows = np.atleast_2d(readings)
+    count, length = rows.shape
+    batch = Batch(
+        ids=[str(position) for position in range(count)],
+        metadata=[{}] * count,
+        offsets=np.arange(count + 1) * length,
+        x=_like(rows, "x", x),
+        y=rows.flatten(),
+        sigma=np.ones(rows.size) if sigma is None else _like(rows, "sigma", sigma),
+    )
+    step = max(1, _POINTS_PER_CALL // max(length, 1))
+    results = [
+        result
+        for start in range(0, count, step)
+        for result in operation.run(batch.slice(start, start + step), checked)
+    ]
+    return results if readings.ndim == 2 else results[0]
+
+
+def _numbers(name: str, values: ArrayLike) -> Floats:
+    # NumPy would turn dates and durations into counts of some hidden unit.
+    if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M", "c"):
+        raise ValueError(f"{name} must be real numbers; convert times to a unit such as hours")
+    try:
+        if isinstance(values, np.ma.MaskedArray):
+            values = values.astype(float).filled(np.nan)
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers, in rows of equal length: {error}") from None
+
+
+def _like(rows: Floats, name: str, values: ArrayLike) -> Floats:
+    """One value for each reading, end to end."""
+    numbers = _numbers(name, values)
+    if numbers.shape not in (rows.shape, rows.shape[1:]):
+        raise ValueError(
+            f"{name} has shape {numbers.shape}, but y is {len(rows)} series of "
+            f"{rows.shape[1]} readings, one series to a row"
+        )
+    return np.broadcast_to(numbers, rows.shape).flatten()

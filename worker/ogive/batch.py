@@ -1,0 +1,58 @@
+"""Many series packed end to end, so that compiled code is entered once for all of them."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.schemas.requests import Request
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Series i is `offsets[i]:offsets[i + 1]` of x, y and sigma. NaN marks a missing value."""
+
+    ids: list[str]
+    metadata: list[dict[str, Any]]
+    offsets: Integers
+    x: Floats
+    y: Floats
+    sigma: Floats  # all ones for a series that brought none
+
+    @classmethod
+    def from_request(cls, request: Request[Any]) -> Self:
+        offsets = np.cumsum([0, *(len(series.y) for series in request.series)])
+        x, y, sigma = np.ones((3, offsets[-1]))
+        shared_x = np.array(request.x or (), dtype=float)
+        for series, start, end in zip(request.series, offsets[:-1], offsets[1:], strict=True):
+            x[start:end] = shared_x if series.x is None else series.x
+            y[start:end] = series.y
+            if series.sigma is not None:
+                sigma[start:end] = series.sigma
+        metadata = [series.metadata for series in request.series]
+        return cls(request.ids(), metadata, offsets, x, y, sigma)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def lengths(self) -> Integers:
+        return np.diff(self.offsets)
+
+    def slice(self, start: int, stop: int) -> "Batch":
+        """Series `start` to `stop`, sharing this batch's memory."""
+        offsets = self.offsets[start : stop + 1]
+        points = slice(offsets[0], offsets[-1])
+        return Batch(
+            self.ids[start:stop],
+            self.metadata[start:stop],
+            offsets - offsets[0],
+            self.x[points],
+            self.y[points],
+            self.sigma[points],
+        )

@@ -1,0 +1,59 @@
+"""The registry of operations. Their numerical code is imported only when one is run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from ogive.batch import Batch, Floats, Integers
+from ogive.schemas.categorize import CategorizeOptions, CategorizeRequest, CategorizeResult
+from ogive.schemas.requests import Options, Request
+from ogive.schemas.results import Result
+
+THOROUGH_STARTS = 40
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    request: type[Request[Any]]
+    options: type[Options]
+    result: type[Result]
+    function: str  # "module:name" of a function from a batch and options to results
+    tally: str  # the field of a result whose values a job's summary counts
+    seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
+
+    def run(self, batch: Batch, options: Options) -> list[Result]:
+        """One result per series, each independent of the rest of the batch."""
+        function: Callable[[Batch, Options], list[Result]] = resolve_name(self.function)
+        return function(batch, options)
+
+    def cost(self, lengths: Integers, options: Options) -> Floats:
+        """Roughly the seconds that series of these lengths take."""
+        starts = options.starts or (THOROUGH_STARTS if options.effort == "thorough" else 5)
+        # Building a result costs about as much as 50 points, and each curve point as one.
+        points = (lengths + 50) * starts + len(options.at or ())
+        return points * self.seconds_per_point
+
+    def warm_up(self) -> None:
+        """Compile this operation's kernels, or load them from the cache."""
+        x = np.linspace(0, 1, 20)
+        y = np.tanh(10 * x - 5)
+        self.run(Batch(["0"], [{}], np.array([0, x.size]), x, y, np.ones(x.size)), self.options())
+
+
+CATEGORIZE = Operation(
+    name="categorize",
+    description="Call each time course no_signal, sigmoidal, double_sigmoidal or ambiguous.",
+    request=CategorizeRequest,
+    options=CategorizeOptions,
+    result=CategorizeResult,
+    function="ogive.categorization.run:categorize_batch",
+    tally="category",
+    seconds_per_point=3e-7,
+)
+
+OPERATIONS = {operation.name: operation for operation in (CATEGORIZE,)}

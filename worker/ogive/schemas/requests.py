@@ -1,0 +1,93 @@
+"""What every operation is sent: series, options and metadata."""
+
+from typing import Annotated, Generic, Literal, Self, TypeVar
+
+from pydantic import Field, model_validator
+
+from ogive import limits
+from ogive.schemas.fields import Deviations, Input, Metadata, Number, Readings
+
+
+class Series(Input):
+    """One time course."""
+
+    id: str | None = Field(
+        None, min_length=1, max_length=limits.MAX_ID_LENGTH, coerce_numbers_to_str=True
+    )
+    """Unique in the request. Defaults to the position, counted from 0."""
+    y: Readings
+    """The readings; null is a missing one."""
+    x: Readings | None = None
+    """This series' own x, in place of the request's."""
+    sigma: Deviations | None = None
+    """The standard deviation of each reading. Only their ratios matter."""
+    metadata: Metadata = Field(default_factory=dict)
+    """Echoed in the result."""
+
+
+class Options(Input):
+    """How hard to search, and what to report."""
+
+    effort: Literal["quick", "thorough"] = "quick"
+    """`quick` starts from guesses taken from the data; `thorough` adds random starts."""
+    starts: int | None = Field(None, strict=True, ge=1, le=limits.MAX_STARTS)
+    """Starts per model, in place of the number that `effort` sets."""
+    seed: int = Field(0, strict=True, ge=0, lt=2**63)
+    """Seeds the random starts."""
+    level: Annotated[Number, Field(gt=0, lt=1)] = 0.95
+    """The confidence level of intervals and bands."""
+    at: Annotated[list[Number], Field(max_length=limits.MAX_AT, fail_fast=True)] | None = None
+    """The x values at which to return each fitted curve."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Request(Input, Generic[OptionsT]):
+    """Series to be analysed with one set of options."""
+
+    x: Readings | None = None
+    """The x of every series that brings none. Any order; values may repeat."""
+    series: list[Series] = Field(min_length=1, max_length=limits.MAX_SERIES, fail_fast=True)
+    options: OptionsT
+    metadata: Metadata = Field(default_factory=dict)
+    """Echoed in the job."""
+    webhook_url: None = None
+    """Must be null: this version sends no webhooks."""
+
+    def ids(self) -> list[str]:
+        return [series.id or str(position) for position, series in enumerate(self.series)]
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        for position, series in enumerate(self.series):
+            x = self.x if series.x is None else series.x
+            if x is None:
+                raise ValueError(f"series[{position}].x is missing, and the request has no x")
+            for name, values in (("y", series.y), ("sigma", series.sigma)):
+                if values is not None and len(values) != len(x):
+                    raise ValueError(
+                        f"series[{position}].{name} has {len(values)} values but its x has "
+                        f"{len(x)}; send null for a missing reading"
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _check_ids(self) -> Self:
+        first_use: dict[str, int] = {}
+        for position, name in enumerate(self.ids()):
+            if first_use.setdefault(name, position) != position:
+                raise ValueError(
+                    f"series[{position}].id is also the id of series[{first_use[name]}]; "
+                    "give each series its own"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_reply_size(self) -> Self:
+        if len(self.options.at or ()) * len(self.series) > limits.MAX_CURVE_POINTS:
+            raise ValueError(
+                f"options.at asks for over {limits.MAX_CURVE_POINTS:,} curve points in all; "
+                "shorten it or split the request"
+            )
+        return self

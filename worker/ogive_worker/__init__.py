@@ -1,0 +1,1 @@
+"""Runs the library's operations from a Redis queue."""
