@@ -1,0 +1,58 @@
+"""Readers for the reference files, which are kept beside the repository and not in it."""
+
+import csv
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+SHARED = Path(os.environ.get("OGIVE_REFERENCE_DIR", Path(__file__).parents[2] / "shared"))
+SICEGAR_RUNS = SHARED / "reference" / "sicegar-0.2.4.jsonl"
+SIMULATION = SHARED / "reference" / "simulation.jsonl"
+ASSAYS = SHARED / "data" / "assays"
+
+# Guo et al. 2017, Cell Reports.
+POLIOVIRUS_THRESHOLDS = {
+    "minimum_for_intensity_maximum": 0.05,
+    "intensity_range": 0.1,
+    "aic": -10,
+    "t0_max_int": 0.05,
+    "sm_tmax_intensity_ratio": 0.85,
+    "dsm_tmax_intensity_ratio": 0.75,
+}
+# sicegar 0.2.4 documents 0.85 for this test but runs it with 0.75.
+AS_SICEGAR_RUNS = {"rules": "sicegar", "thresholds": {"sm_tmax_intensity_ratio": 0.75}}
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def series_of(curves):
+    return [{"x": curve["time"], "y": curve["intensity"]} for curve in curves]
+
+
+def _rows(name, delimiter=","):
+    return list(csv.reader((ASSAYS / name).read_text().splitlines(), delimiter=delimiter))
+
+
+def poliovirus():
+    """The cells as series, and the published row for each."""
+    (_, *ids), *rows = _rows("poliovirus_gfp.csv")
+    hours, *cells = np.array(rows[:-4], dtype=float).T.tolist()  # the last rows are flags
+    header, *calls = _rows("poliovirus_gfp_sicegar.csv")
+    published = {row[1]: dict(zip(header, row, strict=True)) for row in calls}
+    series = [{"id": name, "x": hours, "y": y} for name, y in zip(ids, cells, strict=True)]
+    return series, [published[name] for name in ids]
+
+
+def lightcycler():
+    """The wells as series, and whether the instrument gave each a Cp."""
+    wells = {}
+    for row in filter(None, _rows("qpcr_lightcycler480_raw.txt", "\t")[2:]):
+        well = wells.setdefault(row[0], {"id": row[0], "x": [], "y": []})
+        well["x"].append(float(row[4]))
+        well["y"].append(float(row[7]))
+    cp = {row[2]: row[4] for row in filter(None, _rows("qpcr_lightcycler480_cp.txt", "\t")[2:])}
+    return list(wells.values()), [bool(cp[name]) for name in wells]

@@ -1,0 +1,173 @@
+"""The values that the tests compare with their thresholds, for all curves at once.
+
+Each is worked out only if a test asks for it. Unless it says otherwise, none depends on the units
+of x or y, or on the origin of x.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ogive import noise
+from ogive.batch import Flags, Floats, Integers
+from ogive.categorization.fitting import MAX_NOISE_CORRELATION, Fits
+from ogive.curves import Curves
+from ogive.fitted import Fitted
+from ogive.significance import f_test, polynomial_residuals, rhythm_test, swing_test
+
+# A pulse can be put in many places, so chance finds a good one more often than the F-test says.
+PULSE_SEARCH_PENALTY = 10
+RHYTHM_PENALTY = 3
+
+# A blank well drifts by less than this share of its level and this many times its noise ...
+DRIFT_SHARE, DRIFT_NOISES = 1 / 3, 40
+# ... and in no shape that starts this low and beats a parabola with this p-value.
+CLEAR_START, CLEAR_SHAPE = 0.1, 1e-6
+
+# A decline that has visibly begun is followed this much of the run past the last reading.
+DECLINE_BEGUN, LOOK_AHEAD = 0.05, 0.05
+# With no more readings than this after the lag, the double sigmoid passes through them all.
+DOUBLE_SHAPE_PARAMETERS = 5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    readings: Curves  # in the user's units, spikes included
+    fits: Fits
+
+    @property
+    def curves(self) -> Curves:
+        return self.fits.single.curves
+
+    @cached_property
+    def _trend_residuals(self) -> list[Floats]:
+        return polynomial_residuals(self.curves, 2)
+
+    @cached_property
+    def _trend_rss(self) -> list[Floats]:
+        return [self.curves.sum(residuals**2) for residuals in self._trend_residuals]
+
+    def _beats_trend(
+        self, fit: Fitted, degree: int, correlation: Floats, least_variance: Floats | int = 0
+    ) -> Floats:
+        gain, added = self._trend_rss[degree] - fit.rss, fit.free_count - degree - 1
+        p = f_test(gain, added, fit.variance + least_variance, fit.freedom, correlation)
+        return np.where(fit.exists, p, 1)
+
+    @cached_property
+    def signal(self) -> Floats:
+        """The p-value of a flat line, against whichever alternative does best."""
+        curves, single, double = self.curves, self.fits.single, self.fits.double
+        flat, _, parabola = self._trend_rss
+        deviations, _, residuals = self._trend_residuals
+        freedom, correlation = curves.lengths - 3, noise.autocorrelation(curves, residuals, 3)
+        alternatives = [
+            self._beats_trend(single, 0, single.autocorrelation),
+            self._beats_trend(double, 0, double.autocorrelation) * PULSE_SEARCH_PENALTY,
+            f_test(flat - parabola, 2, parabola / freedom, freedom, correlation),
+            swing_test(curves, deviations),
+            rhythm_test(curves, deviations) * RHYTHM_PENALTY,
+        ]
+        return np.min(alternatives, axis=0)
+
+    @cached_property
+    def _resolution(self) -> Floats:
+        return noise.resolution(self.curves)
+
+    @cached_property
+    def _mean_square_weight(self) -> Floats:
+        return self.curves.sum(self.curves.weight**2) / self.curves.lengths
+
+    def beyond_drift(self, single_passes: Flags, double_passes: Flags) -> Floats:
+        """The largest of three ratios; any one above 1 sets a change apart from a blank's drift.
+
+        The first compares the change with the level, so it alone depends on the origin of y.
+        """
+        curves, (single, double), scale = self.curves, self.fits.both, self.fits.scale
+        use_double = self.fits.double_is_better
+        lowest = np.where(use_double, double.lowest, single.lowest)
+        fitted_range = np.where(use_double, double.highest, single.highest) - lowest
+        spread = np.sqrt(self._trend_rss[0] / curves.lengths / self._mean_square_weight)
+        change = np.maximum(fitted_range, 2 * spread)  # the latter if neither model fits
+        level = np.abs(scale.y_origin / scale.y_span + lowest)
+        sigma = np.maximum(noise.scatter(curves, curves.y), self._resolution / np.sqrt(12))
+        ratios = [change / level / DRIFT_SHARE, change / sigma / DRIFT_NOISES]
+        # A model can follow a flip of the last digit exactly, so a digit counts as noise.
+        digit = self._mean_square_weight * self._resolution**2
+        for fit, passes in ((single, single_passes), (double, double_passes)):
+            p = self._beats_trend(fit, 2, fit.autocorrelation, digit).clip(min=1e-300)
+            is_whole = passes & (fit.first_share < CLEAR_START)
+            ratios.append(np.where(is_whole, np.log(p) / np.log(CLEAR_SHAPE), 0))
+        largest: Floats = np.fmax.reduce(ratios)
+        return largest
+
+    def misfit(self, fit: Fitted) -> Floats:
+        """The RMS of the residuals beyond their noise, as a share of the fitted range."""
+        # The allowance is for the chance difference between two estimates of one variance.
+        allowance = 1 + 2 / np.sqrt(self.curves.lengths)
+        excess = fit.variance - allowance * noise.scatter(self.curves, fit.residuals) ** 2
+        rms = np.sqrt(np.maximum(excess, 0) / self._mean_square_weight)
+        return rms / (fit.highest - fit.lowest)
+
+    @cached_property
+    def beats_line(self) -> Floats:
+        """The p-value of a straight line against the logistic."""
+        single = self.fits.single
+        return self._beats_trend(single, 1, single.autocorrelation.clip(max=MAX_NOISE_CORRELATION))
+
+    @cached_property
+    def _after_lag(self) -> Flags:
+        return self.curves.x > self.curves.each(self.fits.double.metrics["lag"])
+
+    @cached_property
+    def _count_after_lag(self) -> Integers:
+        return self.curves.count(self._after_lag)
+
+    @cached_property
+    def decline_is_sampled(self) -> Flags:
+        return self._count_after_lag > DOUBLE_SHAPE_PARAMETERS
+
+    @cached_property
+    def beats_sigmoidal(self) -> Floats:
+        """The p-value of the logistic against the double sigmoid."""
+        single, double = self.fits.both
+        # A quiet baseline says nothing of the noise on the plateau, where a decline must show.
+        count = np.maximum(self._count_after_lag, 1)
+        variance = self.curves.sum(double.residuals**2 * self._after_lag) / count
+        p = f_test(
+            gain=single.rss - double.rss,
+            added=double.free_count - single.free_count,
+            variance=np.maximum(variance, double.variance),
+            freedom=np.where(variance > double.variance, count, double.freedom),
+            correlation=double.autocorrelation,
+        )
+        return np.where(double.exists, p, 1)
+
+    @cached_property
+    def decline(self) -> Floats:
+        """The share of the double sigmoid's height that it loses after its peak."""
+        double = self.fits.double
+        peak = double.metrics["maximum"]
+        height = peak - np.maximum(double.metrics["baseline"], double.lowest)
+        lost = (peak - double.solution.fitted[self.curves.last]) / height
+        soon = (peak - double.level_at(np.full(len(self.curves), 1 + LOOK_AHEAD))) / height
+        lost = np.where(self.decline_is_sampled & (lost > DECLINE_BEGUN), soon, lost)
+        return np.where((double.metrics["x_at_maximum"] < 1) & (height > 0), lost, 0)
+
+    @cached_property
+    def rises_first(self) -> Floats:
+        """The double sigmoid's rise within the readings, as a share of its range there."""
+        double = self.fits.double
+        first = double.solution.fitted[self.curves.first]
+        return (double.highest - first) / (double.highest - double.lowest)
+
+    def start_point(self, fit: Fitted) -> Floats:
+        """The lag, in the user's units."""
+        return self.fits.scale.x_origin + self.fits.scale.x_span * fit.metrics["lag"]
+
+    def start_intensity(self, fit: Fitted) -> Floats:
+        """The curve at the user's x = 0, in the user's units but put on a floor of 0."""
+        scale = self.fits.scale
+        maximum = scale.y_origin + scale.y_span * fit.metrics["maximum"]
+        return maximum * fit.share(fit.level_at(-scale.x_origin / scale.x_span))

@@ -1,0 +1,146 @@
+"""Scale the curves and fit both models to them, as the rules say."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogive import noise
+from ogive.batch import Flags, Floats
+from ogive.categorization.rules import Rules
+from ogive.curves import Curves
+from ogive.fitted import Fitted
+from ogive.models.double_sigmoid import DOUBLE_SIGMOID, extend
+from ogive.models.logistic import LOGISTIC
+from ogive.models.model import Model
+from ogive.operations import THOROUGH_STARTS
+from ogive.outliers import find_spikes
+from ogive.schemas.requests import Options
+from ogive.solver.multistart import solve
+from ogive.units import Scale
+
+LEAST_SPIKE = 0.1  # of the range; a smaller one does a fit no harm
+# Residuals more correlated than this are misfit rather than noise, and no ground for weights.
+MAX_NOISE_CORRELATION = 0.5
+# Levels as fractions of the range. The lower one sees the short, sharp lag of a precise curve.
+HIGH, LOW_LEVELS = 0.6, (0.05, 0.2)
+LAG_MARGIN = 0.1  # beyond the share of the time for which a straight line would stay low
+
+
+@dataclass(frozen=True)
+class Fits:
+    """Both models, fitted to the same readings with the same weights."""
+
+    single: Fitted
+    double: Fitted
+    scale: Scale
+    spikes: Flags  # which of the given readings were left out
+    reweighted: Flags  # which curves were weighted for noise that grows with the signal
+
+    @property
+    def both(self) -> tuple[Fitted, Fitted]:
+        return self.single, self.double
+
+    @property
+    def double_is_better(self) -> Flags:
+        return self.double.exists & (self.double.bic < self.single.bic)
+
+
+def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
+    spikes = np.zeros(readings.x.size, dtype=bool)
+    if rules.models_noise:
+        # Before scaling, so that a huge spike does not flatten the rest.
+        y_range = readings.max(readings.y) - readings.min(readings.y)
+        spikes = find_spikes(readings, readings.y, LEAST_SPIKE * y_range)
+    curves, scale = _scaled(readings.keep(~spikes), rules)
+    single, double = _fit(curves, rules, options)
+    fits = Fits(single, double, scale, spikes, np.zeros(len(curves), dtype=bool))
+    return _refit_for_noise(fits, rules, options) if rules.models_noise else fits
+
+
+def _scaled(readings: Curves, rules: Rules) -> tuple[Curves, Scale]:
+    x_origin = readings.x[readings.first] if rules.from_first_reading else np.zeros(len(readings))
+    x_span = readings.x[readings.last] - x_origin
+    y_origin = readings.min(readings.y)
+    y_span = readings.max(readings.y) - y_origin
+    y_span[y_span == 0] = 1
+    x = (readings.x - readings.each(x_origin)) / readings.each(x_span)
+    y = (readings.y - readings.each(y_origin)) / readings.each(y_span)
+    return replace(readings, x=x, y=y), Scale(x_origin, x_span, y_origin, y_span)
+
+
+def _shows_lag(curves: Curves) -> Flags:
+    """Whether the readings stay low for a good part of the time that they take to get high."""
+    high = curves.min(np.where(curves.y > HIGH, curves.x, 1))
+    before = curves.x < curves.each(high)
+    lag = np.zeros(len(curves), dtype=bool)
+    for level in LOW_LEVELS:
+        low = curves.max(np.where(before & (curves.y < level), curves.x, 0))
+        lag |= low > (level / HIGH + LAG_MARGIN) * high
+    return lag
+
+
+def _fit(curves: Curves, rules: Rules, options: Options) -> tuple[Fitted, Fitted]:
+    by_effort = THOROUGH_STARTS if options.effort == "thorough" else rules.quick_starts
+    count = options.starts or by_effort
+
+    ranges: dict[str, tuple[ArrayLike, ArrayLike]] = dict(rules.ranges)
+    if rules.lowest_baseline_after_lag is not None:
+        lowest, highest = rules.ranges["baseline"]
+        ranges["baseline"] = (
+            np.where(_shows_lag(curves), rules.lowest_baseline_after_lag, lowest),
+            highest,
+        )
+
+    def fit(model: Model, guesses: Floats) -> Fitted:
+        bounds = model.bounds(len(curves), ranges)
+        solution = solve(model.evaluate, curves, bounds, guesses, count, options.seed)
+        return Fitted(model, bounds, curves, solution)
+
+    single = fit(LOGISTIC, LOGISTIC.guess(curves))
+    guesses = np.hstack([DOUBLE_SIGMOID.guess(curves), extend(single.solution.parameters)])
+    return single, fit(DOUBLE_SIGMOID, guesses)
+
+
+def _noise_growth(curves: Curves, fitted: Floats) -> Floats:
+    has_sigma = curves.min(curves.weight) < curves.max(curves.weight)
+    is_noise = noise.lagged_correlation(curves, curves.y - fitted) < MAX_NOISE_CORRELATION
+    return np.where(curves.each(is_noise & ~has_sigma), noise.growing_noise(curves, fitted), 1)
+
+
+def _refit_for_noise(fits: Fits, rules: Rules, options: Options) -> Fits:
+    """Fit again where the residuals show spikes that a slope hid, or noise that grows."""
+    before = fits.single.curves
+    fitted = np.where(
+        before.each(fits.double_is_better), fits.double.solution.fitted, fits.single.solution.fitted
+    )
+    # A reading is judged against the noise at its own height, and that noise without the spikes.
+    growth = _noise_growth(before, fitted)
+    least = np.full(len(before), LEAST_SPIKE)
+    kept = ~find_spikes(before, (before.y - fitted) / growth, least)
+    # The double sigmoid can bend to a spike on the rise and hide it.
+    kept &= ~find_spikes(before, (before.y - fits.single.solution.fitted) / growth, least)
+    curves = before.keep(kept)
+    if not kept.all():
+        growth = _noise_growth(curves, fitted[kept])
+    reweighted = curves.max(growth) > 1
+    changed = reweighted | (curves.lengths < before.lengths)
+    if not changed.any():
+        return fits
+    curves = replace(curves, weight=curves.weight / growth)
+
+    def merge(old: Fitted, refit: Fitted) -> Fitted:
+        new = refit.solution
+        old.bounds.lower[changed] = refit.bounds.lower
+        solution = old.solution._replace(fitted=old.solution.fitted[kept])
+        solution.parameters[changed] = new.parameters
+        solution.rss[changed] = new.rss
+        solution.converged[changed] = new.converged
+        solution.fitted[changed.repeat(curves.lengths)] = new.fitted
+        return replace(old, curves=curves, solution=solution)
+
+    spikes = fits.spikes.copy()
+    spikes[~fits.spikes] = ~kept
+    single, double = _fit(curves.select(changed), rules, options)
+    single, double = merge(fits.single, single), merge(fits.double, double)
+    return Fits(single, double, fits.scale, spikes, reweighted)

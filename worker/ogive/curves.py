@@ -1,0 +1,68 @@
+"""Clean series in the form that the numerical code works on, with per-series arithmetic."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ogive.batch import Flags, Floats, Integers
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Curve i is `offsets[i]:offsets[i + 1]` of x, y and weight: finite, sorted by x, not empty."""
+
+    offsets: Integers
+    x: Floats
+    y: Floats
+    weight: Floats  # multiplies a residual: 1 / sigma, up to a factor
+
+    def __len__(self) -> int:
+        return self.offsets.size - 1
+
+    @cached_property
+    def lengths(self) -> Integers:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @cached_property
+    def first(self) -> Integers:
+        return self.offsets[:-1]
+
+    @cached_property
+    def last(self) -> Integers:
+        return self.offsets[1:] - 1
+
+    @cached_property
+    def distinct(self) -> Integers:
+        """The number of different x values in each curve."""
+        is_new = np.ones(self.x.size, dtype=bool)
+        is_new[1:] = self.x[1:] != self.x[:-1]
+        is_new[self.first] = True
+        return self.count(is_new)
+
+    def count(self, flags: Flags) -> Integers:
+        return np.add.reduceat(flags, self.first, dtype=np.int64)
+
+    def sum(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.first)
+
+    def min(self, values: Floats) -> Floats:
+        return np.minimum.reduceat(values, self.first)
+
+    def max(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.first)
+
+    def each(self, values: Floats | Flags) -> Floats:
+        """A value per curve, repeated for each of its readings."""
+        return values.repeat(self.lengths)
+
+    def keep(self, readings: Flags) -> "Curves":
+        """Only these readings, and only the curves that have any of them."""
+        if readings.all():
+            return self
+        lengths = self.count(readings)
+        offsets = np.append(0, lengths[lengths > 0].cumsum())
+        return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
+
+    def select(self, curves: Flags) -> "Curves":
+        return self.keep(curves.repeat(self.lengths))

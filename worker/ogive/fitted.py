@@ -1,0 +1,119 @@
+"""One model fitted to many scaled curves, and the statistics of those fits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ogive import noise
+from ogive.batch import Flags, Floats, Integers
+from ogive.curves import Curves
+from ogive.models.model import Model
+from ogive.solver.levenberg_marquardt import Bounds
+from ogive.solver.multistart import Solution
+from ogive.solver.predict import predict
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model
+    bounds: Bounds
+    curves: Curves
+    solution: Solution
+
+    @cached_property
+    def free_count(self) -> Integers:
+        count: Integers = (self.bounds.lower < self.bounds.upper).sum(axis=1)
+        return count
+
+    @cached_property
+    def exists(self) -> Flags:
+        """Whether each curve had readings enough for this model, and was fitted."""
+        enough = (self.curves.distinct >= self.free_count) & (self.curves.lengths > self.free_count)
+        return enough & np.isfinite(self.solution.rss)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Weighted, one for each reading."""
+        return (self.curves.y - self.solution.fitted) * self.curves.weight
+
+    @cached_property
+    def rss(self) -> Floats:
+        """Weighted, and no lower than rounding error, so that exact fits can be compared."""
+        return np.maximum(self.solution.rss, 1e-24 * self.curves.lengths)
+
+    @cached_property
+    def autocorrelation(self) -> Floats:
+        return noise.autocorrelation(self.curves, self.residuals, self.free_count)
+
+    @cached_property
+    def metrics(self) -> dict[str, Floats]:
+        return self.model.measure(self.solution.parameters)
+
+    @cached_property
+    def _deviance(self) -> Floats:
+        """-2 times the Gaussian log-likelihood."""
+        n = self.curves.lengths
+        weights = self.curves.sum(np.log(self.curves.weight))
+        deviance: Floats = n * (np.log(2 * np.pi * self.rss / n) + 1) - 2 * weights
+        return deviance
+
+    @cached_property
+    def aic(self) -> Floats:
+        return self._deviance + 2 * (self.free_count + 1)  # the noise is a parameter too
+
+    @cached_property
+    def bic(self) -> Floats:
+        bic: Floats = self._deviance + np.log(self.curves.lengths) * (self.free_count + 1)
+        return bic
+
+    @cached_property
+    def freedom(self) -> Integers:
+        return self.curves.lengths - self.free_count
+
+    @cached_property
+    def variance(self) -> Floats:
+        return self.rss / self.freedom
+
+    @cached_property
+    def lowest(self) -> Floats:
+        """The lowest fitted value at a reading."""
+        return self.curves.min(self.solution.fitted)
+
+    @cached_property
+    def highest(self) -> Floats:
+        return self.curves.max(self.solution.fitted)
+
+    @cached_property
+    def first_share(self) -> Floats:
+        return self.share(self.solution.fitted[self.curves.first])
+
+    @cached_property
+    def last_share(self) -> Floats:
+        return self.share(self.solution.fitted[self.curves.last])
+
+    def share(self, level: Floats) -> Floats:
+        """How far a level is along the way from the baseline to the maximum."""
+        return (level - self.parameter("baseline")) / self.parameter("amplitude")
+
+    def parameter(self, name: str) -> Floats:
+        return self.solution.parameters[:, list(self.model.parameters).index(name)]
+
+    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+        """The curves at `x[curve, place]`, and their gradients as [curve, parameter, place]."""
+        return predict(self.model.evaluate, self.solution.parameters, x)
+
+    def level_at(self, x: Floats) -> Floats:
+        """Each curve at its own x."""
+        return self.predict(x[:, None])[0][:, 0]
+
+    def select(self, chosen: Flags) -> "Fitted":
+        if chosen.all():
+            return self
+        parameters, rss, converged, fitted = self.solution
+        readings = chosen.repeat(self.curves.lengths)
+        solution = Solution(parameters[chosen], rss[chosen], converged[chosen], fitted[readings])
+        bounds = self.bounds._replace(
+            lower=self.bounds.lower[chosen], upper=self.bounds.upper[chosen]
+        )
+        return Fitted(self.model, bounds, self.curves.keep(readings), solution)

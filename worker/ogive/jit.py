@@ -1,0 +1,70 @@
+"""How kernels are compiled, and where their machine code is kept."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+VECTOR = numba.float64[::1]
+MATRIX = numba.float64[:, ::1]
+MATRICES = numba.float64[:, :, ::1]
+INTEGERS = numba.int64[::1]
+FLAGS = numba.boolean[::1]
+
+
+def _cache_folder() -> Path:
+    """One folder for each state of the kernels' source.
+
+    numba does not notice an edit to a kernel that is called from another file, and would go on
+    running the old code.
+    """
+    digest = hashlib.sha256(numba.__version__.encode())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        source = path.read_bytes()
+        if b"@kernel" in source:
+            digest.update(bytes(path) + source)
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ogive")
+    return Path(root) / digest.hexdigest()[:16]
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def is_cached() -> bool:
+    """Whether an earlier process has left compiled kernels behind."""
+    return any(_CACHE_FOLDER.rglob("*.nbi"))
+
+
+def kernel(
+    signature: Any = None, *, inline: bool = False, sums: bool = False
+) -> Callable[[Function], Function]:
+    """Compile a function: use as `@kernel()`.
+
+    A kernel that takes or is passed as a function needs a `signature` to be cached. `inline` is for
+    the small parts of a loop that is to vectorise; `sums` lets a sum be reordered to the same end.
+    """
+
+    def compile_(function: Function) -> Function:
+        # numba fixes a kernel's folder here; the host program's own kernels keep theirs.
+        host_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
+        try:
+            compiled = numba.njit(
+                signature,
+                cache=True,
+                nogil=True,  # the worker's heartbeat thread must run meanwhile
+                error_model="numpy",
+                forceinline=inline,
+                # Never "nnan" or "ninf": they would compile away the checks for such values.
+                fastmath={"contract", "reassoc"} if sums else {"contract"},
+            )(function)
+        finally:
+            numba.config.CACHE_DIR = host_folder
+        return cast(Function, compiled)
+
+    return compile_

@@ -1,0 +1,1 @@
+"""Curve models: each is a formula with its Jacobian, first guesses and metrics."""

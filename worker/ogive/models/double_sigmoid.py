@@ -1,0 +1,183 @@
+"""The double sigmoid of Caglar, Teufel and Wilke (2018, doi:10.7717/peerj.4251), on a baseline.
+
+With s = x - center, the pulse g = expit(rate · s) · expit(-decline_rate · (s - distance)) has a
+concave logarithm and so one peak. G is g scaled to 1 there, and
+
+    y = baseline + amplitude · G                                      up to the peak,
+    y = baseline + amplitude · (final_ratio + (1 - final_ratio) · G)  after it.
+"""
+
+import math
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.models.expit import expit
+from ogive.models.logistic import rise_metrics
+from ogive.models.model import Model, stack_starts
+from ogive.models.steps import best_boxes, best_steps
+from ogive.solver.levenberg_marquardt import EVALUATE
+from ogive.units import Unit
+
+MAX_NEWTON_STEPS = 60
+# Newton's method converges quadratically, so a step this small leaves only rounding error.
+LAST_NEWTON_STEP = 1e-7
+
+# Each start's rates for the rise and the decline, as multiples of 1 / (the width of the box).
+START_RATES = np.array([[8.0, 8.0], [40.0, 3.0], [4.0, 40.0]])
+
+
+@kernel()
+def _log_expit(z: float) -> tuple[float, float]:
+    """ln expit(z) and its derivative, exact far into the tails, where the peak may lie."""
+    tail = math.exp(-abs(z))
+    return min(z, 0.0) - math.log1p(tail), (tail if z > 0 else 1.0) / (1 + tail)
+
+
+@kernel()
+def _peak(rate: float, decline_rate: float, distance: float) -> float:
+    """The s at which the rising and the falling term of (ln g)' are equal.
+
+    The difference of their logarithms is nearly straight, even across a long plateau.
+    """
+    log_ratio = math.log(rate / decline_rate)
+    s = (log_ratio + decline_rate * distance) / (rate + decline_rate)
+    before, after = -math.inf, math.inf
+    for _ in range(MAX_NEWTON_STEPS):
+        rising, rising_slope = _log_expit(-rate * s)
+        falling, falling_slope = _log_expit(decline_rate * (s - distance))
+        step = (log_ratio + rising - falling) / (rate * rising_slope + decline_rate * falling_slope)
+        if not abs(step) * max(rate, decline_rate) > LAST_NEWTON_STEP:
+            return s + step
+        before, after = (s, after) if step > 0 else (before, s)
+        s = s + step if before < s + step < after else (before + after) / 2
+    return s
+
+
+@kernel(EVALUATE)
+def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
+    baseline, amplitude, rate, center, decline_rate, distance, final_ratio = parameters
+    peak = _peak(rate, decline_rate, distance)
+    peak_rise, peak_fall = expit(rate * peak), expit(decline_rate * (distance - peak))
+    to_unit_height = 1 / (peak_rise * peak_fall)
+    for i in range(x.size):
+        s = x[i] - center
+        rise, fall = expit(rate * s), expit(decline_rate * (distance - s))
+        pulse = rise * fall * to_unit_height
+        declining = 1.0 if s > peak else 0.0
+        floor = declining * final_ratio
+        shape = floor + (1 - floor) * pulse
+        # The derivatives of ln G times this. The peak's own movement adds nothing: g is flat there.
+        height = amplitude * (1 - floor) * pulse
+        rows[0, i] = 1.0
+        rows[1, i] = shape
+        rows[2, i] = height * ((1 - rise) * s - (1 - peak_rise) * peak)
+        rows[3, i] = height * ((1 - fall) * decline_rate - (1 - rise) * rate)
+        rows[4, i] = height * ((1 - fall) * (distance - s) - (1 - peak_fall) * (distance - peak))
+        rows[5, i] = height * (peak_fall - fall) * decline_rate
+        rows[6, i] = amplitude * declining * (1 - pulse)
+        rows[7, i] = baseline + amplitude * shape
+
+
+def guess(curves: Curves) -> Floats:
+    boxes = best_boxes(curves.offsets, curves.x, curves.y, curves.weight)
+    low, high, final, up, down = boxes[:, :, None]
+    width = np.maximum(down - up, 1e-4)  # both cuts may fall among replicates
+    rate, decline_rate = START_RATES.T[:, None] / width
+    final_ratio = (final - low) / (high - low)
+    from_box = stack_starts(low, high - low, rate, up, decline_rate, width, final_ratio)
+    # A curve that only falls is a double sigmoid that rose before the first reading.
+    before, after, down = best_steps(curves.offsets, curves.x, -curves.y, curves.weight)[:, :, None]
+    from_fall = stack_starts(-after, after - before, 50.0, -0.2, 15.0, down + 0.2, 0.0)
+    return np.hstack([from_box, from_fall])
+
+
+def extend(logistic_parameters: Floats) -> Floats:
+    """Two more starts from a fitted logistic: the same rise, then a slow or a late, quick decline.
+
+    They find the mild declines that no box shows.
+    """
+    baseline, amplitude, rate, center = logistic_parameters.T[:, :, None]
+    remaining = np.maximum(1 - center, 0.05)
+    decline_rate, distance = np.array([4.0, 20.0]) / remaining, np.array([0.7, 0.95]) * remaining
+    return stack_starts(baseline, amplitude, rate, center, decline_rate, distance, 0.7)
+
+
+@kernel()
+def _log_pulse(s: float, rate: float, decline_rate: float, distance: float) -> tuple[float, float]:
+    """ln g and its derivative."""
+    rise, rise_slope = _log_expit(rate * s)
+    fall, fall_slope = _log_expit(decline_rate * (distance - s))
+    return rise + fall, rate * rise_slope - decline_rate * fall_slope
+
+
+@kernel()
+def _half_height(
+    s: float, log_half: float, rate: float, decline_rate: float, distance: float
+) -> tuple[float, float]:
+    """Where ln g is `log_half` on the same side of the peak as s, and (ln g)' there.
+
+    Newton's method needs no safeguard here, because ln g is concave.
+    """
+    excess = math.inf
+    for _ in range(MAX_NEWTON_STEPS):
+        log_pulse, log_slope = _log_pulse(s, rate, decline_rate, distance)
+        if not abs(excess) > LAST_NEWTON_STEP:
+            break
+        excess = log_pulse - log_half
+        s -= excess / log_slope
+    return s, log_slope
+
+
+@kernel()
+def _landmarks(parameters: Floats) -> Floats:
+    """Rows of the peak, then the place and duration of the rise, then those of the decline."""
+    landmarks = np.empty((5, len(parameters)))
+    for curve in range(len(parameters)):
+        _, _, rate, center, decline_rate, distance, _ = parameters[curve]
+        peak = _peak(rate, decline_rate, distance)
+        log_half = _log_pulse(peak, rate, decline_rate, distance)[0] - math.log(2)
+        before, after = min(0.0, peak) - 1 / rate, max(distance, peak) + 1 / decline_rate
+        up, up_slope = _half_height(before, log_half, rate, decline_rate, distance)
+        down, down_slope = _half_height(after, log_half, rate, decline_rate, distance)
+        values = center + peak, center + up, 2 / up_slope, center + down, -2 / down_slope
+        for row in range(5):
+            landmarks[row, curve] = values[row]
+    return landmarks
+
+
+def measure(parameters: Floats) -> dict[str, Floats]:
+    baseline, amplitude, *_, final_ratio = parameters.T
+    peak, midpoint, rise_time, decline_midpoint, decline_time = _landmarks(parameters)
+    rise = rise_metrics(baseline, amplitude, midpoint, rise_time)
+    loss = amplitude * (1 - final_ratio)
+    return rise | {
+        "reach_maximum": np.minimum(rise["reach_maximum"], peak),
+        "x_at_maximum": peak,
+        "decline_start": np.maximum(decline_midpoint - decline_time / 2, peak),
+        "decline_midpoint": decline_midpoint,
+        "decline_midpoint_level": rise["maximum"] - loss / 2,
+        "decline_slope": -loss / decline_time,
+        "decline_time": decline_time,
+        "decline_end": decline_midpoint + decline_time / 2,
+        "final_level": rise["maximum"] - loss,
+    }
+
+
+DOUBLE_SIGMOID = Model(
+    name="double_sigmoid",
+    parameters={
+        "baseline": Unit.LEVEL,
+        "amplitude": Unit.HEIGHT,
+        "rate": Unit.RATE,
+        "center": Unit.POSITION,
+        "decline_rate": Unit.RATE,
+        "distance": Unit.DISTANCE,
+        "final_ratio": Unit.RATIO,
+    },
+    evaluate=evaluate,
+    guess=guess,
+    measure=measure,
+)

@@ -1,0 +1,100 @@
+"""From a batch as the user sent it to clean curves, or to the reason why a series has none."""
+
+import numpy as np
+
+from ogive.batch import Batch, Flags, Floats, Integers
+from ogive.curves import Curves
+from ogive.schemas.results import Notice
+
+LEAST_DISTINCT_X = 5
+# Sums of squared weights lose the light readings to rounding error beyond this.
+MAX_SIGMA_RATIO = 1e8
+
+
+class Remarks:
+    """The error and the warnings of each series of a batch."""
+
+    def __init__(self, count: int) -> None:
+        self.errors: dict[int, Notice] = {}
+        self.warnings: list[list[Notice]] = [[] for _ in range(count)]
+
+    def fail(self, series: Integers, code: str, message: str) -> None:
+        """Only a series' first error is kept."""
+        for index in series.tolist():
+            self.errors.setdefault(index, Notice(code=code, message=message))
+
+    def warn(self, series: int, code: str, message: str) -> None:
+        self.warnings[series].append(Notice(code=code, message=message))
+
+    def sound(self, series: Integers) -> Flags:
+        """Which of these series have no error."""
+        failed = np.zeros(len(self.warnings), dtype=bool)
+        failed[list(self.errors)] = True
+        return ~failed[series]
+
+
+def clean(batch: Batch, remarks: Remarks) -> tuple[Integers, Curves]:
+    """The series that can be analysed, and their curves in the user's units."""
+    everyone = np.arange(len(batch))
+    owner = everyone.repeat(batch.lengths)
+    present = ~(np.isnan(batch.x) | np.isnan(batch.y))
+    counts = np.bincount(owner[present], minlength=len(batch))
+    for index in np.flatnonzero(counts < batch.lengths).tolist():
+        total = batch.lengths[index]
+        message = f"{total - counts[index]} of {total} readings are missing and were left out."
+        remarks.warn(index, "missing_readings", message)
+    remarks.fail(
+        owner[present & (np.isinf(batch.x) | np.isinf(batch.y))],
+        "not_finite",
+        "The series holds an infinite value; mark it as missing instead.",
+    )
+    remarks.fail(
+        owner[present & ~(np.isfinite(batch.sigma) & (batch.sigma > 0))],
+        "invalid_sigma",
+        "Every reading that is present needs a positive, finite sigma.",
+    )
+
+    series = np.flatnonzero(counts)
+    owner, x, y, sigma = owner[present], batch.x[present], batch.y[present], batch.sigma[present]
+    if ((x[1:] <= x[:-1]) & (owner[1:] == owner[:-1])).any():
+        order = _canonical_order(owner, x, y, sigma)
+        x, y, sigma = x[order], y[order], sigma[order]
+    unweighted = Curves(np.append(0, counts[series].cumsum()), x, y, np.ones(x.size))
+    curves = Curves(unweighted.offsets, x, y, unweighted.each(unweighted.min(sigma)) / sigma)
+
+    distinct = np.zeros(len(batch), dtype=np.int64)
+    distinct[series] = curves.distinct
+    for index in np.flatnonzero(distinct < LEAST_DISTINCT_X).tolist():
+        message = (
+            f"At least {LEAST_DISTINCT_X} readings at different x are needed; "
+            f"the series has {distinct[index]}."
+        )
+        remarks.fail(everyone[index : index + 1], "too_few_points", message)
+    remarks.fail(
+        series[curves.min(curves.weight) < 1 / MAX_SIGMA_RATIO],
+        "invalid_sigma",
+        f"The largest sigma is over {MAX_SIGMA_RATIO:.0e} times the smallest; "
+        "mark worthless readings as missing instead.",
+    )
+    x_span, y_span = x[curves.last] - x[curves.first], curves.max(y) - curves.min(y)
+    remarks.fail(
+        series[np.isinf(x_span) | np.isinf(y_span)],
+        "out_of_range",
+        "The range of x or y is too wide for a 64-bit number; use larger units.",
+    )
+    sound = remarks.sound(series)
+    return series[sound], curves.select(sound)
+
+
+def _canonical_order(owner: Integers, x: Floats, y: Floats, sigma: Floats) -> Integers:
+    """By series and x, and the same however the readings were sent.
+
+    Replicates come in a fixed scrambled order: sorted by y, their noise would look like a sawtooth
+    to everything that compares neighbours.
+    """
+    order = np.lexsort((sigma, y, x, owner))
+    rank = (np.arange(owner.size) - np.searchsorted(owner, owner) + 1).astype(np.uint64)
+    for _ in range(2):  # multiply by 2^64 / golden ratio, and fold the high bits down
+        rank *= np.uint64(0x9E3779B97F4A7C15)
+        rank ^= rank >> np.uint64(32)
+    return order[np.lexsort((rank, x[order], owner))]

@@ -1,0 +1,1 @@
+"""Bounded multi-start least squares, and its uncertainty, for any model with a Jacobian."""

@@ -1,0 +1,107 @@
+"""The covariance of fitted parameters, allowing for autocorrelated residuals.
+
+With J = QR and residual correlations Σ, it is s²·R⁻¹·(QᵀΣQ)·R⁻ᵀ, where s² = RSS / (n - tr QᵀΣQ).
+For Σ = I this is the usual s²·(JᵀJ)⁻¹, without squaring the condition number.
+"""
+
+import math
+
+import numba
+import numpy as np
+
+from ogive.batch import Floats, Integers
+from ogive.curves import Curves
+from ogive.jit import INTEGERS, MATRICES, MATRIX, VECTOR, kernel
+from ogive.solver.levenberg_marquardt import EVALUATE_ARGUMENT, Bounds, Evaluate
+from ogive.solver.linear_algebra import gram, row_product
+from ogive.solver.multistart import Solution
+
+# A prior this vague leaves a determined parameter alone, and gives an undetermined one a huge but
+# finite variance that does not spill into the others through rounding.
+PRIOR_DEVIATION = 1e3
+LEAST_NOISE = 1e-10  # an exact fit must not make every parameter look determined
+
+
+def covariance(
+    evaluate: Evaluate, curves: Curves, bounds: Bounds, solution: Solution, correlation: Floats
+) -> Floats:
+    """As [curve, parameter, parameter], for AR(1) residuals with this lag-one `correlation`."""
+    count, size = solution.parameters.shape
+    free = bounds.lower < bounds.upper
+    noise = np.sqrt(solution.rss / curves.lengths).clip(min=LEAST_NOISE)
+    ridge = noise / PRIOR_DEVIATION
+    chain = np.where(bounds.logarithmic, solution.parameters, 1.0) * free
+    inverse, middle = np.empty((2, count, size, size))
+    readings = curves.offsets, curves.x, curves.weight
+    _factorise(evaluate, *readings, solution.parameters, chain, ridge, correlation, inverse, middle)
+    absorbed = (middle.diagonal(axis1=1, axis2=2) * free).sum(axis=1)
+    variance = noise**2 * curves.lengths / np.maximum(curves.lengths - absorbed, 1)
+    inverse *= chain[:, None, :]
+    result: Floats = variance[:, None, None] * (inverse.mT @ middle @ inverse)
+    return result
+
+
+@kernel()
+def _orthonormalise(rows: Floats) -> None:
+    """Modified Gram-Schmidt."""
+    for j in range(len(rows)):
+        for k in range(j):
+            overlap = row_product(rows, j, k)
+            for i in range(rows.shape[1]):
+                rows[j, i] -= overlap * rows[k, i]
+        shrink = 1 / math.sqrt(row_product(rows, j, j))
+        for i in range(rows.shape[1]):
+            rows[j, i] *= shrink
+
+
+@kernel()
+def _colour(rows: Floats, length: int, correlation: float) -> None:
+    """Multiply the first `length` columns by the Cholesky factor of an AR(1) correlation matrix."""
+    innovation = math.sqrt(1 - correlation * correlation)
+    for j in range(len(rows)):
+        later = 0.0
+        for i in range(length - 1, -1, -1):
+            later = rows[j, i] + correlation * later
+            rows[j, i] = later * innovation
+        rows[j, 0] = later
+
+
+@kernel(
+    numba.void(
+        EVALUATE_ARGUMENT,
+        *(INTEGERS, VECTOR, VECTOR),
+        *(MATRIX, MATRIX, VECTOR, VECTOR, MATRICES, MATRICES),
+    )
+)
+def _factorise(
+    evaluate: Evaluate,
+    offsets: Integers,
+    x: Floats,
+    weight: Floats,
+    parameters: Floats,
+    chain: Floats,
+    ridge: Floats,
+    correlation: Floats,
+    inverse: Floats,
+    middle: Floats,
+) -> None:
+    """Fill `inverse` with R⁻ᵀ and `middle` with QᵀΣQ."""
+    count, size = parameters.shape
+    for curve in range(count):
+        first, length = offsets[curve], offsets[curve + 1] - offsets[curve]
+        jacobian = np.empty((size + 1, length))
+        evaluate(parameters[curve], x[first : first + length], jacobian)
+        # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
+        rows = np.empty((size, length + size))
+        for j in range(size):
+            for i in range(length):
+                rows[j, i] = jacobian[j, i] * weight[first + i] * chain[curve, j]
+            for k in range(size):
+                rows[j, length + k] = ridge[curve] if k == j else 0.0
+        _orthonormalise(rows)
+        for j in range(size):
+            for k in range(size):
+                inverse[curve, j, k] = rows[j, length + k] / ridge[curve]
+        if correlation[curve] != 0:
+            _colour(rows, length, correlation[curve])
+        gram(rows, middle[curve])

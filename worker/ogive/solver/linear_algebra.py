@@ -1,0 +1,62 @@
+"""Dense algebra for a handful of parameters, where a call into LAPACK costs more than the work."""
+
+import math
+
+from ogive.batch import Floats
+from ogive.jit import kernel
+
+
+@kernel(sums=True)
+def row_product(matrix: Floats, a: int, b: int) -> float:
+    """The dot product of two rows."""
+    total = 0.0
+    for i in range(matrix.shape[1]):
+        total += matrix[a, i] * matrix[b, i]
+    return total
+
+
+@kernel(sums=True)
+def gram(matrix: Floats, products: Floats) -> None:
+    """Fill `products` with the dot products of all pairs of rows."""
+    last = matrix.shape[0] - 1
+    for a in range(last + 1):
+        # Four sums share each pass, since one alone would wait on its own additions.
+        for b in range(0, a + 1, 4):
+            c, d, e = min(b + 1, a), min(b + 2, a), min(b + 3, a)
+            ab = ac = ad = ae = 0.0
+            for i in range(matrix.shape[1]):
+                ab += matrix[a, i] * matrix[b, i]
+                ac += matrix[a, i] * matrix[c, i]
+                ad += matrix[a, i] * matrix[d, i]
+                ae += matrix[a, i] * matrix[e, i]
+            products[a, b] = products[b, a] = ab
+            products[a, c] = products[c, a] = ac
+            products[a, d] = products[d, a] = ad
+            products[a, e] = products[e, a] = ae
+
+
+@kernel()
+def solve_positive(matrix: Floats, vector: Floats) -> bool:
+    """Overwrite `vector` with matrix⁻¹·vector, or return False if not positive definite.
+
+    Cholesky's method, on and into the lower triangle. The diagonal keeps reciprocals.
+    """
+    size = vector.size
+    for a in range(size):
+        for b in range(a + 1):
+            rest = matrix[a, b]
+            for c in range(b):
+                rest -= matrix[a, c] * matrix[b, c]
+            if b < a:
+                matrix[a, b] = rest * matrix[b, b]
+                vector[a] -= matrix[a, b] * vector[b]
+            elif rest > 0:
+                matrix[a, a] = 1 / math.sqrt(rest)
+                vector[a] *= matrix[a, a]
+            else:
+                return False
+    for a in range(size - 1, -1, -1):
+        for b in range(a + 1, size):
+            vector[a] -= matrix[b, a] * vector[b]
+        vector[a] *= matrix[a, a]
+    return True

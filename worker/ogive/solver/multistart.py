@@ -1,0 +1,114 @@
+"""Fit many curves, each from many starts, in one call into compiled code."""
+
+import math
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from ogive.batch import Flags, Floats, Integers
+from ogive.curves import Curves
+from ogive.jit import FLAGS, INTEGERS, MATRICES, MATRIX, VECTOR, kernel
+from ogive.solver.levenberg_marquardt import (
+    EVALUATE_ARGUMENT,
+    Bounds,
+    Evaluate,
+    descend,
+    new_problem,
+)
+
+# Every start is run only far enough to rank it; the best one is then polished.
+ROUGH_TOLERANCE, ROUGH_STEPS = 1e-3, 40
+FINE_TOLERANCE, FINE_STEPS = 1e-8, 400
+
+
+class Solution(NamedTuple):
+    """The best fit to each curve."""
+
+    parameters: Floats
+    rss: Floats  # weighted
+    converged: Flags
+    fitted: Floats  # at every reading
+
+
+def solve(
+    evaluate: Evaluate,
+    curves: Curves,
+    bounds: Bounds,
+    guesses: Floats,
+    starts: int | None = None,
+    seed: int = 0,
+) -> Solution:
+    """Fit each curve from its `guesses[curve]`, cut or filled with random points to `starts`."""
+    count, guess_count, size = guesses.shape
+    # All curves share the same draws, so that none depends on its place in the batch.
+    draws = np.empty((0, size))
+    if starts is not None and starts > guess_count:
+        draws = np.random.default_rng(seed).random((starts - guess_count, size))
+    solution = Solution(
+        parameters=np.full((count, size), np.nan),
+        rss=np.empty(count),
+        converged=np.empty(count, dtype=bool),
+        fitted=np.empty(curves.x.size),
+    )
+    readings = curves.offsets, curves.x, curves.y, curves.weight
+    _solve(evaluate, *readings, bounds, np.ascontiguousarray(guesses[:, :starts]), draws, solution)
+    return solution
+
+
+@kernel()
+def _spread(draw: Floats, bounds: Bounds, parameters: Floats) -> None:
+    """Map a draw from the unit cube onto the bounds."""
+    for j in range(draw.size):
+        lower, upper = bounds.lower[j], bounds.upper[j]
+        if bounds.logarithmic[j]:
+            parameters[j] = lower * (upper / lower) ** draw[j]
+        else:
+            parameters[j] = lower + (upper - lower) * draw[j]
+
+
+@kernel(
+    numba.void(
+        EVALUATE_ARGUMENT,
+        *(INTEGERS, VECTOR, VECTOR, VECTOR),
+        numba.types.NamedTuple((MATRIX, MATRIX, FLAGS), Bounds),
+        *(MATRICES, MATRIX),
+        numba.types.NamedTuple((MATRIX, VECTOR, FLAGS, VECTOR), Solution),
+    )
+)
+def _solve(
+    evaluate: Evaluate,
+    offsets: Integers,
+    x: Floats,
+    y: Floats,
+    weight: Floats,
+    all_bounds: Bounds,
+    guesses: Floats,
+    draws: Floats,
+    solution: Solution,
+) -> None:
+    curve_count, guess_count, size = guesses.shape
+    parameters = np.empty(size)
+    for curve in range(curve_count):
+        first, end = offsets[curve], offsets[curve + 1]
+        problem = new_problem(x[first:end], y[first:end], weight[first:end], size)
+        best, best_rss = solution.parameters[curve], math.inf
+        bounds = Bounds(all_bounds.lower[curve], all_bounds.upper[curve], all_bounds.logarithmic)
+        for start in range(guess_count + len(draws)):
+            if start < guess_count:
+                for j in range(size):
+                    guess = guesses[curve, start, j]
+                    parameters[j] = min(max(guess, bounds.lower[j]), bounds.upper[j])
+            else:
+                _spread(draws[start - guess_count], bounds, parameters)
+            rss, _ = descend(evaluate, problem, parameters, bounds, ROUGH_TOLERANCE, ROUGH_STEPS)
+            if rss < best_rss:
+                best_rss = rss
+                for j in range(size):
+                    best[j] = parameters[j]
+        solution.rss[curve], solution.converged[curve] = descend(
+            evaluate, problem, best, bounds, FINE_TOLERANCE, FINE_STEPS
+        )
+        evaluate(best, problem.x, problem.rows)
+        for i in range(end - first):
+            solution.fitted[first + i] = problem.rows[size, i]
