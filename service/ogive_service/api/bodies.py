@@ -1,0 +1,59 @@
+"""Reads and checks a JSON body.
+
+FastAPI's body parameters would do this with the standard library's parser, several times slower,
+and would hold the parsed body for as long as the client waits for its job.
+"""
+
+import codecs
+from typing import TypeVar
+
+from fastapi import Request
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+from starlette.requests import ClientDisconnect
+
+from ogive_service.api.problems import invalid, malformed
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+# Lists stop at their first fault, so only unknown fields come in such numbers.
+_MOST_FAULTS_TO_READ = 100_000
+
+
+async def read_body(request: Request, limit: int) -> bytes:
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type != "application/json":
+        raise malformed(415, "Content-Type", "Send JSON, with Content-Type: application/json")
+    if request.headers.get("content-encoding", "identity").lower() != "identity":
+        raise malformed(415, "Content-Encoding", "Send the body uncompressed")
+    _check_size(int(request.headers.get("content-length", 0)), limit)
+    parts, size = [], 0
+    try:
+        async for part in request.stream():
+            size += len(part)
+            _check_size(size, limit)
+            parts.append(part)
+    except ClientDisconnect:
+        raise malformed(400, "body", "The connection closed before its end") from None
+    return b"".join(parts)
+
+
+def parse_body(body: bytes, model: type[ModelT]) -> ModelT:
+    # In two steps, because model_validate_json needs three times the memory for a hostile body.
+    # NaN and Infinity pass the first, so that the second can say in which field they are.
+    try:
+        document = from_json(body.removeprefix(codecs.BOM_UTF8))
+    except ValueError as error:
+        raise malformed(400, "body", f"Must be valid JSON in UTF-8 ({error})") from None
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS_TO_READ:
+            message = f"Has over {_MOST_FAULTS_TO_READ:,} unknown fields; /docs lists the known"
+            raise malformed(422, "body", message) from None
+        raise invalid(error.errors(include_url=False, include_input=False)) from None
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise malformed(413, "body", f"Must be at most {limit:,} bytes; split the request")

@@ -1,0 +1,98 @@
+"""The job and its pages, as clients see them.
+
+Results stay the bytes that a worker wrote and are spliced into the reply. The models that hold
+results therefore only describe replies for OpenAPI.
+"""
+
+from datetime import datetime
+from typing import Any, Self
+
+from fastapi import Request, Response
+from pydantic import create_model
+from pydantic_core import to_json
+
+from ogive.schemas.results import Output
+from ogive_worker.store.records import JobRecord, Provenance, Status
+
+
+class Progress(Output):
+    """How many series have a result."""
+
+    done: int
+    total: int
+
+
+class JobState(Output):
+    """A job without its results."""
+
+    id: str
+    operation: str
+    status: Status
+    progress: Progress
+    created_at: datetime
+    finished_at: datetime | None
+    expires_at: datetime
+    """When the job and its results will be removed. Set anew when the job ends."""
+    metadata: dict[str, Any]
+    summary: dict[str, int]
+    """How many series so far have each outcome, `error` among them. Zero counts are left out."""
+    provenance: Provenance
+
+    @classmethod
+    def of(cls, job: JobRecord) -> Self:
+        return cls(
+            id=job.id,
+            operation=job.header.operation,
+            status=job.status,
+            progress=Progress(done=job.done, total=job.total),
+            created_at=job.created_at,
+            finished_at=job.finished_at,
+            expires_at=job.expires_at,
+            metadata=job.header.metadata,
+            summary=job.counts,
+            provenance=job.header.provenance,
+        )
+
+
+class JobList(Output):
+    """Jobs, newest first."""
+
+    jobs: list[JobState]
+    next: str | None
+    """The URL of the next page, or null on the last."""
+
+
+def with_results(name: str, base: type[Output], result: Any) -> type[Output]:
+    """A model of `base` followed by a page of results of the given type."""
+    return create_model(
+        name,
+        __base__=base,
+        __doc__="`results` are in input order, and empty until the job ends. "
+        "`next` is the URL of their next page, or null on the last.",
+        results=list[result],
+        next=str | None,
+    )
+
+
+def job_url(request: Request, job: JobRecord) -> str:
+    return f"{request.base_url}v1/jobs/{job.id}"
+
+
+def job_response(request: Request, job: JobRecord, results: list[bytes]) -> Response:
+    state = to_json(JobState.of(job))
+    return _splice(state[:-1] + b",", results, _next_url(request, job, 1))
+
+
+def page_response(request: Request, job: JobRecord, page: int, results: list[bytes]) -> Response:
+    return _splice(b"{", results, _next_url(request, job, page))
+
+
+def _next_url(request: Request, job: JobRecord, page: int) -> str | None:
+    if job.ended and page < job.pages:
+        return f"{job_url(request, job)}/results?page={page + 1}"
+    return None
+
+
+def _splice(opening: bytes, results: list[bytes], next_url: str | None) -> Response:
+    parts = (opening, b'"results":[', b",".join(results), b'],"next":', to_json(next_url), b"}")
+    return Response(b"".join(parts), media_type="application/json")

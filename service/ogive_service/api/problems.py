@@ -1,0 +1,145 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from redis import RedisError
+from starlette.exceptions import HTTPException
+
+from ogive.schemas.results import Output
+from ogive_worker.store.jobs import JobTooLargeError, NoSuchJobError, StoreFullError
+from ogive_worker.store.records import UnknownFormatError
+
+logger = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+
+_MOST_FAULTS = 10
+_LONGEST_NAME = 40
+
+# pydantic's wording, where it speaks of Python or gives no remedy.
+_MESSAGES = {
+    "extra_forbidden": "Unknown field; remove it or check its spelling against /docs",
+    "missing": "This field is required",
+    "finite_number": "Must be a finite number; a missing reading is null",
+    "float_type": "Must be a JSON number, without quotes and within ±1.8e308",
+    "model_type": "Must be a JSON object",
+    "dict_type": "Must be a JSON object",
+    "list_type": "Must be a JSON array",
+}
+
+
+class Fault(Output):
+    """One thing wrong with a request."""
+
+    field: str
+    """A path into the body, such as `series[3].y[17]`, or the name of a header or parameter."""
+    message: str
+
+
+class Problem(Output):
+    """Why a request was refused, and what to do about it (RFC 9457)."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    errors: list[Fault]
+    """The first few faults, if the request was malformed."""
+
+
+class ProblemError(Exception):
+    def __init__(
+        self,
+        status: int,
+        detail: str,
+        faults: Sequence[Fault] = (),
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        title = HTTPStatus(status).phrase
+        self.problem = Problem(title=title, status=status, detail=detail, errors=list(faults))
+        self.headers = headers
+
+
+def malformed(status: int, field: str, message: str) -> ProblemError:
+    return ProblemError(status, f"{field}: {message}.", [Fault(field=field, message=message)])
+
+
+def unavailable(detail: str, retry_seconds: int = 2) -> ProblemError:
+    return ProblemError(503, detail, headers={"Retry-After": str(retry_seconds)})
+
+
+def invalid(errors: Sequence[Mapping[str, Any]]) -> ProblemError:
+    """From pydantic's errors. Their input is left out: it may be huge, or not valid JSON."""
+    faults = [_fault(error) for error in errors[:_MOST_FAULTS]]
+    more = f" There are {len(errors):,} faults in all." if len(errors) > 1 else ""
+    return ProblemError(422, f"{faults[0].field}: {faults[0].message}.{more}", faults)
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route, for OpenAPI."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {code: {"description": HTTPStatus(code).phrase, "content": content} for code in statuses}
+
+
+def _fault(error: Mapping[str, Any]) -> Fault:
+    path = "".join(
+        f"[{part}]" if isinstance(part, int) else f".{part[:_LONGEST_NAME]}"
+        for part in error["loc"]
+    )
+    message = _MESSAGES.get(error["type"], error["msg"].removeprefix("Value error, "))
+    if not path and error["type"] == "value_error":
+        # A check across fields has no location, but begins its message with the field's path.
+        path, _, message = message.partition(" ")
+    return Fault(field=path.removeprefix(".") or "body", message=message[0].upper() + message[1:])
+
+
+def _explain(request: Request, error: Exception) -> ProblemError:
+    match error:
+        case ProblemError():
+            return error
+        case RequestValidationError():
+            # The first part of each location is only "query", "path" or "header".
+            return invalid([{**fault, "loc": fault["loc"][1:]} for fault in error.errors()])
+        case HTTPException():
+            detail = "There is no such route, or it takes another method. /docs lists the routes."
+            return ProblemError(error.status_code, detail, headers=error.headers)
+        case NoSuchJobError():
+            return ProblemError(404, "No job has this id. It may have expired or been deleted.")
+        case JobTooLargeError():
+            return malformed(413, "series", "The results would not fit in the store; send fewer")
+        case StoreFullError():
+            detail = "The store is nearly full. Delete jobs that you have read, or try again later."
+            return unavailable(detail, retry_seconds=30)
+        case UnknownFormatError():
+            return unavailable(f"{error} Upgrade this server to read it.", retry_seconds=60)
+        case RedisError():
+            logger.warning("The store failed on %s %r: %s", request.method, request.url.path, error)
+            return unavailable("The store is not answering. Try again in a moment.")
+    return ProblemError(500, "Ogive failed. Please report this, with the server's log.")
+
+
+async def _respond(request: Request, error: Exception) -> Response:
+    explained = _explain(request, error)
+    problem = explained.problem
+    return Response(problem.model_dump_json(), problem.status, explained.headers, MEDIA_TYPE)
+
+
+def handle_errors(app: FastAPI) -> None:
+    # Starlette treats the handler of Exception as a last resort, and logs what reaches it.
+    for kind in (
+        ProblemError,
+        RequestValidationError,
+        HTTPException,
+        NoSuchJobError,
+        JobTooLargeError,
+        StoreFullError,
+        UnknownFormatError,
+        RedisError,
+        Exception,
+    ):
+        app.add_exception_handler(kind, _respond)

@@ -1,0 +1,68 @@
+"""POST /v1/{operation}, for each operation in the registry."""
+
+from fastapi import APIRouter, Request, Response
+
+from ogive.operations import OPERATIONS, Operation
+from ogive_service.api import prefer
+from ogive_service.api.documents import JobState, job_response, job_url, with_results
+from ogive_service.api.problems import documented
+from ogive_service.api.service import service_of
+
+_DEFAULT_WAIT_SECONDS = 10
+
+_EXAMPLE = {
+    "x": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+    "series": [
+        {
+            "id": "A1",
+            "y": [0.05, 0.06, 0.07, 0.13, 0.29, 0.56, 0.81, None, 1.03, 1.04, 1.06, 1.05],
+            "metadata": {"sample": "S-17"},
+        },
+        {"id": "A2", "y": [0.05, 0.06, 0.04, 0.05, 0.06, 0.05, 0.04, 0.06, 0.05, 0.04, 0.06, 0.05]},
+    ],
+    "metadata": {"run": "R-204"},
+}
+
+router = APIRouter(prefix="/v1", tags=["operations"])
+
+
+def _add_route(operation: Operation) -> None:
+    async def submit(request: Request) -> Response:
+        seconds = prefer.seconds_to_wait(request, _DEFAULT_WAIT_SECONDS)
+        job, results = await service_of(request).submit(operation, request, seconds)
+        response = job_response(request, job, results)
+        if not job.ended:
+            response.status_code = 202
+            response.headers["Location"] = job_url(request, job)
+        return response
+
+    reply = with_results(f"{operation.name.title()}Job", JobState, operation.result)
+    schema = {"$ref": f"#/components/schemas/{operation.request.__name__}"}
+    router.add_api_route(
+        f"/{operation.name}",
+        submit,
+        methods=["POST"],
+        name=operation.name,
+        description=f"{operation.description} Waits up to {_DEFAULT_WAIT_SECONDS} s for the end.",
+        response_model=reply,
+        response_description="The job has ended",
+        responses={
+            202: {
+                "model": reply,
+                "description": "The job is under way",
+                "headers": {"Location": {"description": "Its URL", "schema": {"type": "string"}}},
+            },
+            **documented(400, 404, 413, 415, 422, 503),
+        },
+        openapi_extra={
+            "parameters": [prefer.PARAMETER],
+            "requestBody": {
+                "required": True,
+                "content": {"application/json": {"schema": schema, "example": _EXAMPLE}},
+            },
+        },
+    )
+
+
+for _operation in OPERATIONS.values():
+    _add_route(_operation)

@@ -1,0 +1,35 @@
+"""Runs the application under uvicorn."""
+
+import socket
+
+import uvicorn
+
+from ogive_service.api.app import create_app
+from ogive_service.api.service import Service
+from ogive_worker.collector import relax_collector
+from ogive_worker.settings import Settings
+
+_GRACE_SECONDS = 4
+
+
+def run_api(settings: Settings, url: str, listener: socket.socket) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    service = Service(settings, url)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            # A client that is waiting gets its job's address rather than a broken connection.
+            service.endings.close()
+            await super().shutdown(sockets)
+
+    configuration = uvicorn.Config(
+        create_app(service),
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    configuration.load()
+    relax_collector()
+    Server(configuration).run([listener])

@@ -1,0 +1,114 @@
+"""The `ogive` command. Each subcommand imports what it needs, so that --help is instant."""
+
+import argparse
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+# Each worker holds its own copy of the compiled kernels, so a large machine is not filled unasked.
+_MOST_DEFAULT_WORKERS = 8
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
+
+    from ogive_worker.settings import StartupError
+
+    command: Callable[[argparse.Namespace], int] = options.command
+    try:
+        return command(options)
+    except StartupError as error:
+        print(f"ogive: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from ogive_service.supervisor.serve import serve
+    from ogive_worker.settings import read_settings
+
+    serve(read_settings(), options.host, options.port, options.workers, options.data_dir)
+    return 0
+
+
+def _api(options: argparse.Namespace) -> int:
+    from ogive_service.api.server import run_api
+    from ogive_service.listener import address_of, listen
+    from ogive_worker.settings import read_settings
+    from ogive_worker.store.connection import checked_url
+
+    settings = read_settings()
+    url = checked_url(settings)
+    if options.fd is None:
+        listener = listen(options.host, options.port)
+        print(f"The Ogive API is listening at {address_of(listener)}", flush=True)
+    else:
+        listener = socket.socket(fileno=options.fd)
+    run_api(settings, url, listener)
+    return 0
+
+
+def _worker(options: argparse.Namespace) -> int:
+    from ogive_worker.settings import read_settings
+    from ogive_worker.worker import work
+
+    return 0 if work(read_settings()) else 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ogive", description="Categorize laboratory curves.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    address = argparse.ArgumentParser(add_help=False)
+    address.add_argument(
+        "--host", default="127.0.0.1", help="address to listen on (default: %(default)s)"
+    )
+    address.add_argument(
+        "--port",
+        type=_whole_number(0, 65535),
+        default=8000,
+        help="port to listen on, or 0 for any free one (default: %(default)s)",
+    )
+
+    serve = commands.add_parser("serve", parents=[address], help="run the store, workers and API")
+    serve.add_argument(
+        "--workers",
+        type=_whole_number(1, 1024),
+        default=min(os.cpu_count() or 1, _MOST_DEFAULT_WORKERS),
+        metavar="N",
+        help="number of worker processes (default: %(default)s)",
+    )
+    serve.add_argument(
+        "--data-dir",
+        type=Path,
+        default=user_data_path("ogive"),
+        metavar="DIR",
+        help="where the private store keeps jobs (default: %(default)s)",
+    )
+    serve.set_defaults(command=_serve)
+
+    api = commands.add_parser("api", parents=[address], help="run the API on OGIVE_REDIS_URL")
+    # How `ogive serve` hands over the socket that it holds open across restarts of the API.
+    api.add_argument("--fd", type=int, help=argparse.SUPPRESS)
+    api.set_defaults(command=_api)
+
+    worker = commands.add_parser("worker", help="run one worker on OGIVE_REDIS_URL")
+    worker.set_defaults(command=_worker)
+    return parser
+
+
+def _whole_number(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"must be a whole number from {low} to {high}")
+        return int(text)
+
+    return parse

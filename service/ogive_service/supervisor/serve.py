@@ -1,0 +1,130 @@
+"""Starts the store, the API and the workers in order, and stops them in reverse."""
+
+import json
+import logging
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from types import FrameType
+
+from redis import RedisError
+
+from ogive_service.listener import address_of, listen
+from ogive_service.supervisor.child import Child, stop
+from ogive_service.supervisor.private_store import private_store
+from ogive_worker.settings import Settings, StartupError
+from ogive_worker.store.connection import checked_url, connect
+
+logger = logging.getLogger(__name__)
+
+# -P keeps modules in the current folder from standing in for Ogive's own imports.
+_OGIVE = (sys.executable, "-P", "-m", "ogive_service")
+_TICK_SECONDS = 0.05
+_PROBE_SECONDS = 0.5
+_DEATHS_BEFORE_READY = 3
+
+
+class _StopRequestedError(Exception):
+    pass
+
+
+class _Supervisor:
+    def __init__(self) -> None:
+        self.children: list[Child] = []
+        self._stop_requested = False
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._request_stop)
+
+    def start(self, child: Child) -> None:
+        self.children.append(child)
+        child.tend()
+
+    def tick(self) -> None:
+        time.sleep(_TICK_SECONDS)
+        if self._stop_requested:
+            raise _StopRequestedError
+        for child in self.children:
+            child.tend()
+
+    def wait_until(self, condition: Callable[[], bool], advice: str = "See above for why.") -> None:
+        """For start-up, when a child that keeps dying needs a person rather than a restart."""
+        while not condition():
+            self.tick()
+            for child in self.children:
+                if child.deaths >= _DEATHS_BEFORE_READY:
+                    raise StartupError(f"The {child.name} does not start. {advice}")
+
+    def _request_stop(self, number: int, frame: FrameType | None) -> None:
+        # Only a flag: an exception here could land between starting a child and recording it.
+        self._stop_requested = True
+
+
+def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path) -> None:
+    """Run until SIGINT or SIGTERM."""
+    supervisor = _Supervisor()
+    with suppress(_StopRequestedError), ExitStack() as cleanup:
+        if settings.redis_url is None:
+            store = cleanup.enter_context(private_store(data_dir, settings.store_memory))
+            url, locks = store.url, [store.lock]
+        else:
+            store, url, locks = None, checked_url(settings), []
+        listener = cleanup.enter_context(listen(host, port))
+
+        if store is not None:
+            logger.info("Keeping jobs in %s, with %s at %s", data_dir, store.command[0], url)
+            server = Child("store", store.command, descriptors=locks)
+            cleanup.callback(stop, [server])
+            supervisor.start(server)
+            supervisor.wait_until(lambda: _answers(url), f"See {store.log} for why.")
+
+        # Workers are the unit of parallelism; threads of BLAS would only compete with them.
+        environment = {"OGIVE_REDIS_URL": url, "OPENBLAS_NUM_THREADS": "1"}
+        descriptor = listener.fileno()
+        api = Child(
+            "API", [*_OGIVE, "api", f"--fd={descriptor}"], environment, [descriptor, *locks]
+        )
+        pool = [Child("worker", [*_OGIVE, "worker"], environment, locks) for _ in range(workers)]
+        cleanup.callback(stop, [api, *pool])
+        supervisor.start(api)
+        _start_workers(supervisor, pool, listener)
+
+        address = address_of(listener)
+        print(f"Ogive is ready at {address} (workers: {workers}; try {address}/docs)", flush=True)
+        while True:
+            supervisor.tick()
+    logger.info("Stopped.")
+
+
+def _start_workers(supervisor: _Supervisor, pool: list[Child], listener: socket.socket) -> None:
+    # Imported only now, so that a refusal to start need not wait for numba to load.
+    from ogive.jit import is_cached
+
+    compiled = is_cached()
+    supervisor.start(pool[0])
+    if not compiled:
+        # The first worker compiles; the others then load its work from the cache.
+        supervisor.wait_until(lambda: _ready_workers(listener) > 0)
+    for worker in pool[1:]:
+        supervisor.start(worker)
+    supervisor.wait_until(lambda: _ready_workers(listener) >= len(pool))
+
+
+def _answers(url: str) -> bool:
+    with suppress(RedisError), connect(url) as client:
+        return bool(client.ping())
+    return False
+
+
+def _ready_workers(listener: socket.socket) -> int:
+    """Asks the API, so that an answer also shows that the API is up."""
+    host, port, *_ = listener.getsockname()
+    connection = HTTPConnection(host, port, timeout=_PROBE_SECONDS)
+    with suppress(OSError, HTTPException), closing(connection):
+        connection.request("GET", "/readyz")
+        return int(json.load(connection.getresponse()).get("workers", 0))
+    return 0

@@ -1,0 +1,48 @@
+"""Cuts a job into chunks, the units of work that workers take from the queue."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ogive.batch import Floats
+
+PAGE_SIZE = 1_000
+
+# A job is cut into about this many chunks, so that all workers share it and end together...
+_CHUNKS_PER_JOB = 24
+# ...but none so short that the few milliseconds of queueing matter,
+_SHORTEST_SECONDS = 0.05
+# none so long that a small job waits noticeably for a free worker,
+_LONGEST_SECONDS = 0.5
+# and never so many that enqueueing them holds up the store.
+_MOST_CHUNKS = 2_000
+
+
+@dataclass(frozen=True)
+class Span:
+    """Series `start` to `stop`, and the seconds that they should take."""
+
+    start: int
+    stop: int
+    seconds: float
+
+
+def split(costs: Floats, seconds: float, first: int = 0) -> list[Span]:
+    """Spans of nearly equal cost, about `seconds` each at most. Series count from `first`."""
+    spent = np.concatenate(([0.0], np.cumsum(costs)))
+    count = max(1, int(np.ceil(spent[-1] / seconds)))
+    cuts = np.searchsorted(spent, spent[-1] * np.arange(1, count) / count)
+    edges = sorted({0, *cuts.tolist(), len(costs)})
+    return [Span(first + a, first + b, float(spent[b] - spent[a])) for a, b in pairwise(edges)]
+
+
+def plan_pages(costs: Floats) -> list[list[Span]]:
+    """The chunks of each page. None straddles two, so a page is its chunks' results end to end."""
+    total = float(costs.sum())
+    seconds = min(max(total / _CHUNKS_PER_JOB, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+    seconds = max(seconds, total / _MOST_CHUNKS)
+    return [
+        split(costs[first : first + PAGE_SIZE], seconds, first)
+        for first in range(0, len(costs), PAGE_SIZE)
+    ]

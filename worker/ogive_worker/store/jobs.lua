@@ -1,0 +1,105 @@
+-- Every change to a job's record. Redis runs a script without interruption, so workers that
+-- race with each other, a cancel or a delete cannot leave a record half changed.
+-- Times are microseconds on the store's clock, the one clock that all machines share.
+
+local record, inputs, results, jobs, pending, reserved = unpack(KEYS)
+local action, job_id, ended_channel = unpack(ARGV, 1, 3)
+
+-- Lua would write large numbers with an exponent.
+local function digits(number)
+  return string.format('%.0f', number)
+end
+
+local function now()
+  local time = redis.call('TIME')
+  return time[1] * 1e6 + time[2]
+end
+
+local function is_open()
+  local status = redis.call('HGET', record, 'status')
+  return status == 'queued' or status == 'running'
+end
+
+local function expire_at(time)
+  local milliseconds = digits(time / 1e3)
+  redis.call('HSET', record, 'expires_at', digits(time))
+  for _, key in ipairs({record, inputs, results}) do
+    redis.call('PEXPIREAT', key, milliseconds)
+  end
+  -- The keys that all jobs share last as long as the last of them.
+  for _, key in ipairs({jobs, pending, reserved}) do
+    if redis.call('PEXPIRETIME', key) < tonumber(milliseconds) then
+      redis.call('PEXPIREAT', key, milliseconds)
+    end
+  end
+end
+
+local function release()
+  redis.call('ZREM', reserved, job_id)
+  redis.call('PUBLISH', ended_channel, job_id)
+end
+
+local function finish(status)
+  local time = now()
+  redis.call('HSET', record, 'status', status, 'finished_at', digits(time))
+  expire_at(time + redis.call('HGET', record, 'retention') * 1e6)
+  release()
+end
+
+local actions = {}
+
+function actions.create(format, header, total, result_bytes, retention, lifetime)
+  local time = now()
+  redis.call('HSET', record, 'format', format, 'header', header, 'total', total, 'done', 0,
+    'status', 'queued', 'created_at', digits(time), 'retention', retention)
+  redis.call('ZADD', jobs, digits(time), job_id)
+  redis.call('ZADD', reserved, result_bytes, job_id)
+  expire_at(time + lifetime * 1e6)
+  return redis.call('HGETALL', record)
+end
+
+function actions.claim(ticket, chunk)
+  if not is_open() or redis.call('HEXISTS', results, chunk) == 1 then
+    redis.call('HDEL', pending, ticket)
+    return {}
+  end
+  redis.call('HSET', record, 'status', 'running')
+  local attempt = redis.call('HINCRBY', record, 'attempts:' .. chunk, 1)
+  return {attempt, redis.call('HGETALL', record), redis.call('HGET', inputs, chunk)}
+end
+
+-- A chunk may run more than once. Only its first results are kept and counted.
+function actions.save(ticket, chunk, json, counts, given_up)
+  if is_open() and redis.call('HSETNX', results, chunk, json) == 1 then
+    redis.call('PEXPIREAT', results, digits(redis.call('PEXPIRETIME', record)))
+    redis.call('ZADD', reserved, 'XX', 'INCR', -#json, job_id)
+    redis.call('HDEL', record, 'attempts:' .. chunk)
+    if given_up == '1' then
+      redis.call('HSET', record, 'outcome', 'failed')
+    end
+    local done
+    for name, count in pairs(cjson.decode(counts)) do
+      redis.call('HINCRBY', record, 'count:' .. name, count)
+      done = redis.call('HINCRBY', record, 'done', count)
+    end
+    if done == tonumber(redis.call('HGET', record, 'total')) then
+      finish(redis.call('HGET', record, 'outcome') or 'finished')
+    end
+  end
+  redis.call('HDEL', pending, ticket)
+end
+
+function actions.cancel()
+  if is_open() then
+    finish('canceled')
+  end
+end
+
+function actions.delete()
+  local found = redis.call('UNLINK', record, inputs, results)
+  redis.call('ZREM', jobs, job_id)
+  release()
+  return found
+end
+
+return actions[action](unpack(ARGV, 4))

@@ -1,0 +1,186 @@
+"""Creates, reads and changes jobs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from pydantic_core import to_json
+from redis import Redis
+
+from ogive.batch import Batch
+from ogive_worker.settings import WEEK_SECONDS
+from ogive_worker.store import keys
+from ogive_worker.store.packing import unpack
+from ogive_worker.store.queue import ChunkQueue, Ticket
+from ogive_worker.store.records import FORMAT, Header, JobRecord
+
+_SCRIPT = (files("ogive_worker.store") / "jobs.lua").read_text("utf-8")
+
+# At its memory limit Redis refuses even RQ's bookkeeping, so new work is refused well before.
+_USABLE_SHARE = 0.75
+# Smaller reservations are left to that margin, so that a long queue does not slow the check.
+_NOTABLE_BYTES = 1_000_000
+_PRUNED_AT_ONCE = 100
+
+
+class NoSuchJobError(Exception):
+    """The job never existed, was deleted or has expired."""
+
+
+class StoreFullError(Exception):
+    """The store has no room for a job at present."""
+
+
+class JobTooLargeError(Exception):
+    """Even an empty store would have no room for a job."""
+
+
+@dataclass(frozen=True)
+class NewJob:
+    id: str
+    header: Header
+    total: int
+    tickets: list[Ticket]
+    inputs: list[bytes]  # one packed batch for each ticket
+    result_bytes: int  # an estimate
+    retention_seconds: int
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A chunk that a worker is about to run, for the `attempt`th time."""
+
+    attempt: int
+    header: Header
+    batch: Batch
+
+
+class JobStore:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    def create(self, job: NewJob, queue: ChunkQueue) -> JobRecord:
+        """Store a job and queue its chunks, all or nothing."""
+        self._check_room(sum(map(len, job.inputs)) + job.result_bytes)
+        with self._redis.pipeline() as transaction:
+            for ticket, packed in zip(job.tickets, job.inputs, strict=True):
+                transaction.hset(keys.inputs(job.id), str(ticket.chunk), packed)
+            queue.add(job.tickets, transaction)
+            # A short retention must not remove a job that is still waiting its turn.
+            lifetime = max(job.retention_seconds, WEEK_SECONDS)
+            _change(
+                transaction,
+                "create",
+                job.id,
+                FORMAT,
+                job.header.model_dump_json(),
+                job.total,
+                job.result_bytes,
+                job.retention_seconds,
+                lifetime,
+            )
+            return _parse_pairs(job.id, transaction.execute()[-1])
+
+    def read(self, job_id: str) -> JobRecord:
+        stored: Any = self._redis.hgetall(keys.record(job_id))
+        if not stored:
+            raise NoSuchJobError
+        return JobRecord.parse(job_id, stored)
+
+    def read_page(self, job: JobRecord, page: int) -> list[bytes]:
+        """The results of a page, counted from 1, as runs of JSON objects joined by commas."""
+        chunks = range(job.header.page_edges[page - 1], job.header.page_edges[page])
+        with self._redis.pipeline(transaction=False) as pipeline:
+            pipeline.hmget(keys.results(job.id), [str(chunk) for chunk in chunks])
+            pipeline.exists(keys.record(job.id))
+            runs, still_there = pipeline.execute()
+        if not still_there:
+            raise NoSuchJobError
+        return [run for run in runs if run is not None]
+
+    def read_newest(self, count: int, before: int | None) -> tuple[list[JobRecord], int | None]:
+        """Up to `count` jobs, newest first, and the `before` that gives the next ones, if any."""
+        found: list[tuple[JobRecord, int]] = []
+        while len(found) <= count:
+            newest = "+inf" if before is None else f"({before}"
+            entries: Any = self._redis.zrevrangebyscore(
+                keys.JOBS, newest, "-inf", start=0, num=count + 1, withscores=True
+            )
+            if not entries:
+                return [job for job, _ in found], None
+            with self._redis.pipeline(transaction=False) as pipeline:
+                for job_id, _ in entries:
+                    pipeline.hgetall(keys.record(job_id.decode()))
+                for (job_id, created), stored in zip(entries, pipeline.execute(), strict=True):
+                    before = int(created)
+                    if stored:
+                        found.append((JobRecord.parse(job_id.decode(), stored), before))
+        return [job for job, _ in found[:count]], found[count - 1][1]
+
+    def cancel(self, job_id: str) -> None:
+        """End a job that is still open. Its queued chunks are dropped as workers reach them."""
+        _change(self._redis, "cancel", job_id)
+
+    def delete(self, job_id: str) -> None:
+        if not _change(self._redis, "delete", job_id):
+            raise NoSuchJobError
+
+    def claim(self, ticket: Ticket) -> Claim | None:
+        """Count an attempt at a chunk. None if its results are no longer needed."""
+        reply = _change(self._redis, "claim", ticket.job_id, ticket.id, ticket.chunk)
+        if not reply:
+            return None
+        attempt, pairs, packed = reply
+        return Claim(attempt, _parse_pairs(ticket.job_id, pairs).header, unpack(packed))
+
+    def is_running(self, job_id: str) -> bool:
+        return self._redis.hget(keys.record(job_id), "status") == b"running"
+
+    def drop(self, ticket: Ticket) -> None:
+        """Tell the sweep that a chunk was left unfinished on purpose."""
+        self._redis.hdel(keys.PENDING, ticket.id)
+
+    def save(
+        self, ticket: Ticket, results: bytes, counts: Mapping[str, int], *, given_up: bool = False
+    ) -> None:
+        """Keep a chunk's results unless it has some; the last chunk ends the job.
+
+        `counts` counts each series once. A job with a chunk that was `given_up` ends as failed.
+        """
+        outcome = (results, to_json(counts), int(given_up))
+        _change(self._redis, "save", ticket.job_id, ticket.id, ticket.chunk, *outcome)
+
+    def prune(self) -> None:
+        """Take the oldest jobs off the shared lists if they have expired."""
+        oldest: Any = self._redis.zrange(keys.JOBS, 0, _PRUNED_AT_ONCE - 1)
+        # Jobs expire in nearly the order of their creation, so one look usually settles it.
+        if not oldest or self._redis.exists(keys.record(oldest[0].decode())):
+            return
+        for job_id in oldest:
+            if not self._redis.exists(keys.record(job_id.decode())):
+                _change(self._redis, "delete", job_id.decode())
+
+    def _check_room(self, size: int) -> None:
+        with self._redis.pipeline(transaction=False) as pipeline:
+            pipeline.info("memory")
+            pipeline.zrangebyscore(keys.RESERVED, _NOTABLE_BYTES, "+inf", withscores=True)
+            memory, reservations = pipeline.execute()
+        if not memory["maxmemory"]:
+            return
+        usable = _USABLE_SHARE * memory["maxmemory"]
+        if size > usable:
+            raise JobTooLargeError
+        if memory["used_memory"] + sum(held for _, held in reservations) + size > usable:
+            raise StoreFullError
+
+
+def _change(client: Redis, action: str, job_id: str, *arguments: str | bytes | int) -> Any:
+    """Run one of the actions in jobs.lua."""
+    own = (keys.record(job_id), keys.inputs(job_id), keys.results(job_id))
+    names = (*own, keys.JOBS, keys.PENDING, keys.RESERVED)
+    return client.eval(_SCRIPT, len(names), *names, action, job_id, keys.ENDED_CHANNEL, *arguments)
+
+
+def _parse_pairs(job_id: str, pairs: list[bytes]) -> JobRecord:
+    return JobRecord.parse(job_id, dict(zip(pairs[::2], pairs[1::2], strict=True)))

@@ -1,0 +1,88 @@
+"""What the store remembers of a job, apart from its series and results."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+# Covers the record, the packed input and the results. Raise it when any of them changes.
+FORMAT = 1
+
+Status = Literal["queued", "running", "finished", "failed", "canceled"]
+
+_COUNT_PREFIX = "count:"
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+class UnknownFormatError(Exception):
+    """A job was stored by a release whose format this one cannot read."""
+
+
+class Provenance(BaseModel):
+    """What produced the results."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    version: str
+    """The release of Ogive that accepted the job."""
+    options: dict[str, Any]
+    """Every option, defaults included."""
+    input_sha256: str
+    """The SHA-256 of the request body, as sent."""
+
+
+class Header(BaseModel):
+    """The part of a record that never changes."""
+
+    operation: str
+    metadata: dict[str, Any]
+    provenance: Provenance
+    page_edges: list[int]
+    """Page i, counted from 0, is chunks `page_edges[i]` to `page_edges[i + 1]`."""
+
+
+@dataclass(frozen=True)
+class JobRecord:
+    id: str
+    header: Header
+    status: Status
+    done: int
+    total: int
+    counts: dict[str, int]
+    created_at: datetime
+    finished_at: datetime | None
+    expires_at: datetime
+
+    @classmethod
+    def parse(cls, job_id: str, stored: dict[bytes, bytes]) -> Self:
+        fields: dict[str, Any] = {name.decode(): value.decode() for name, value in stored.items()}
+        if int(fields["format"]) != FORMAT:
+            raise UnknownFormatError(f"Job {job_id} is stored in format {fields['format']}.")
+        return cls(
+            id=job_id,
+            header=Header.model_validate_json(fields["header"]),
+            status=fields["status"],
+            done=int(fields["done"]),
+            total=int(fields["total"]),
+            counts={
+                name.removeprefix(_COUNT_PREFIX): int(fields[name])
+                for name in sorted(fields)
+                if name.startswith(_COUNT_PREFIX)
+            },
+            created_at=_time(fields["created_at"]),
+            finished_at=_time(fields["finished_at"]) if "finished_at" in fields else None,
+            expires_at=_time(fields["expires_at"]),
+        )
+
+    @property
+    def ended(self) -> bool:
+        return self.finished_at is not None
+
+    @property
+    def pages(self) -> int:
+        return len(self.header.page_edges) - 1
+
+
+def _time(microseconds: str) -> datetime:
+    return _EPOCH + timedelta(microseconds=int(microseconds))

@@ -1,0 +1,131 @@
+"""The RQ worker. It runs chunks in its own process, where the compiled kernels stay loaded."""
+
+import faulthandler
+import logging
+import threading
+import time
+from collections.abc import Callable
+from uuid import uuid4
+
+from redis import Redis, RedisError
+from redis.client import Pipeline
+from rq import SimpleWorker
+from rq.job import Job
+from rq.serializers import JSONSerializer
+from rq.timeouts import BaseDeathPenalty
+
+from ogive.jit import is_cached
+from ogive.operations import OPERATIONS
+from ogive_worker.collector import relax_collector
+from ogive_worker.settings import Settings
+from ogive_worker.store import keys
+from ogive_worker.store.connection import checked_url, connect
+from ogive_worker.store.jobs import JobStore
+from ogive_worker.store.queue import CHUNK_TASK, QUEUE_NAMES, ChunkQueue, Ticket
+from ogive_worker.task import run_chunk
+
+logger = logging.getLogger(__name__)
+
+_BEATS_PER_LEASE = 4
+# Expired leases are noticed only in maintenance, which waits for a worker to stop blocking.
+_MAINTENANCE_SECONDS = 1
+_BLOCKING_SECONDS = 1
+# Long enough for the store to restart.
+_PATIENCE_SECONDS = 60
+
+
+class ChunkJob(Job):
+    """An RQ job that can run only the chunk task, whatever functions the queue names."""
+
+    success_callback = failure_callback = stopped_callback = None
+
+    @property
+    def func(self) -> Callable[..., None]:
+        if self.func_name != CHUNK_TASK:
+            raise ValueError(f"{self.func_name!r} is not a task of Ogive.")
+        return lambda *fields: run_chunk(JobStore(self.connection), Ticket(*fields))
+
+
+class ExitOnTimeout(BaseDeathPenalty):
+    """Ends the process, with a traceback. RQ's own timeout cannot interrupt compiled code."""
+
+    def setup_death_penalty(self) -> None:
+        faulthandler.dump_traceback_later(self._timeout, exit=True)
+
+    def cancel_death_penalty(self) -> None:
+        faulthandler.cancel_dump_traceback_later()
+
+
+class ChunkWorker(SimpleWorker):
+    """Holds a short lease, renewed by a thread, so that its death is noticed in seconds."""
+
+    death_penalty_class = ExitOnTimeout
+    max_connection_wait_time = 2.0
+
+    def __init__(self, redis: Redis, lease_seconds: int) -> None:
+        super().__init__(
+            QUEUE_NAMES,
+            name=keys.WORKER_PREFIX + uuid4().hex,
+            connection=redis,
+            job_class=ChunkJob,
+            serializer=JSONSerializer,
+            maintenance_interval=_MAINTENANCE_SECONDS,
+        )
+        self._lease_seconds = lease_seconds
+        self._chunks = ChunkQueue(redis)
+
+    @property
+    def dequeue_timeout(self) -> int:
+        return _BLOCKING_SECONDS
+
+    @property
+    def was_asked_to_stop(self) -> bool:
+        return self._shutdown_requested_date is not None
+
+    def get_heartbeat_ttl(self, job: Job, working_time: float = 0.0) -> int:
+        return self._lease_seconds
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """Left to the thread. RQ would beat several times a chunk, with a lease of minutes."""
+
+    def register_birth(self) -> None:
+        super().register_birth()
+        threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
+
+    def unsubscribe(self) -> None:
+        """Left to the exit. RQ's way races with its listener and can hang for a minute."""
+
+    def run_maintenance_tasks(self) -> None:
+        self._chunks.cap_locks()
+        super().run_maintenance_tasks()
+        for ticket in self._chunks.requeue_lost():
+            logger.warning("Chunk %s was lost, and is queued again.", ticket.id)
+        JobStore(self.connection).prune()
+
+    def _keep_beating(self) -> None:
+        while True:
+            try:
+                with self.connection.pipeline() as pipeline:
+                    super().heartbeat(self._lease_seconds, pipeline)
+                    for execution in list(self.executions.values()):
+                        registry = execution.job.started_job_registry
+                        execution.heartbeat(registry, self._lease_seconds, pipeline)
+                    pipeline.execute()
+            except RedisError as error:
+                logger.warning("Missed a heartbeat: %s", error)
+            time.sleep(self._lease_seconds / _BEATS_PER_LEASE)
+
+
+def work(settings: Settings) -> bool:
+    """Run chunks until a signal asks to stop (True) or the store fails for good (False)."""
+    url = checked_url(settings)
+    if not is_cached():
+        logger.info("Compiling the numerical kernels. This happens once and can take a minute.")
+    # Before registering, so that a worker which counts as ready answers at full speed.
+    for operation in OPERATIONS.values():
+        operation.warm_up()
+    relax_collector()
+    worker = ChunkWorker(connect(url, patience_seconds=_PATIENCE_SECONDS), settings.lease_seconds)
+    logger.info("A worker is taking jobs.")
+    worker.work(logging_level="WARNING")
+    return worker.was_asked_to_stop
