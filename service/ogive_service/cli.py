@@ -60,7 +60,7 @@ def _worker(options: argparse.Namespace) -> int:
     from ogive_worker.settings import read_settings
     from ogive_worker.worker import work
 
-    return 0 if work(read_settings()) else 1
+    return 0 if work(read_settings(), options.compile_lock) else 1
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -101,6 +101,8 @@ def _parser() -> argparse.ArgumentParser:
     api.set_defaults(command=_api)
 
     worker = commands.add_parser("worker", help="run one worker on OGIVE_REDIS_URL")
+    # How `ogive serve` has its workers compile once between them.
+    worker.add_argument("--compile-lock", type=Path, help=argparse.SUPPRESS)
     worker.set_defaults(command=_worker)
     return parser
 

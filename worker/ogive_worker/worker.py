@@ -1,10 +1,12 @@
 """The RQ worker. It runs chunks in its own process, where the compiled kernels stay loaded."""
 
 import faulthandler
+import fcntl
 import logging
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from uuid import uuid4
 
 from redis import Redis, RedisError
@@ -89,7 +91,7 @@ class ChunkWorker(SimpleWorker):
         """Left to the thread. RQ would beat several times a chunk, with a lease of minutes."""
 
     def register_birth(self) -> None:
-        super().register_birth()
+        super().register_birth()  # type: ignore[no-untyped-call]
         threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
 
     def unsubscribe(self) -> None:
@@ -97,7 +99,7 @@ class ChunkWorker(SimpleWorker):
 
     def run_maintenance_tasks(self) -> None:
         self._chunks.cap_locks()
-        super().run_maintenance_tasks()
+        super().run_maintenance_tasks()  # type: ignore[no-untyped-call]
         for ticket in self._chunks.requeue_lost():
             logger.warning("Chunk %s was lost, and is queued again.", ticket.id)
         JobStore(self.connection).prune()
@@ -116,16 +118,33 @@ class ChunkWorker(SimpleWorker):
             time.sleep(self._lease_seconds / _BEATS_PER_LEASE)
 
 
-def work(settings: Settings) -> bool:
-    """Run chunks until a signal asks to stop (True) or the store fails for good (False)."""
+def work(settings: Settings, compile_lock: Path | None) -> bool:
+    """Run chunks until a signal asks to stop (True) or the store fails for good (False).
+
+    Of the workers that share a `compile_lock`, one compiles and the others load its work.
+    """
     url = checked_url(settings)
-    if not is_cached():
-        logger.info("Compiling the numerical kernels. This happens once and can take a minute.")
     # Before registering, so that a worker which counts as ready answers at full speed.
-    for operation in OPERATIONS.values():
-        operation.warm_up()
+    if compile_lock is None:
+        _compile()
+    else:
+        with compile_lock.open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            _compile()
+    _warm_up()
     relax_collector()
     worker = ChunkWorker(connect(url, patience_seconds=_PATIENCE_SECONDS), settings.lease_seconds)
     logger.info("A worker is taking jobs.")
     worker.work(logging_level="WARNING")
     return worker.was_asked_to_stop
+
+
+def _compile() -> None:
+    if not is_cached():
+        logger.info("Compiling the numerical kernels. This happens once and can take a minute.")
+        _warm_up()
+
+
+def _warm_up() -> None:
+    for operation in OPERATIONS.values():
+        operation.warm_up()

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ogive_worker.settings import StartupError
 from ogive_worker.store.connection import OLDEST_VERSION
@@ -28,7 +27,7 @@ class PrivateStore:
 
 
 @contextmanager
-def private_store(folder: Path, memory: int) -> Iterator[PrivateStore]:
+def private_store(folder: Path, socket: Path, memory: int) -> Iterator[PrivateStore]:
     """Lock a data folder, and say how to start a server on it."""
     folder = folder.expanduser().resolve()
     try:
@@ -40,10 +39,8 @@ def private_store(folder: Path, memory: int) -> Iterator[PrivateStore]:
         raise StartupError(
             f"Cannot use the data folder {folder}: {error.strerror}. Choose another --data-dir."
         ) from None
-    # A socket's path is limited to about 100 bytes, which the data folder or TMPDIR may exceed.
-    with lock, TemporaryDirectory(prefix="ogive-", dir="/tmp") as socket_folder:
+    with lock:
         _acquire(lock.fileno(), folder)
-        socket = f"{socket_folder}/store.sock"
         log = folder / "store" / "server.log"
         configuration = {
             "port": 0,

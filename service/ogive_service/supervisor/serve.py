@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import FrameType
 
 from redis import RedisError
@@ -68,8 +69,11 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
     """Run until SIGINT or SIGTERM."""
     supervisor = _Supervisor()
     with suppress(_StopRequestedError), ExitStack() as cleanup:
+        # A socket's path is limited to about 100 bytes, which the data folder or TMPDIR may exceed.
+        scratch = Path(cleanup.enter_context(TemporaryDirectory(prefix="ogive-", dir="/tmp")))
         if settings.redis_url is None:
-            store = cleanup.enter_context(private_store(data_dir, settings.store_memory))
+            private = private_store(data_dir, scratch / "store.sock", settings.store_memory)
+            store = cleanup.enter_context(private)
             url, locks = store.url, [store.lock]
         else:
             store, url, locks = None, checked_url(settings), []
@@ -88,30 +92,18 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
         api = Child(
             "API", [*_OGIVE, "api", f"--fd={descriptor}"], environment, [descriptor, *locks]
         )
-        pool = [Child("worker", [*_OGIVE, "worker"], environment, locks) for _ in range(workers)]
-        cleanup.callback(stop, [api, *pool])
-        supervisor.start(api)
-        _start_workers(supervisor, pool, listener)
+        worker = [*_OGIVE, "worker", f"--compile-lock={scratch / 'compile.lock'}"]
+        children = [api, *(Child("worker", worker, environment, locks) for _ in range(workers))]
+        cleanup.callback(stop, children)
+        for child in children:
+            supervisor.start(child)
+        supervisor.wait_until(lambda: _ready_workers(listener) >= workers)
 
         address = address_of(listener)
         print(f"Ogive is ready at {address} (workers: {workers}; try {address}/docs)", flush=True)
         while True:
             supervisor.tick()
     logger.info("Stopped.")
-
-
-def _start_workers(supervisor: _Supervisor, pool: list[Child], listener: socket.socket) -> None:
-    # Imported only now, so that a refusal to start need not wait for numba to load.
-    from ogive.jit import is_cached
-
-    compiled = is_cached()
-    supervisor.start(pool[0])
-    if not compiled:
-        # The first worker compiles; the others then load its work from the cache.
-        supervisor.wait_until(lambda: _ready_workers(listener) > 0)
-    for worker in pool[1:]:
-        supervisor.start(worker)
-    supervisor.wait_until(lambda: _ready_workers(listener) >= len(pool))
 
 
 def _answers(url: str) -> bool:

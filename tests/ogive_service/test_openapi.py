@@ -1,0 +1,42 @@
+import json
+import re
+
+from tests.ogive_service import jobs
+
+
+def test_operation_ids_are_stable(client):
+    paths = client.get("/openapi.json").json()["paths"]
+    assert {route["operationId"] for path in paths.values() for route in path.values()} == {
+        "categorize",
+        "list_jobs",
+        "get_job",
+        "get_results",
+        "cancel_job",
+        "delete_job",
+        "get_health",
+        "get_readiness",
+    }
+
+
+def test_every_schema_that_is_named_is_defined(client):
+    document = client.get("/openapi.json").json()
+    named = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document)))
+    assert named == set(document["components"]["schemas"])
+    assert {"CategorizeRequest", "CategorizeResult", "Problem"} <= named
+    assert "HTTPValidationError" not in named
+
+
+def test_the_example_runs_and_its_reply_has_the_documented_fields(client):
+    document = client.get("/openapi.json").json()
+    content = document["paths"]["/v1/categorize"]["post"]["requestBody"]["content"]
+    job = jobs.run(client, content["application/json"]["example"])
+    assert job["summary"] == {"sigmoidal": 1, "no_signal": 1}
+    assert set(job) == set(document["components"]["schemas"]["CategorizeJob"]["required"])
+
+
+def test_the_documentation_page_needs_no_other_host(client):
+    page = client.get("/docs").text
+    assert "://" not in page
+    assets = re.findall(r'(?:src|href)="([^"]+)"', page)
+    assert assets
+    assert {client.get(asset).status_code for asset in assets} == {200}

@@ -1,0 +1,41 @@
+from uuid import uuid4
+
+import pytest
+
+from ogive.operations import CATEGORIZE
+from ogive_worker.settings import Settings
+from ogive_worker.store.connection import connect
+from ogive_worker.store.jobs import JobStore
+from ogive_worker.store.queue import ChunkQueue
+from ogive_worker.submission import prepare_job
+
+
+@pytest.fixture
+def redis(redis_url):
+    with connect(redis_url) as client:
+        yield client
+
+
+@pytest.fixture
+def store(redis):
+    return JobStore(redis)
+
+
+@pytest.fixture
+def queue(redis):
+    return ChunkQueue(redis)
+
+
+@pytest.fixture
+def create(store, queue):
+    """Stores a request as a job. Keywords replace fields of its tickets."""
+
+    def create(request, retention_seconds=3600, **fields):
+        checked = CATEGORIZE.request.model_validate(request)
+        settings = Settings(retention_seconds=retention_seconds)
+        job = prepare_job(uuid4().hex, CATEGORIZE, checked, "0" * 64, settings)
+        job.tickets[:] = [ticket._replace(**fields) for ticket in job.tickets]
+        store.create(job, queue)
+        return job
+
+    return create

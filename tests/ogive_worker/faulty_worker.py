@@ -1,0 +1,24 @@
+"""A real worker whose operation misbehaves on a series whose metadata asks it to."""
+
+import os
+import sys
+import time
+from dataclasses import replace
+
+from ogive.operations import CATEGORIZE, OPERATIONS
+from ogive_service.cli import main
+
+
+def misbehave(batch, options):
+    for metadata in batch.metadata:
+        if metadata.get("raise"):
+            raise ZeroDivisionError
+        if metadata.get("exit"):
+            os._exit(1)
+        time.sleep(metadata.get("sleep", 0))
+    return CATEGORIZE.run(batch, options)
+
+
+if __name__ == "__main__":
+    OPERATIONS[CATEGORIZE.name] = replace(CATEGORIZE, function="__main__:misbehave")
+    sys.exit(main(["worker"]))

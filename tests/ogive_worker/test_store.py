@@ -1,0 +1,79 @@
+import pytest
+
+from ogive_worker.store import keys
+from ogive_worker.store.jobs import NoSuchJobError
+from ogive_worker.store.records import UnknownFormatError
+from tests.ogive_service.jobs import plate
+from tests.servers import wait_until
+
+
+def test_only_the_first_results_of_a_chunk_count(store, create):
+    job = create(plate(1_001, points=3))
+    *_, last = job.tickets
+    store.save(last, b"first", {"ambiguous": 1})
+    store.save(last, b"second", {"error": 1})
+    record = store.read(job.id)
+    assert (record.done, record.counts, record.ended) == (1, {"ambiguous": 1}, False)
+    assert store.read_page(record, 2) == [b"first"]
+    assert store.claim(last) is None
+
+
+def test_a_canceled_job_takes_no_more_results(store, create):
+    job = create(plate(1))
+    store.claim(job.tickets[0])
+    store.cancel(job.id)
+    store.save(job.tickets[0], b"late", {"ambiguous": 1})
+    record = store.read(job.id)
+    assert (record.status, record.done, store.read_page(record, 1)) == ("canceled", 0, [])
+
+
+def test_a_late_result_does_not_bring_back_a_deleted_job(store, create, redis):
+    job = create(plate(1))
+    record = store.read(job.id)
+    store.delete(job.id)
+    store.save(job.tickets[0], b"late", {"ambiguous": 1})
+    assert redis.keys("ogive:*") == []
+    with pytest.raises(NoSuchJobError):
+        store.read_page(record, 1)
+
+
+def test_every_key_of_an_open_job_expires(store, create, redis):
+    job = create(plate(1_001, points=3))
+    store.save(job.tickets[-1], b"{}", {"ambiguous": 1})
+    names = redis.keys("ogive:*") + redis.keys("rq:job:*")
+    assert len(names) == 6 + len(job.tickets)
+    assert all(redis.ttl(name) > 0 for name in names)
+
+
+def test_nothing_is_left_of_an_expired_job(store, create, redis):
+    job = create(plate(1), retention_seconds=1)
+    store.save(job.tickets[0], b"{}", {"ambiguous": 1})
+    wait_until(lambda: not redis.keys(f"ogive:*{job.id}"))
+    store.prune()
+    assert redis.keys("ogive:*") == []
+
+
+def test_the_list_skips_any_number_of_expired_jobs(store, create, redis):
+    ids = [create(plate(1)).id for _ in range(9)]
+    redis.delete(*map(keys.record, ids[2:8]))
+    first, before = store.read_newest(2, None)
+    second, end = store.read_newest(2, before)
+    assert ([job.id for job in first + second], end) == ([ids[8], ids[1], ids[0]], None)
+
+
+def test_a_record_of_another_format_is_not_misread(store, create, redis):
+    job = create(plate(1))
+    redis.hset(keys.record(job.id), "format", 99)
+    with pytest.raises(UnknownFormatError):
+        store.read(job.id)
+
+
+def test_a_chunk_is_queued_again_only_when_two_sweeps_miss_it(queue, create, redis):
+    lost, _ = create(plate(1)), create(plate(1))
+    redis.lpop(f"rq:queue:{keys.SMALL_QUEUE}")
+    found = []
+    for _ in range(4):
+        redis.delete(keys.SWEEP_LOCK)
+        found.append(queue.requeue_lost())
+    assert found == [[], lost.tickets, [], []]
+    assert redis.lindex(f"rq:queue:{keys.SMALL_QUEUE}", 0).decode() == lost.tickets[0].id
