@@ -3,11 +3,11 @@
 The bare side is RQ at its best: a job that does nothing, a worker that neither forks nor logs, a
 unix socket, no persistence, and a blocking wait for the result. Ogive's side is a default
 `ogive serve`. Each has one worker, and they take turns so that both meet the same machine.
+The times are medians.
 """
 
 import argparse
 import json
-import statistics
 import sys
 import time
 from contextlib import closing
@@ -20,9 +20,9 @@ from rq import Queue
 
 from tests import servers
 
-WARM_UP_ROUNDS = 30
-# Lets a worker finish its bookkeeping, so that a trip is timed from an idle service.
-PAUSE_SECONDS = 0.01
+TRIPS_PER_TURN = 25
+# Seconds before each trip. After a pause the worker is free, but the processor's caches are cold.
+PAUSES = {"back to back": 0, "from idle": 0.01}
 
 
 def curve_request():
@@ -41,17 +41,21 @@ def ogive_trip(connection, body):
     assert json.load(connection.getresponse())["summary"] == {"sigmoidal": 1}
 
 
-def milliseconds(trip, *arguments):
-    time.sleep(PAUSE_SECONDS)
-    start = time.perf_counter()
-    trip(*arguments)
-    return 1e3 * (time.perf_counter() - start)
+def turn(pause, trip, *arguments):
+    """The milliseconds of each of a run of trips."""
+    times = []
+    for _ in range(TRIPS_PER_TURN):
+        time.sleep(pause)
+        start = time.perf_counter()
+        trip(*arguments)
+        times.append(1e3 * (time.perf_counter() - start))
+    return times
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=500)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--turns", type=int, default=20)
+    turns = parser.parse_args().turns
     body = curve_request()
     rq_worker = (sys.executable, "-m", "rq.cli", "worker", "--quiet", "-w", "rq.SimpleWorker")
     with (
@@ -61,17 +65,14 @@ def main():
         closing(HTTPConnection(urlsplit(url).netloc)) as connection,
     ):
         queue = Queue(connection=Redis.from_url(redis_url, socket_timeout=None))
-        times = [
-            (milliseconds(bare_trip, queue), milliseconds(ogive_trip, connection, body))
-            for _ in range(WARM_UP_ROUNDS + rounds)
-        ]
-    bare, ogive = zip(*times[WARM_UP_ROUNDS:], strict=True)
-    for name, trips in (("bare RQ round trip", bare), ("one curve over HTTP", ogive)):
-        slow = np.percentile(trips, 95)
-        print(
-            f"{name:20} median {statistics.median(trips):5.2f} ms, 95th percentile {slow:5.2f} ms"
-        )
-    print(f"ratio of medians     {statistics.median(ogive) / statistics.median(bare):.2f}")
+        for name, pause in PAUSES.items():
+            times = [
+                (turn(pause, bare_trip, queue), turn(pause, ogive_trip, connection, body))
+                for _ in range(1 + turns)
+            ]
+            # The first turn warms both sides up.
+            bare, ogive = np.median(times[1:], axis=(0, 2))
+            print(f"{name:12}  RQ {bare:.1f} ms  Ogive {ogive:.1f} ms  ratio {ogive / bare:.2f}")
 
 
 if __name__ == "__main__":

@@ -132,3 +132,15 @@ def worker(redis_url, **variables):
 def client(url):
     # Without trust_env, no proxy of the developer's is sent loopback traffic.
     return httpx.Client(base_url=url, timeout=120, trust_env=False)
+
+
+def results(client, operation, series, **options):
+    """The results of a job, from all its pages."""
+    request = {"series": series, "options": options}
+    page = client.post(f"/v1/{operation}", json=request, headers={"Prefer": "wait=100"})
+    assert page.status_code == 200, page.text
+    found = page.json()["results"]
+    while following := page.json()["next"]:
+        page = client.get(following).raise_for_status()
+        found += page.json()["results"]
+    return found

@@ -135,12 +135,12 @@ def test_a_nearly_full_store_takes_work_again_once_jobs_are_deleted(api_client, 
         redis.config_set("maxmemory", "20mb")
     jobs.problem(api_client.post("/v1/categorize", json=jobs.plate(10_000)), 413)
     # Little is stored yet, but room is held for the results to come.
-    first = jobs.submit(api_client, jobs.plate(2_000))
-    response = api_client.post("/v1/categorize", json=jobs.plate(2_000))
+    first = jobs.submit(api_client, jobs.plate(2_500))
+    response = api_client.post("/v1/categorize", json=jobs.plate(2_500))
     assert "full" in jobs.problem(response, 503)["detail"]
     assert int(response.headers["Retry-After"]) > 0
     api_client.delete(f"/v1/jobs/{first}")
-    jobs.submit(api_client, jobs.plate(2_000))
+    jobs.submit(api_client, jobs.plate(2_500))
 
 
 def test_an_unreachable_store_gives_503_but_the_api_is_alive(api_client, redis_url):

@@ -33,11 +33,12 @@ def outcome(store, job):
     return record, json.loads(b"[%s]" % b",".join(runs))
 
 
-def test_an_exception_is_narrowed_to_its_series(redis_url, store, create):
+def test_an_exception_is_narrowed_to_its_series(redis_url, redis, store, create):
     request = with_fault(plate(50), 17, **{"raise": True})
     with faulty_worker(redis_url) as worker:
         record, results = outcome(store, create(request))
         assert worker.output.count("Traceback") == 1
+        servers.wait_until(lambda: not redis.keys(f"rq:*{record.id}*"))
     assert (record.status, record.counts["error"]) == ("finished", 1)
     failed, expected = results.pop(17), library_results(request)
     assert (failed["id"], failed["error"]["code"]) == ("17", "internal_error")
@@ -77,7 +78,7 @@ def test_a_chunk_stops_between_slices_when_canceled_or_overdue(redis_url, redis,
         """A job whose first chunk starts slowly and would kill its worker at the end."""
         request = plate(2_000, starts=500)
         with_fault(request, 0, sleep=1.2)
-        for position in range(25, 2_000):
+        for position in range(16, 2_000):
             with_fault(request, position, exit=True)
         job = create(request, **fields)
         redis.hdel(keys.PENDING, *(ticket.id for ticket in job.tickets[1:]))

@@ -63,7 +63,7 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
         raise ValueError(f"{name} must be real numbers; convert times to a unit such as hours")
     try:
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be numbers, in rows of equal length: {error}") from None

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ogive.schemas.requests import Request
 
-Floats = NDArray[np.float64]
+# All are float64, but NumPy's and SciPy's type hints lose the width in mixed arithmetic.
+Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 

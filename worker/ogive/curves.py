@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ogive.batch import Flags, Floats, Integers
 
@@ -52,7 +54,7 @@ class Curves:
     def max(self, values: Floats) -> Floats:
         return np.maximum.reduceat(values, self.first)
 
-    def each(self, values: Floats | Flags) -> Floats:
+    def each(self, values: NDArray[Any]) -> NDArray[Any]:
         """A value per curve, repeated for each of its readings."""
         return values.repeat(self.lengths)
 

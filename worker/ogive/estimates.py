@@ -11,7 +11,7 @@ from ogive import noise
 from ogive.batch import Flags, Floats
 from ogive.fitted import Fitted
 from ogive.schemas.requests import Options
-from ogive.schemas.results import Notice
+from ogive.schemas.results import Estimate, Notice
 from ogive.solver.covariance import covariance
 from ogive.units import METRIC_UNITS, Scale, Unit
 
@@ -65,13 +65,13 @@ def report(
     size = len(model.parameters)
     unknown_metrics = _names_by_curve(undetermined[:, size:], names[size:])
     clipped = _names_by_curve(_at_bounds(fit), names[:size])
-    rows = zip(nullable(table), nullable(quality), solution.converged.tolist(), curves, strict=True)
-    for index, (numbers, (rss, aic, bic, r_squared), converged, curve) in enumerate(rows):
-        estimates = [{"value": v, "stderr": s, "low": lo, "high": hi} for v, s, lo, hi in numbers]
+    estimates = map(Estimate, *nullable(table.reshape(-1, 4).T))
+    rows = zip(nullable(quality), solution.converged.tolist(), curves, strict=True)
+    for index, ((rss, aic, bic, r_squared), converged, curve) in enumerate(rows):
         fields = {
             "model": model.name,
-            "parameters": dict(zip(names[:size], estimates[:size], strict=True)),
-            "metrics": dict(zip(names[size:], estimates[size:], strict=True)),
+            "parameters": dict(zip(model.parameters, estimates, strict=False)),
+            "metrics": dict(zip(fit.metrics, estimates, strict=False)),
             "rss": rss,
             "aic": aic,
             "bic": bic,
@@ -137,7 +137,7 @@ def _at_bounds(fit: Fitted) -> Flags:
     """A bound of 0 is a natural one, which cuts nothing off."""
     parameters = fit.solution.parameters
     reached: Flags = (parameters == fit.bounds.lower) | (parameters == fit.bounds.upper)
-    return reached & (parameters != 0)
+    return reached & parameters.astype(bool)
 
 
 def _names_by_curve(flags: Flags, names: list[str]) -> dict[int, str]:

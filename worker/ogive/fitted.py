@@ -40,7 +40,7 @@ class Fitted:
     @cached_property
     def rss(self) -> Floats:
         """Weighted, and no lower than rounding error, so that exact fits can be compared."""
-        return np.maximum(self.solution.rss, 1e-24 * self.curves.lengths)
+        return self.solution.rss.clip(min=1e-24 * self.curves.lengths)
 
     @cached_property
     def autocorrelation(self) -> Floats:

@@ -16,6 +16,7 @@ MATRIX = numba.float64[:, ::1]
 MATRICES = numba.float64[:, :, ::1]
 INTEGERS = numba.int64[::1]
 FLAGS = numba.boolean[::1]
+RECORD: Callable[..., Any] = numba.types.NamedTuple
 
 
 def _cache_folder() -> Path:
@@ -52,7 +53,8 @@ def kernel(
 
     def compile_(function: Function) -> Function:
         # numba fixes a kernel's folder here; the host program's own kernels keep theirs.
-        host_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
+        settings = vars(numba.config)
+        host_folder, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(_CACHE_FOLDER)
         try:
             compiled = numba.njit(
                 signature,
@@ -64,7 +66,7 @@ def kernel(
                 fastmath={"contract", "reassoc"} if sums else {"contract"},
             )(function)
         finally:
-            numba.config.CACHE_DIR = host_folder
+            settings["CACHE_DIR"] = host_folder
         return cast(Function, compiled)
 
     return compile_

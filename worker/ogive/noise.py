@@ -59,8 +59,8 @@ def scatter(curves: Curves, values: Floats) -> Floats:
     """The standard deviation of the noise, whatever smooth curve the values follow.
 
     From each value's distance to the line through its neighbours (Gasser, Sroka and
-    Jennen-Steinmetz 1986), which suits uneven and repeated x. The distances are not squared, so that
-    the few at a sharp edge count for little.
+    Jennen-Steinmetz 1986), which suits uneven and repeated x. The distances are not squared, so
+    that the few at a sharp edge count for little.
     """
     x = curves.x
     gap = x[2:] - x[:-2]

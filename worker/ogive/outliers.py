@@ -11,6 +11,7 @@ from ogive.curves import Curves
 from ogive.jit import kernel
 
 LEAST_READINGS = 12  # with fewer, one reading may be all there is of a real pulse
+LEAST_SPIKE = 0.1  # of the range; a smaller one does a fit no harm
 NEIGHBOURS = 6
 NOISE_NEIGHBOURS = 16
 # A spike lies beyond its neighbours by this many times their spread (Tukey's "far out") ...
@@ -22,10 +23,10 @@ LEAST_SHARE = 0.01  # of a spike's height: a neighbour that moves less does not 
 LONE_SPAN, PAIR_SPAN, END_SPAN = 0.2, 0.08, 0.06
 
 
-def find_spikes(curves: Curves, values: Floats, least: Floats) -> Flags:
-    """Spikes in `values`, one for each reading, that stand out by more than `least[curve]`."""
+def find_spikes(curves: Curves, values: Floats) -> Flags:
+    """Spikes in `values`, which are the readings of scaled curves or their residuals."""
     spikes = np.zeros(values.size, dtype=bool)
-    _find_spikes(curves.offsets, curves.x, values, least, spikes)
+    _find_spikes(curves.offsets, curves.x, values, spikes)
     return spikes
 
 
@@ -55,7 +56,7 @@ def _median_step(y: Floats, center: int) -> float:
 
 
 @kernel()
-def _is_spike(x: Floats, y: Floats, center: int, least: float) -> bool:
+def _is_spike(x: Floats, y: Floats, center: int) -> bool:
     # The second lowest and second highest neighbours, since one of them may be a spike too.
     lowest = low = np.inf
     highest = high = -np.inf
@@ -65,7 +66,7 @@ def _is_spike(x: Floats, y: Floats, center: int, least: float) -> bool:
             high, highest = max(high, min(highest, y[i])), max(highest, y[i])
     edge = min(max(y[center], low), high)
     excursion = y[center] - edge
-    if abs(excursion) <= max(least, SPREADS * (high - low)):
+    if abs(excursion) <= max(LEAST_SPIKE, SPREADS * (high - low)):
         return False
     noise = STEPS * _median_step(y, center)
     if abs(excursion) <= noise:
@@ -89,12 +90,13 @@ def _is_spike(x: Floats, y: Floats, center: int, least: float) -> bool:
 
 
 @kernel()
-def _find_spikes(offsets: Integers, x: Floats, y: Floats, least: Floats, spikes: Flags) -> None:
+def _find_spikes(offsets: Integers, x: Floats, y: Floats, spikes: Flags) -> None:
     for curve in range(offsets.size - 1):
         first, end = offsets[curve], offsets[curve + 1]
         if end - first < LEAST_READINGS:
             continue
         for i in range(first, end):
             before, after = y[max(i - 1, first)], y[min(i + 1, end - 1)]
-            if max(abs(y[i] - before), abs(y[i] - after)) > least[curve]:  # spares most the rest
-                spikes[i] = _is_spike(x[first:end], y[first:end], i - first, least[curve])
+            # A cheap look at the two adjacent readings rules nearly all out.
+            if max(abs(y[i] - before), abs(y[i] - after)) > LEAST_SPIKE:
+                spikes[i] = _is_spike(x[first:end], y[first:end], i - first)

@@ -22,7 +22,8 @@ def f_test(
 
 def polynomial_residuals(curves: Curves, degree: int) -> list[Floats]:
     """The weighted residuals of the best constant, line, parabola and so on."""
-    residuals, basis = [curves.y * curves.weight], []
+    residuals: list[Floats] = [curves.y * curves.weight]
+    basis: list[Floats] = []
     term = curves.weight
     for _ in range(degree + 1):
         for earlier in basis:

@@ -6,6 +6,11 @@ from enum import Enum, auto
 import numpy as np
 
 from ogive.batch import Flags, Floats
+from ogive.curves import Curves
+
+# Scaled values are rounded to this grid. A change of units then leaves the very same numbers, where
+# a difference in the last bit could send a search to another optimum and tip a close decision.
+GRID = 2.0**-34
 
 
 class Unit(Enum):
@@ -67,3 +72,20 @@ class Scale:
         origin, factor = np.array([conversions[unit] for unit in units]).transpose(1, 2, 0)
         # A factor that has underflowed would report a false zero.
         return origin, np.where(factor > 0, factor, np.nan)
+
+
+def scaled(readings: Curves, *, from_first_reading: bool) -> tuple[Curves, Scale]:
+    """Curves whose y runs from 0 to 1, and whose x ends at 1."""
+    x_origin = readings.x[readings.first] if from_first_reading else np.zeros(len(readings))
+    x_span = readings.x[readings.last] - x_origin
+    y_origin = readings.min(readings.y)
+    y_span = readings.max(readings.y) - y_origin
+    y_span[y_span == 0] = 1
+
+    def on_grid(values: Floats, origin: Floats, span: Floats) -> Floats:
+        steps: Floats = np.rint((values - readings.each(origin)) / readings.each(span) / GRID)
+        return steps * GRID
+
+    x, y = on_grid(readings.x, x_origin, x_span), on_grid(readings.y, y_origin, y_span)
+    weight = readings.weight.astype(np.float32).astype(float)  # rounded for the same reason
+    return Curves(readings.offsets, x, y, weight), Scale(x_origin, x_span, y_origin, y_span)

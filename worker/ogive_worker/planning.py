@@ -14,7 +14,7 @@ _CHUNKS_PER_JOB = 24
 # ...but none so short that the few milliseconds of queueing matter,
 _SHORTEST_SECONDS = 0.05
 # none so long that a small job waits noticeably for a free worker,
-_LONGEST_SECONDS = 0.5
+_LONGEST_SECONDS = 0.25
 # and never so many that enqueueing them holds up the store.
 _MOST_CHUNKS = 2_000
 

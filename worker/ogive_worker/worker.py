@@ -9,17 +9,19 @@ from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
 
-from redis import Redis, RedisError
+from redis import OutOfMemoryError, Redis, RedisError
 from redis.client import Pipeline
-from rq import SimpleWorker
+from rq import Queue, SimpleWorker
+from rq.executions import Execution
 from rq.job import Job
+from rq.registry import StartedJobRegistry
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
 from ogive.jit import is_cached
 from ogive.operations import OPERATIONS
 from ogive_worker.collector import relax_collector
-from ogive_worker.settings import Settings
+from ogive_worker.settings import Settings, StartupError
 from ogive_worker.store import keys
 from ogive_worker.store.connection import checked_url, connect
 from ogive_worker.store.jobs import JobStore
@@ -94,6 +96,15 @@ class ChunkWorker(SimpleWorker):
         super().register_birth()  # type: ignore[no-untyped-call]
         threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
 
+    def handle_job_success(
+        self, job: Job, queue: Queue, started_job_registry: StartedJobRegistry, execution: Execution
+    ) -> None:
+        """One round trip in place of RQ's ten: a ticket has no result and no dependants."""
+        with self.connection.pipeline() as transaction:
+            self.cleanup_execution(job, transaction, execution)
+            transaction.delete(job.key)
+            transaction.execute()
+
     def unsubscribe(self) -> None:
         """Left to the exit. RQ's way races with its listener and can hang for a minute."""
 
@@ -135,7 +146,12 @@ def work(settings: Settings, compile_lock: Path | None) -> bool:
     relax_collector()
     worker = ChunkWorker(connect(url, patience_seconds=_PATIENCE_SECONDS), settings.lease_seconds)
     logger.info("A worker is taking jobs.")
-    worker.work(logging_level="WARNING")
+    try:
+        worker.work(logging_level="WARNING")
+    except OutOfMemoryError:
+        raise StartupError(
+            "The store is full. Delete jobs, or raise OGIVE_STORE_MEMORY or its maxmemory."
+        ) from None
     return worker.was_asked_to_stop
 
 

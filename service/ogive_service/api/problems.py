@@ -11,8 +11,9 @@ from redis import RedisError
 from starlette.exceptions import HTTPException
 
 from ogive.schemas.results import Output
-from ogive_worker.store.jobs import JobTooLargeError, NoSuchJobError, StoreFullError
+from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import UnknownFormatError
+from ogive_worker.store.room import JobTooLargeError, StoreFullError
 
 logger = logging.getLogger(__name__)
 

@@ -79,35 +79,25 @@ class Decision:
     def verdicts(self) -> Iterator[tuple[Category, str]]:
         """Each curve's category, and the reason in one sentence."""
         single, double = self._evidence.fits.both
-        for curve in range(self.has_signal.size):
-            by_aic = "; both models pass, and AIC favours this one" * bool(self.both_pass[curve])
-            if self.is_single[curve]:
-                made = single.last_share[curve]
-                yield (
-                    "sigmoidal",
-                    f"The curve rises and levels off, {made:.0%} of the way to its plateau at the last reading{by_aic}.",
-                )
-            elif self.is_double[curve]:
-                lost = 1 - double.last_share[curve]
-                yield (
-                    "double_sigmoidal",
-                    f"The curve rises, peaks and has lost {lost:.0%} of its rise by the last reading{by_aic}.",
-                )
+        columns = self.is_single, self.is_double, self.both_pass, single.last_share
+        rows = zip(*(c.tolist() for c in (*columns, 1 - double.last_share)), strict=True)
+        for curve, (is_single, is_double, both_pass, made, lost) in enumerate(rows):
+            end = "; both models pass, and AIC favours this one." if both_pass else "."
+            if is_single:
+                progress = f"{made:.0%} of the way to its plateau at the last reading"
+                yield "sigmoidal", f"The curve rises and levels off, {progress}{end}"
+            elif is_double:
+                loss = f"has lost {lost:.0%} of its rise by the last reading"
+                yield "double_sigmoidal", f"The curve rises, peaks and {loss}{end}"
             elif not self.has_signal[curve]:
-                yield (
-                    "no_signal",
-                    f"There is no signal: {_first_failure(self.signal_tests, curve)}.",
-                )
+                cause = _first_failure(self.signal_tests, curve)
+                yield "no_signal", f"There is no signal: {cause}."
             elif self._declines[curve]:
-                yield (
-                    "ambiguous",
-                    f"The curve declines but is not a double sigmoid: {_first_failure(self.double_tests, curve)}.",
-                )
+                cause = _first_failure(self.double_tests, curve)
+                yield "ambiguous", f"The curve declines but is not a double sigmoid: {cause}."
             else:
-                yield (
-                    "ambiguous",
-                    f"The curve is not a sigmoid: {_first_failure(self.single_tests, curve)}.",
-                )
+                cause = _first_failure(self.single_tests, curve)
+                yield "ambiguous", f"The curve is not a sigmoid: {cause}."
 
 
 def _first_failure(tests: list[Test], curve: int) -> str:
@@ -150,8 +140,10 @@ def _model_tests(fit: Fitted, evidence: Evidence, thresholds: Thresholds) -> Ite
         failure = "its few readings could be noise (p = {value:.2g})"
         yield _test(name, evidence.signal, operator.lt, thresholds[name], failure)
     if (name := "misfit") in thresholds:
-        failure = "its shape departs too far from the model's"
-        yield _test(name, evidence.misfit(fit), operator.lt, thresholds[name], failure)
+        # Real curves are never exactly the model, but one that goes up and down must be near it.
+        threshold = np.where(evidence.is_wavy, thresholds["misfit_if_wavy"], thresholds[name])
+        failure = "it has waves or steps that the model cannot follow"
+        yield _test(name, evidence.misfit(fit), operator.lt, threshold, failure)
     if (name := "aic") in thresholds:
         failure = "the fit's AIC, {value:.3g}, is not below {threshold:.3g}"
         yield _test(name, fit.aic, operator.lt, thresholds[name], failure)
@@ -174,7 +166,9 @@ def _single_tests(
         failure = "its rise is well under way at the first reading"
         yield _test(name, single.first_share, operator.lt, thresholds[name], failure)
     if (name := "sm_tmax_intensity_ratio") in thresholds:
-        failure = "it has not levelled off, with {value:.0%} of the fitted rise made where over {threshold:.0%} is needed"
+        failure = (
+            "it has not levelled off: {value:.0%} of the rise is made, not over {threshold:.0%}"
+        )
         yield _test(name, single.last_share, operator.gt, thresholds[name], failure)
     if "beats_sigmoidal" in thresholds:
         # A proven decline rules the sigmoid out, even if the double sigmoid fails on other grounds.
@@ -182,6 +176,9 @@ def _single_tests(
 
 
 def _decline_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
+    if (name := "peak_seen") in thresholds:
+        peak = evidence.fits.double.metrics["x_at_maximum"]
+        yield _test(name, peak, operator.lt, thresholds[name], "it is still rising")
     if (name := "beats_sigmoidal") in thresholds:
         failure = "a sigmoid fits about as well (p = {value:.2g})"
         yield _test(name, evidence.beats_sigmoidal, operator.lt, thresholds[name], failure)

@@ -12,6 +12,7 @@ import numpy as np
 from ogive import noise
 from ogive.batch import Flags, Floats, Integers
 from ogive.categorization.fitting import MAX_NOISE_CORRELATION, Fits
+from ogive.categorization.turns import count_turns
 from ogive.curves import Curves
 from ogive.fitted import Fitted
 from ogive.significance import f_test, polynomial_residuals, rhythm_test, swing_test
@@ -24,6 +25,9 @@ RHYTHM_PENALTY = 3
 DRIFT_SHARE, DRIFT_NOISES = 1 / 3, 40
 # ... and in no shape that starts this low and beats a parabola with this p-value.
 CLEAR_START, CLEAR_SHAPE = 0.1, 1e-6
+
+# A wavy curve turns this often, each time by this share of its range and this many noises.
+WAVY_TURNS, WAVE_SHARE, WAVE_NOISES = 3, 0.15, 4
 
 # A decline that has visibly begun is followed this much of the run past the last reading.
 DECLINE_BEGUN, LOOK_AHEAD = 0.05, 0.05
@@ -69,7 +73,12 @@ class Evidence:
             swing_test(curves, deviations),
             rhythm_test(curves, deviations) * RHYTHM_PENALTY,
         ]
-        return np.min(alternatives, axis=0)
+        least: Floats = np.min(alternatives, axis=0)
+        return least
+
+    @cached_property
+    def _scatter(self) -> Floats:
+        return noise.scatter(self.curves, self.curves.y)
 
     @cached_property
     def _resolution(self) -> Floats:
@@ -91,7 +100,7 @@ class Evidence:
         spread = np.sqrt(self._trend_rss[0] / curves.lengths / self._mean_square_weight)
         change = np.maximum(fitted_range, 2 * spread)  # the latter if neither model fits
         level = np.abs(scale.y_origin / scale.y_span + lowest)
-        sigma = np.maximum(noise.scatter(curves, curves.y), self._resolution / np.sqrt(12))
+        sigma = np.maximum(self._scatter, self._resolution / np.sqrt(12))
         ratios = [change / level / DRIFT_SHARE, change / sigma / DRIFT_NOISES]
         # A model can follow a flip of the last digit exactly, so a digit counts as noise.
         digit = self._mean_square_weight * self._resolution**2
@@ -101,6 +110,11 @@ class Evidence:
             ratios.append(np.where(is_whole, np.log(p) / np.log(CLEAR_SHAPE), 0))
         largest: Floats = np.fmax.reduce(ratios)
         return largest
+
+    @cached_property
+    def is_wavy(self) -> Flags:
+        swing = np.maximum(WAVE_SHARE, WAVE_NOISES * self._scatter)
+        return count_turns(self.curves.offsets, self.curves.y, swing) >= WAVY_TURNS
 
     def misfit(self, fit: Fitted) -> Floats:
         """The RMS of the residuals beyond their noise, as a share of the fitted range."""

@@ -17,9 +17,8 @@ from ogive.operations import THOROUGH_STARTS
 from ogive.outliers import find_spikes
 from ogive.schemas.requests import Options
 from ogive.solver.multistart import solve
-from ogive.units import Scale
+from ogive.units import Scale, scaled
 
-LEAST_SPIKE = 0.1  # of the range; a smaller one does a fit no harm
 # Residuals more correlated than this are misfit rather than noise, and no ground for weights.
 MAX_NOISE_CORRELATION = 0.5
 # Levels as fractions of the range. The lower one sees the short, sharp lag of a precise curve.
@@ -47,26 +46,15 @@ class Fits:
 
 
 def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
+    curves, scale = scaled(readings, from_first_reading=rules.from_first_reading)
     spikes = np.zeros(readings.x.size, dtype=bool)
     if rules.models_noise:
-        # Before scaling, so that a huge spike does not flatten the rest.
-        y_range = readings.max(readings.y) - readings.min(readings.y)
-        spikes = find_spikes(readings, readings.y, LEAST_SPIKE * y_range)
-    curves, scale = _scaled(readings.keep(~spikes), rules)
+        spikes = find_spikes(curves, curves.y)
+    if spikes.any():  # scale again, since a huge spike flattens the rest
+        curves, scale = scaled(readings.keep(~spikes), from_first_reading=rules.from_first_reading)
     single, double = _fit(curves, rules, options)
     fits = Fits(single, double, scale, spikes, np.zeros(len(curves), dtype=bool))
     return _refit_for_noise(fits, rules, options) if rules.models_noise else fits
-
-
-def _scaled(readings: Curves, rules: Rules) -> tuple[Curves, Scale]:
-    x_origin = readings.x[readings.first] if rules.from_first_reading else np.zeros(len(readings))
-    x_span = readings.x[readings.last] - x_origin
-    y_origin = readings.min(readings.y)
-    y_span = readings.max(readings.y) - y_origin
-    y_span[y_span == 0] = 1
-    x = (readings.x - readings.each(x_origin)) / readings.each(x_span)
-    y = (readings.y - readings.each(y_origin)) / readings.each(y_span)
-    return replace(readings, x=x, y=y), Scale(x_origin, x_span, y_origin, y_span)
 
 
 def _shows_lag(curves: Curves) -> Flags:
@@ -116,10 +104,9 @@ def _refit_for_noise(fits: Fits, rules: Rules, options: Options) -> Fits:
     )
     # A reading is judged against the noise at its own height, and that noise without the spikes.
     growth = _noise_growth(before, fitted)
-    least = np.full(len(before), LEAST_SPIKE)
-    kept = ~find_spikes(before, (before.y - fitted) / growth, least)
+    kept = ~find_spikes(before, (before.y - fitted) / growth)
     # The double sigmoid can bend to a spike on the rise and hide it.
-    kept &= ~find_spikes(before, (before.y - fits.single.solution.fitted) / growth, least)
+    kept &= ~find_spikes(before, (before.y - fits.single.solution.fitted) / growth)
     curves = before.keep(kept)
     if not kept.all():
         growth = _noise_growth(curves, fitted[kept])

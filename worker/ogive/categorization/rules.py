@@ -38,6 +38,9 @@ SICEGAR = Rules(
         "aic": -10,
         "start_point": 0,
         "t0_max_int": 0.05,
+        # Not among sicegar's tests. A double sigmoid that is still rising passes its end test too;
+        # sicegar's search seldom finds that fit, but a thorough one does.
+        "peak_seen": 1,
         "dsm_tmax_intensity_ratio": 0.75,
         "sm_tmax_intensity_ratio": 0.85,
         "bonus_sigmoidal_aic": 0,
@@ -63,10 +66,12 @@ ADAPTIVE = Rules(
         "signal": 0.002,
         "signal_in_few_readings": 0.05,
         "beyond_drift": 1,
-        "misfit": 0.2,
+        "misfit": 0.25,
+        "misfit_if_wavy": 0.125,
         "beats_line": 0.1,
         "starts_low": 0.3,
         "sm_tmax_intensity_ratio": 0.75,
+        "peak_seen": 1,
         "beats_sigmoidal": 0.05,
         "decline": 0.25,
         "beats_sigmoidal_beyond_doubt": 0.001,

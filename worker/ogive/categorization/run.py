@@ -29,7 +29,7 @@ def categorize_batch(batch: Batch, options: CategorizeOptions) -> list[Categoriz
         remarks.fail(series[~scalable], "x_not_positive", message)
         series, readings = series[scalable], readings.select(scalable)
 
-    answers = {
+    answers: dict[int, dict[str, Any]] = {
         index: {"status": "error", "error": error} for index, error in remarks.errors.items()
     }
     if series.size:

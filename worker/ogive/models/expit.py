@@ -10,7 +10,7 @@ from ogive.jit import kernel
 # clear of subnormal numbers, which are slow.
 SATURATION = 60.0
 LN2 = math.log(2)
-TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+TAYLOR = tuple(1 / math.factorial(power) for power in range(13))
 
 
 @kernel(inline=True)
@@ -20,11 +20,14 @@ def expit(z: float) -> float:
     # exp(exponent) = 2^whole · exp(rest), with |rest| <= ln(2) / 2.
     whole = np.rint(exponent * (1 / LN2))
     rest = exponent - whole * LN2
-    c = TAYLOR
-    series = ((((c[0] * rest + c[1]) * rest + c[2]) * rest + c[3]) * rest + c[4]) * rest + c[5]
-    series = ((((series * rest + c[6]) * rest + c[7]) * rest + c[8]) * rest + c[9]) * rest + c[10]
-    series = (series * rest + c[11]) * rest + c[12]
+    # Estrin's grouping of the Taylor series: its parts do not wait on one another, as Horner's do.
+    c, square = TAYLOR, rest * rest
+    fourth = square * square
+    low = c[0] + c[1] * rest + (c[2] + c[3] * rest) * square
+    middle = c[4] + c[5] * rest + (c[6] + c[7] * rest) * square
+    high = c[8] + c[9] * rest + (c[10] + c[11] * rest) * square
+    series = low + (middle + (high + c[12] * fourth) * fourth) * fourth
     # Adding 2^52 leaves the biased exponent in the low bits, from where it is shifted into place.
     bits = np.float64(whole + (2.0**52 + 1023)).view(np.int64)
-    power_of_two: float = np.int64(bits << 52).view(np.float64)
-    return 1 / (1 + series * power_of_two)
+    power_of_two = np.int64(bits << 52).view(np.float64)
+    return float(1 / (1 + series * power_of_two))

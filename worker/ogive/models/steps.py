@@ -57,17 +57,16 @@ def best_boxes(offsets: Integers, x: Floats, y: Floats, weight: Floats) -> Float
         span = slice(offsets[curve], offsets[curve + 1])
         place, mass, moment = _cuts(x[span], y[span], weight[span])
         best, box = -math.inf, (0.0, 1.0, 0.5, 0.5, 1.0)
+        before = np.empty(place.size)
         for down in range(2, place.size - 1):
+            before[down - 1] = moment[down - 1] / mass[down - 1]
             final = (moment[-1] - moment[down]) / (mass[-1] - mass[down])
+            after = final * (moment[-1] - moment[down])
             for up in range(1, down):
-                low = moment[up] / mass[up]
+                low = before[up]
                 high = (moment[down] - moment[up]) / (mass[down] - mass[up])
-                explained = (
-                    low * moment[up]
-                    + high * (moment[down] - moment[up])
-                    + final * (moment[-1] - moment[down])
-                )
-                if high > max(low, final) and explained > best:
+                explained = low * moment[up] + high * (moment[down] - moment[up]) + after
+                if explained > best and high > max(low, final):
                     best, box = explained, (low, high, final, place[up], place[down])
         for row in range(5):
             boxes[row, curve] = box[row]

@@ -1,5 +1,6 @@
 """What every operation returns. All numbers are in the user's units; an unknown one is null."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -18,7 +19,9 @@ class Notice(Output):
     message: str
 
 
-class Estimate(Output):
+# A result holds a score of these. As models they would cost more than the fit itself.
+@dataclass(slots=True)
+class Estimate:
     """A fitted value with its standard error and confidence interval."""
 
     value: float | None

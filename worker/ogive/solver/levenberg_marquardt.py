@@ -2,8 +2,8 @@
 
 Each step solves (JᵀJ + λD)·δ = Jᵀr, where D is the largest diagonal of JᵀJ met so far (Moré 1978)
 and λ follows the ratio of actual to predicted gain (Nielsen 1999). A parameter at a bound is frozen
-while the gradient points outward, and steps are clipped to the bounds. A logarithmic parameter, such
-as a rate, takes its steps in its logarithm.
+while the gradient points outward, and steps are clipped to the bounds. A logarithmic parameter,
+such as a rate, takes its steps in its logarithm.
 """
 
 import math
@@ -26,6 +26,7 @@ EVALUATE_ARGUMENT = numba.types.FunctionType(EVALUATE)
 FIRST_DAMPING = 1e-2
 MAX_DAMPING = 1e12  # steps are below rounding error by then
 MAX_LOG_STEP = 1.5  # a rate that leaps lands where the curve is a step and has no gradient
+PATIENCE = 5  # a start is dropped if this many steps like its last would not catch the best
 EXACT_RSS = 1e-28  # per reading: the rounding error of readings scaled to about 1
 
 
@@ -132,10 +133,12 @@ def descend(
     bounds: Bounds,
     tolerance: float,
     max_steps: int,
+    rival: float,
 ) -> tuple[float, bool]:
     """Move `parameters` downhill until a step gains less than `tolerance` of the RSS.
 
-    Returns the RSS, and whether that happened within `max_steps`.
+    Gives up once it is unlikely to get below the RSS of a `rival`. Returns the RSS, and whether
+    the descent converged within `max_steps`.
     """
     evaluate(parameters, problem.x, problem.rows)
     rss = weigh_residuals(problem)
@@ -170,4 +173,6 @@ def descend(
             growth *= 2
         if max(abs(gain), expected) <= tolerance * rss:
             return rss, True
+        if moved and PATIENCE * max(gain, expected) < rss - rival:
+            break
     return rss, False

@@ -1,7 +1,5 @@
 """Dense algebra for a handful of parameters, where a call into LAPACK costs more than the work."""
 
-import math
-
 from ogive.batch import Floats
 from ogive.jit import kernel
 
@@ -39,24 +37,21 @@ def gram(matrix: Floats, products: Floats) -> None:
 def solve_positive(matrix: Floats, vector: Floats) -> bool:
     """Overwrite `vector` with matrix⁻¹·vector, or return False if not positive definite.
 
-    Cholesky's method, on and into the lower triangle. The diagonal keeps reciprocals.
+    Gaussian elimination of the lower triangle, in place: Cholesky's method without square roots.
     """
     size = vector.size
-    for a in range(size):
-        for b in range(a + 1):
-            rest = matrix[a, b]
-            for c in range(b):
-                rest -= matrix[a, c] * matrix[b, c]
-            if b < a:
-                matrix[a, b] = rest * matrix[b, b]
-                vector[a] -= matrix[a, b] * vector[b]
-            elif rest > 0:
-                matrix[a, a] = 1 / math.sqrt(rest)
-                vector[a] *= matrix[a, a]
-            else:
-                return False
+    for pivot in range(size):
+        if not matrix[pivot, pivot] > 0:
+            return False
+        reciprocal = matrix[pivot, pivot] = 1 / matrix[pivot, pivot]
+        for a in range(pivot + 1, size):
+            factor = matrix[a, pivot] * reciprocal
+            vector[a] -= factor * vector[pivot]
+            for b in range(pivot + 1, a + 1):
+                matrix[a, b] -= factor * matrix[b, pivot]
     for a in range(size - 1, -1, -1):
+        rest = vector[a]
         for b in range(a + 1, size):
-            vector[a] -= matrix[b, a] * vector[b]
-        vector[a] *= matrix[a, a]
+            rest -= matrix[b, a] * vector[b]
+        vector[a] = rest * matrix[a, a]
     return True

@@ -8,7 +8,7 @@ import numpy as np
 
 from ogive.batch import Flags, Floats, Integers
 from ogive.curves import Curves
-from ogive.jit import FLAGS, INTEGERS, MATRICES, MATRIX, VECTOR, kernel
+from ogive.jit import FLAGS, INTEGERS, MATRICES, MATRIX, RECORD, VECTOR, kernel
 from ogive.solver.levenberg_marquardt import (
     EVALUATE_ARGUMENT,
     Bounds,
@@ -18,8 +18,9 @@ from ogive.solver.levenberg_marquardt import (
 )
 
 # Every start is run only far enough to rank it; the best one is then polished.
-ROUGH_TOLERANCE, ROUGH_STEPS = 1e-3, 40
-FINE_TOLERANCE, FINE_STEPS = 1e-8, 400
+ROUGH_TOLERANCE, ROUGH_STEPS = 3e-3, 30
+# In noise variances: a step that gains less moves no parameter by 0.01 of its standard error.
+FINE_GAIN, FINE_STEPS = 1e-4, 200
 
 
 class Solution(NamedTuple):
@@ -71,9 +72,9 @@ def _spread(draw: Floats, bounds: Bounds, parameters: Floats) -> None:
     numba.void(
         EVALUATE_ARGUMENT,
         *(INTEGERS, VECTOR, VECTOR, VECTOR),
-        numba.types.NamedTuple((MATRIX, MATRIX, FLAGS), Bounds),
+        RECORD((MATRIX, MATRIX, FLAGS), Bounds),
         *(MATRICES, MATRIX),
-        numba.types.NamedTuple((MATRIX, VECTOR, FLAGS, VECTOR), Solution),
+        RECORD((MATRIX, VECTOR, FLAGS, VECTOR), Solution),
     )
 )
 def _solve(
@@ -101,13 +102,15 @@ def _solve(
                     parameters[j] = min(max(guess, bounds.lower[j]), bounds.upper[j])
             else:
                 _spread(draws[start - guess_count], bounds, parameters)
-            rss, _ = descend(evaluate, problem, parameters, bounds, ROUGH_TOLERANCE, ROUGH_STEPS)
+            rss, _ = descend(
+                evaluate, problem, parameters, bounds, ROUGH_TOLERANCE, ROUGH_STEPS, best_rss
+            )
             if rss < best_rss:
                 best_rss = rss
                 for j in range(size):
                     best[j] = parameters[j]
         solution.rss[curve], solution.converged[curve] = descend(
-            evaluate, problem, best, bounds, FINE_TOLERANCE, FINE_STEPS
+            evaluate, problem, best, bounds, FINE_GAIN / (end - first), FINE_STEPS, math.inf
         )
         evaluate(best, problem.x, problem.rows)
         for i in range(end - first):

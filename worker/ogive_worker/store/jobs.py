@@ -14,26 +14,15 @@ from ogive_worker.store import keys
 from ogive_worker.store.packing import unpack
 from ogive_worker.store.queue import ChunkQueue, Ticket
 from ogive_worker.store.records import FORMAT, Header, JobRecord
+from ogive_worker.store.room import Room
 
 _SCRIPT = (files("ogive_worker.store") / "jobs.lua").read_text("utf-8")
 
-# At its memory limit Redis refuses even RQ's bookkeeping, so new work is refused well before.
-_USABLE_SHARE = 0.75
-# Smaller reservations are left to that margin, so that a long queue does not slow the check.
-_NOTABLE_BYTES = 1_000_000
 _PRUNED_AT_ONCE = 100
 
 
 class NoSuchJobError(Exception):
     """The job never existed, was deleted or has expired."""
-
-
-class StoreFullError(Exception):
-    """The store has no room for a job at present."""
-
-
-class JobTooLargeError(Exception):
-    """Even an empty store would have no room for a job."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +48,11 @@ class Claim:
 class JobStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._room = Room(redis)
 
     def create(self, job: NewJob, queue: ChunkQueue) -> JobRecord:
         """Store a job and queue its chunks, all or nothing."""
-        self._check_room(sum(map(len, job.inputs)) + job.result_bytes)
+        self._room.take(sum(map(len, job.inputs)) + job.result_bytes)
         with self._redis.pipeline() as transaction:
             for ticket, packed in zip(job.tickets, job.inputs, strict=True):
                 transaction.hset(keys.inputs(job.id), str(ticket.chunk), packed)
@@ -160,19 +150,6 @@ class JobStore:
         for job_id in oldest:
             if not self._redis.exists(keys.record(job_id.decode())):
                 _change(self._redis, "delete", job_id.decode())
-
-    def _check_room(self, size: int) -> None:
-        with self._redis.pipeline(transaction=False) as pipeline:
-            pipeline.info("memory")
-            pipeline.zrangebyscore(keys.RESERVED, _NOTABLE_BYTES, "+inf", withscores=True)
-            memory, reservations = pipeline.execute()
-        if not memory["maxmemory"]:
-            return
-        usable = _USABLE_SHARE * memory["maxmemory"]
-        if size > usable:
-            raise JobTooLargeError
-        if memory["used_memory"] + sum(held for _, held in reservations) + size > usable:
-            raise StoreFullError
 
 
 def _change(client: Redis, action: str, job_id: str, *arguments: str | bytes | int) -> Any:

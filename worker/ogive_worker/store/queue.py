@@ -103,7 +103,6 @@ class ChunkQueue:
                 retry=Retry(ticket.max_attempts, enqueue_at_front=True),
                 at_front=at_front,
                 ttl=WEEK_SECONDS,
-                result_ttl=0,
                 failure_ttl=_FAILURE_SECONDS,
             )
             self._queues[ticket.queue].enqueue_many([call], pipeline=transaction)
