@@ -14,7 +14,7 @@ def test_only_the_first_results_of_a_chunk_count(store, create):
     store.save(last, b"second", {"error": 1})
     record = store.read(job.id)
     assert (record.done, record.counts, record.ended) == (1, {"ambiguous": 1}, False)
-    assert store.read_page(record, 2) == [b"first"]
+    assert store.read_page(record, 2)[1] == [b"first"]
     assert store.claim(last) is None
 
 
@@ -24,7 +24,7 @@ def test_a_canceled_job_takes_no_more_results(store, create):
     store.cancel(job.id)
     store.save(job.tickets[0], b"late", {"ambiguous": 1})
     record = store.read(job.id)
-    assert (record.status, record.done, store.read_page(record, 1)) == ("canceled", 0, [])
+    assert (record.status, record.done, store.read_page(record, 1)[1]) == ("canceled", 0, [])
 
 
 def test_a_late_result_does_not_bring_back_a_deleted_job(store, create, redis):

@@ -29,7 +29,7 @@ def outcome(store, job):
     """The record and the results of a job, once it has ended."""
     servers.wait_until(lambda: store.read(job.id).ended)
     record = store.read(job.id)
-    runs = [run for page in range(record.pages) for run in store.read_page(record, page + 1)]
+    runs = [run for page in range(record.pages) for run in store.read_page(record, page + 1)[1]]
     return record, json.loads(b"[%s]" % b",".join(runs))
 
 

@@ -137,7 +137,8 @@ def _at_bounds(fit: Fitted) -> Flags:
     """A bound of 0 is a natural one, which cuts nothing off."""
     parameters = fit.solution.parameters
     reached: Flags = (parameters == fit.bounds.lower) | (parameters == fit.bounds.upper)
-    return reached & parameters.astype(bool)
+    reached[parameters == 0] = False
+    return reached
 
 
 def _names_by_curve(flags: Flags, names: list[str]) -> dict[int, str]:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -42,13 +43,21 @@ def is_cached() -> bool:
     return any(_CACHE_FOLDER.rglob("*.nbi"))
 
 
+@cache
+def by_address(compiled: Any) -> Any:
+    """A kernel with one signature, as an argument that numba need not look up on every call."""
+    (result,) = compiled.overloads.values()
+    return numba.types.CompileResultWAP(result)
+
+
 def kernel(
-    signature: Any = None, *, inline: bool = False, sums: bool = False
+    signature: Any = None, *, allocates: bool = False, inline: bool = False, sums: bool = False
 ) -> Callable[[Function], Function]:
     """Compile a function: use as `@kernel()`.
 
     A kernel that takes or is passed as a function needs a `signature` to be cached. `inline` is for
     the small parts of a loop that is to vectorise; `sums` lets a sum be reordered to the same end.
+    Only a kernel that `allocates` arrays counts references to them, which is slow in a hot loop.
     """
 
     def compile_(function: Function) -> Function:
@@ -56,12 +65,13 @@ def kernel(
         settings = vars(numba.config)
         host_folder, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(_CACHE_FOLDER)
         try:
-            compiled = numba.njit(
+            compiled = numba.njit(  # type: ignore[call-overload]  # its hints omit _nrt
                 signature,
                 cache=True,
                 nogil=True,  # the worker's heartbeat thread must run meanwhile
                 error_model="numpy",
                 forceinline=inline,
+                _nrt=allocates,
                 # Never "nnan" or "ninf": they would compile away the checks for such values.
                 fastmath={"contract", "reassoc"} if sums else {"contract"},
             )(function)

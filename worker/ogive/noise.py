@@ -6,6 +6,7 @@ import numpy as np
 
 from ogive.batch import Floats, Integers
 from ogive.curves import Curves
+from ogive.jit import kernel
 
 MEAN_TO_SIGMA = math.sqrt(math.pi / 2)  # for the mean absolute value of Gaussian noise
 # Candidates for how many times noisier the top of a curve is than its bottom. The last is a cap:
@@ -17,11 +18,20 @@ GROWTH_EVIDENCE = 10.8
 
 def lagged_correlation(curves: Curves, residuals: Floats, lag: int = 1) -> Floats:
     """The correlation of each residual with the one `lag` places on; NaN if all are 0."""
-    products = np.empty_like(residuals)
-    products[lag:] = residuals[lag:] * residuals[:-lag]
-    for place in range(lag):
-        products[curves.first + place] = 0
-    return curves.sum(products) / curves.sum(residuals**2)
+    return _lagged_correlation(curves.offsets, residuals, lag)
+
+
+@kernel(allocates=True)
+def _lagged_correlation(offsets: Integers, residuals: Floats, lag: int) -> Floats:
+    correlation = np.empty(offsets.size - 1)
+    for curve in range(correlation.size):
+        products = squares = 0.0
+        for i in range(offsets[curve], offsets[curve + 1]):
+            squares += residuals[i] * residuals[i]
+            if i - lag >= offsets[curve]:
+                products += residuals[i] * residuals[i - lag]
+        correlation[curve] = products / squares
+    return correlation
 
 
 def autocorrelation(curves: Curves, residuals: Floats, parameter_count: Integers | int) -> Floats:
@@ -62,15 +72,21 @@ def scatter(curves: Curves, values: Floats) -> Floats:
     Jennen-Steinmetz 1986), which suits uneven and repeated x. The distances are not squared, so
     that the few at a sharp edge count for little.
     """
-    x = curves.x
-    gap = x[2:] - x[:-2]
-    before = np.divide(x[2:] - x[1:-1], gap, out=np.full(gap.size, 0.5), where=gap != 0)
-    after = 1 - before
-    sizes = np.zeros(x.size)
-    distance = before * values[:-2] + after * values[2:] - values[1:-1]
-    sizes[1:-1] = np.abs(distance) / np.sqrt(1 + before**2 + after**2)
-    sizes[curves.first] = sizes[curves.last] = 0
-    return curves.sum(sizes) / (curves.lengths - 2) * MEAN_TO_SIGMA
+    return curves.sum(_distances(curves.offsets, curves.x, values)) / (curves.lengths - 2)
+
+
+@kernel(allocates=True)
+def _distances(offsets: Integers, x: Floats, y: Floats) -> Floats:
+    sizes = np.empty(x.size)
+    for i in range(1, x.size - 1):
+        gap = x[i + 1] - x[i - 1]
+        before = (x[i + 1] - x[i]) / gap if gap != 0 else 0.5
+        after = 1 - before
+        distance = before * y[i - 1] + after * y[i + 1] - y[i]
+        sizes[i] = MEAN_TO_SIGMA * abs(distance) / math.sqrt(1 + before * before + after * after)
+    for curve in range(offsets.size - 1):
+        sizes[offsets[curve]] = sizes[offsets[curve + 1] - 1] = 0
+    return sizes
 
 
 def growing_noise(curves: Curves, fitted: Floats) -> Floats:
@@ -78,17 +94,30 @@ def growing_noise(curves: Curves, fitted: Floats) -> Floats:
 
     The variance is taken to be linear in the fitted height, as for counted photons or cells.
     """
-    bottom = curves.min(fitted)
-    span = curves.max(fitted) - bottom
-    height = (fitted - curves.each(bottom)) / curves.each(np.where(span > 0, span, 1))
-    squares = (curves.y - fitted) ** 2
-    n = curves.lengths
-    best = n * np.log(curves.sum(squares)) - GROWTH_EVIDENCE
-    growth = np.ones(len(curves))
-    for candidate in NOISE_GROWTHS:
-        variance = 1 + (candidate**2 - 1) * height
-        deviance = n * np.log(curves.sum(squares / variance)) + curves.sum(np.log(variance))
-        growth[deviance < best] = candidate
-        best = np.minimum(best, deviance)
-    result: Floats = np.sqrt(1 + curves.each(growth**2 - 1) * height)
-    return result
+    return _growing_noise(curves.offsets, (curves.y - fitted) ** 2, fitted)
+
+
+@kernel(allocates=True)
+def _growing_noise(offsets: Integers, squares: Floats, fitted: Floats) -> Floats:
+    relative = np.empty(fitted.size)
+    for curve in range(offsets.size - 1):
+        readings = range(offsets[curve], offsets[curve + 1])
+        bottom, top, total = math.inf, -math.inf, 0.0
+        for i in readings:
+            bottom, top, total = min(bottom, fitted[i]), max(top, fitted[i]), total + squares[i]
+        best, best_slope = len(readings) * math.log(total) - GROWTH_EVIDENCE, 0.0
+        for growth in NOISE_GROWTHS:
+            slope = (growth * growth - 1) / (top - bottom)
+            # The logarithm of a product, which costs far less than a sum of logarithms.
+            total, product, logarithm = 0.0, 1.0, 0.0
+            for i in readings:
+                variance = 1 + slope * (fitted[i] - bottom)
+                total, product = total + squares[i] / variance, product * variance
+                if product > 1e300:
+                    product, logarithm = 1.0, logarithm + math.log(product)
+            deviance = len(readings) * math.log(total) + logarithm + math.log(product)
+            if deviance < best:
+                best, best_slope = deviance, slope
+        for i in readings:
+            relative[i] = math.sqrt(1 + best_slope * (fitted[i] - bottom))
+    return relative

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
@@ -28,8 +29,12 @@ class Operation:
 
     def run(self, batch: Batch, options: Options) -> list[Result]:
         """One result per series, each independent of the rest of the batch."""
+        return self._loaded(batch, options)
+
+    @cached_property
+    def _loaded(self) -> Callable[[Batch, Options], list[Result]]:
         function: Callable[[Batch, Options], list[Result]] = resolve_name(self.function)
-        return function(batch, options)
+        return function
 
     def cost(self, lengths: Integers, options: Options) -> Floats:
         """Roughly the seconds that series of these lengths take."""

@@ -37,7 +37,7 @@ def _window(center: int, width: int, length: int) -> range:
     return range(first, min(first + width + 1, length))
 
 
-@kernel()
+@kernel(allocates=True)
 def _median_step(y: Floats, center: int) -> float:
     steps, count = np.empty(NOISE_NEIGHBOURS), 0
     previous = -1

@@ -9,6 +9,7 @@ from ogive.schemas.results import Notice
 LEAST_DISTINCT_X = 5
 # Sums of squared weights lose the light readings to rounding error beyond this.
 MAX_SIGMA_RATIO = 1e8
+MAX_GAP = 0.999
 
 
 class Remarks:
@@ -84,6 +85,16 @@ def clean(batch: Batch, remarks: Remarks) -> tuple[Integers, Curves]:
     )
     sound = remarks.sound(series)
     return series[sound], curves.select(sound)
+
+
+def refuse_lopsided(series: Integers, curves: Curves, remarks: Remarks) -> Flags:
+    """Which curves have no x so far from the rest that these would be fitted as one."""
+    gaps = np.diff(curves.x, prepend=0)
+    gaps[curves.first] = 0
+    lopsided = curves.max(gaps) > MAX_GAP * (curves.x[curves.last] - curves.x[curves.first])
+    message = f"One gap between x values is over {MAX_GAP:.1%} of their range; is an x mistyped?"
+    remarks.fail(series[lopsided], "lopsided_x", message)
+    return ~lopsided
 
 
 def _canonical_order(owner: Integers, x: Floats, y: Floats, sigma: Floats) -> Integers:

@@ -6,6 +6,8 @@ from scipy.special import fdtrc, stdtr
 from ogive import noise
 from ogive.batch import Floats, Integers
 from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.solver.linear_algebra import orthonormalise, row_product
 
 # Noise with a lag-one correlation of 0.45 varies twice as much overall as between neighbours.
 SWING_ALLOWANCE = 2.0
@@ -20,19 +22,30 @@ def f_test(
     return np.fmin(p, 1)  # 1 where there is no freedom or no variation
 
 
-def polynomial_residuals(curves: Curves, degree: int) -> list[Floats]:
-    """The weighted residuals of the best constant, line, parabola and so on."""
-    residuals: list[Floats] = [curves.y * curves.weight]
-    basis: list[Floats] = []
-    term = curves.weight
-    for _ in range(degree + 1):
-        for earlier in basis:
-            term = term - earlier * curves.each(curves.sum(term * earlier))
-        term = term / curves.each(np.sqrt(curves.sum(term**2)))
-        basis.append(term)
-        residuals.append(residuals[-1] - term * curves.each(curves.sum(term * residuals[-1])))
-        term = term * curves.x
-    return residuals[1:]
+def polynomial_residuals(curves: Curves, degree: int) -> Floats:
+    """Rows of the weighted residuals of the best constant, line, parabola and so on."""
+    return _polynomial_residuals(curves.offsets, curves.x, curves.y, curves.weight, degree)
+
+
+@kernel(allocates=True)
+def _polynomial_residuals(
+    offsets: Integers, x: Floats, y: Floats, weight: Floats, degree: int
+) -> Floats:
+    residuals = np.empty((degree + 1, x.size))
+    for curve in range(offsets.size - 1):
+        first, length = offsets[curve], offsets[curve + 1] - offsets[curve]
+        rows = np.empty((degree + 2, length))  # the powers of x, then what is left of y
+        for i in range(length):
+            rows[0, i], rows[-1, i] = weight[first + i], weight[first + i] * y[first + i]
+            for power in range(degree):
+                rows[power + 1, i] = rows[power, i] * x[first + i]
+        orthonormalise(rows[:-1])
+        for power in range(degree + 1):
+            overlap = row_product(rows, degree + 1, power)
+            for i in range(length):
+                rows[-1, i] -= overlap * rows[power, i]
+                residuals[power, first + i] = rows[-1, i]
+    return residuals
 
 
 def swing_test(curves: Curves, deviations: Floats) -> Floats:

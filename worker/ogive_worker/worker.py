@@ -96,6 +96,21 @@ class ChunkWorker(SimpleWorker):
         super().register_birth()  # type: ignore[no-untyped-call]
         threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
 
+    # RQ records each stage of a job and of its worker, in five round trips that would take longer
+    # than a short chunk does. Nothing reads them: the lease alone says that a chunk is running.
+
+    def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
+        self._state = state
+
+    def check_for_suspension(self, burst: bool) -> None:
+        pass
+
+    def prepare_job_execution(self, job: Job, remove_from_intermediate_queue: bool = False) -> None:
+        pass
+
+    def handle_execution_ended(self, job: Job, queue: Queue, heartbeat_ttl: int) -> None:
+        pass
+
     def handle_job_success(
         self, job: Job, queue: Queue, started_job_registry: StartedJobRegistry, execution: Execution
     ) -> None:

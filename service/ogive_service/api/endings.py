@@ -7,19 +7,26 @@ from contextlib import contextmanager, suppress
 from redis import RedisError
 
 from ogive_worker.store.connection import ended_jobs
+from ogive_worker.store.records import News
 
 _RECONNECT_SECONDS = 0.25
+
+
+class Ending(asyncio.Event):
+    """Is set when a job may have ended."""
+
+    news: News | None = None
 
 
 class Endings:
     def __init__(self) -> None:
         self.closing = False
-        self._events: dict[str, set[asyncio.Event]] = {}
+        self._events: dict[str, set[Ending]] = {}
 
     @contextmanager
-    def watch(self, job_id: str) -> Iterator[asyncio.Event]:
-        """An event that is set when the job may have ended. Watch first, then read the job."""
-        event = asyncio.Event()
+    def watch(self, job_id: str) -> Iterator[Ending]:
+        """Watch first, then read the job."""
+        event = Ending()
         events = self._events.setdefault(job_id, set())
         events.add(event)
         try:
@@ -32,8 +39,8 @@ class Endings:
     async def listen(self, url: str) -> None:
         while True:
             with suppress(RedisError, OSError):
-                async for job_id in ended_jobs(url):
-                    self._wake(job_id)
+                async for news in ended_jobs(url):
+                    self._wake(news)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     def close(self) -> None:
@@ -41,7 +48,8 @@ class Endings:
         self.closing = True
         self._wake(None)
 
-    def _wake(self, job_id: str | None) -> None:
-        for name in self._events if job_id is None else [job_id]:
+    def _wake(self, news: News | None) -> None:
+        for name in self._events if news is None else [news.job_id]:
             for event in self._events.get(name, ()):
+                event.news = news
                 event.set()

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 from contextlib import suppress
-from typing import NamedTuple
 from uuid import uuid4
 
 from fastapi import Request
@@ -12,20 +11,13 @@ from redis import RedisError
 
 from ogive.operations import Operation
 from ogive_service.api.bodies import parse_body, read_body
-from ogive_service.api.endings import Endings
+from ogive_service.api.endings import Ending, Endings
 from ogive_worker.settings import Settings
 from ogive_worker.store.connection import connect
 from ogive_worker.store.jobs import JobStore
 from ogive_worker.store.queue import ChunkQueue
-from ogive_worker.store.records import JobRecord
+from ogive_worker.store.records import JobRecord, Snapshot
 from ogive_worker.submission import prepare_job
-
-
-class Snapshot(NamedTuple):
-    """A job and, if it has ended, its first page of results."""
-
-    job: JobRecord
-    results: list[bytes]
 
 
 class Service:
@@ -50,7 +42,7 @@ class Service:
         with self.endings.watch(job_id) as ending:
             return await self._wait(await run_in_threadpool(self._read, job_id), ending, seconds)
 
-    async def _wait(self, latest: Snapshot, ending: asyncio.Event, seconds: float) -> Snapshot:
+    async def _wait(self, latest: Snapshot, ending: Ending, seconds: float) -> Snapshot:
         clock = asyncio.get_running_loop().time
         deadline = clock() + seconds
         while not latest.job.ended and not self.endings.closing and clock() < deadline:
@@ -58,9 +50,11 @@ class Service:
                 async with asyncio.timeout_at(deadline):
                     await ending.wait()
             ending.clear()
+            if ending.news and ending.news.whole:
+                return ending.news.snapshot()
             # The job is stored. An error now would only make the client submit it again.
             with suppress(RedisError):
-                latest = await run_in_threadpool(self._read, latest.job.id)
+                latest = await run_in_threadpool(self.store.read_page, latest.job, 1)
         return latest
 
     def _create(self, job_id: str, operation: Operation, body: bytes) -> JobRecord:
@@ -71,7 +65,7 @@ class Service:
 
     def _read(self, job_id: str) -> Snapshot:
         job = self.store.read(job_id)
-        return Snapshot(job, self.store.read_page(job, 1) if job.ended else [])
+        return self.store.read_page(job, 1) if job.ended else Snapshot(job, [])
 
 
 def service_of(request: Request) -> Service:

@@ -121,7 +121,7 @@ def _signal_tests(
         # Few readings can hardly prove a signal, so a hint of one makes them ambiguous instead.
         few = evidence.curves.lengths < LEAST_READINGS
         threshold = np.where(few, thresholds["signal_in_few_readings"], thresholds[name])
-        failure = "the readings vary no more than noise would (p = {value:.2g})"
+        failure = "the readings could be noise alone (p = {value:.2g}, not below {threshold:.2g})"
         yield _test(name, evidence.signal, operator.lt, threshold, failure)
     if (name := "beyond_drift") in thresholds:
         value = evidence.beyond_drift(is_single, is_double)

@@ -45,7 +45,7 @@ class Evidence:
         return self.fits.single.curves
 
     @cached_property
-    def _trend_residuals(self) -> list[Floats]:
+    def _trend_residuals(self) -> Floats:
         return polynomial_residuals(self.curves, 2)
 
     @cached_property
@@ -165,8 +165,9 @@ class Evidence:
         peak = double.metrics["maximum"]
         height = peak - np.maximum(double.metrics["baseline"], double.lowest)
         lost = (peak - double.solution.fitted[self.curves.last]) / height
-        soon = (peak - double.level_at(np.full(len(self.curves), 1 + LOOK_AHEAD))) / height
-        lost = np.where(self.decline_is_sampled & (lost > DECLINE_BEGUN), soon, lost)
+        if (begun := self.decline_is_sampled & (lost > DECLINE_BEGUN)).any():
+            soon = double.level_at(np.full(len(self.curves), 1 + LOOK_AHEAD))
+            lost = np.where(begun, (peak - soon) / height, lost)
         return np.where((double.metrics["x_at_maximum"] < 1) & (height > 0), lost, 0)
 
     @cached_property

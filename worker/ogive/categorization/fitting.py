@@ -1,15 +1,17 @@
 """Scale the curves and fit both models to them, as the rules say."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive import noise
-from ogive.batch import Flags, Floats
+from ogive.batch import Flags, Floats, Integers
 from ogive.categorization.rules import Rules
 from ogive.curves import Curves
 from ogive.fitted import Fitted
+from ogive.jit import kernel
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID, extend
 from ogive.models.logistic import LOGISTIC
 from ogive.models.model import Model
@@ -40,7 +42,7 @@ class Fits:
     def both(self) -> tuple[Fitted, Fitted]:
         return self.single, self.double
 
-    @property
+    @cached_property
     def double_is_better(self) -> Flags:
         return self.double.exists & (self.double.bic < self.single.bic)
 
@@ -57,14 +59,19 @@ def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
     return _refit_for_noise(fits, rules, options) if rules.models_noise else fits
 
 
-def _shows_lag(curves: Curves) -> Flags:
+@kernel(allocates=True)
+def _shows_lag(offsets: Integers, x: Floats, y: Floats) -> Flags:
     """Whether the readings stay low for a good part of the time that they take to get high."""
-    high = curves.min(np.where(curves.y > HIGH, curves.x, 1))
-    before = curves.x < curves.each(high)
-    lag = np.zeros(len(curves), dtype=bool)
-    for level in LOW_LEVELS:
-        low = curves.max(np.where(before & (curves.y < level), curves.x, 0))
-        lag |= low > (level / HIGH + LAG_MARGIN) * high
+    lag = np.empty(offsets.size - 1, dtype=np.bool_)
+    for curve in range(lag.size):
+        high = offsets[curve]
+        while high < offsets[curve + 1] - 1 and y[high] <= HIGH:
+            high += 1
+        lag[curve] = False
+        for i in range(offsets[curve], high):
+            for level in LOW_LEVELS:
+                if y[i] < level and (level / HIGH + LAG_MARGIN) * x[high] < x[i] < x[high]:
+                    lag[curve] = True
     return lag
 
 
@@ -75,10 +82,8 @@ def _fit(curves: Curves, rules: Rules, options: Options) -> tuple[Fitted, Fitted
     ranges: dict[str, tuple[ArrayLike, ArrayLike]] = dict(rules.ranges)
     if rules.lowest_baseline_after_lag is not None:
         lowest, highest = rules.ranges["baseline"]
-        ranges["baseline"] = (
-            np.where(_shows_lag(curves), rules.lowest_baseline_after_lag, lowest),
-            highest,
-        )
+        lag = _shows_lag(curves.offsets, curves.x, curves.y)
+        ranges["baseline"] = np.where(lag, rules.lowest_baseline_after_lag, lowest), highest
 
     def fit(model: Model, guesses: Floats) -> Fitted:
         bounds = model.bounds(len(curves), ranges)

@@ -13,7 +13,7 @@ from ogive.categorization.fitting import fit_both
 from ogive.categorization.rules import Rules, rules_for
 from ogive.curves import Curves
 from ogive.estimates import nullable, report
-from ogive.readings import Remarks, clean
+from ogive.readings import Remarks, clean, refuse_lopsided
 from ogive.schemas.categorize import CategorizeOptions, CategorizeResult
 
 
@@ -23,11 +23,13 @@ def categorize_batch(batch: Batch, options: CategorizeOptions) -> list[Categoriz
     rules = rules_for(options)
     remarks = Remarks(len(batch))
     series, readings = clean(batch, remarks)
+    usable = refuse_lopsided(series, readings, remarks)
     if not rules.from_first_reading:
         scalable = readings.x[readings.last] > 0
         message = "These rules divide x by its largest value, which must be positive."
         remarks.fail(series[~scalable], "x_not_positive", message)
-        series, readings = series[scalable], readings.select(scalable)
+        usable &= scalable
+    series, readings = series[usable], readings.select(usable)
 
     answers: dict[int, dict[str, Any]] = {
         index: {"status": "error", "error": error} for index, error in remarks.errors.items()

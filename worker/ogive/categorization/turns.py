@@ -6,7 +6,7 @@ from ogive.batch import Floats, Integers
 from ogive.jit import kernel
 
 
-@kernel()
+@kernel(allocates=True)
 def count_turns(offsets: Integers, y: Floats, least_swing: Floats) -> Integers:
     """After a running median of three; a move back by less than `least_swing` is no turn."""
     turns = np.empty(offsets.size - 1, dtype=np.int64)

@@ -27,6 +27,8 @@ LAST_NEWTON_STEP = 1e-7
 
 # Each start's rates for the rise and the decline, as multiples of 1 / (the width of the box).
 START_RATES = np.array([[8.0, 8.0], [40.0, 3.0], [4.0, 40.0]])
+# A curve may only fall if it ends this far below its start, or if its box rises this early.
+LEAST_FALL, EARLY = 0.1, 0.1
 
 
 @kernel()
@@ -91,6 +93,7 @@ def guess(curves: Curves) -> Floats:
     # A curve that only falls is a double sigmoid that rose before the first reading.
     before, after, down = best_steps(curves.offsets, curves.x, -curves.y, curves.weight)[:, :, None]
     from_fall = stack_starts(-after, after - before, 50.0, -0.2, 15.0, down + 0.2, 0.0)
+    from_fall[(low - final < LEAST_FALL) & (up > EARLY)] = np.nan
     return np.hstack([from_box, from_fall])
 
 
@@ -131,7 +134,7 @@ def _half_height(
     return s, log_slope
 
 
-@kernel()
+@kernel(allocates=True)
 def _landmarks(parameters: Floats) -> Floats:
     """Rows of the peak, then the place and duration of the rise, then those of the decline."""
     landmarks = np.empty((5, len(parameters)))

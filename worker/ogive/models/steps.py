@@ -14,7 +14,7 @@ from ogive.jit import kernel
 MAX_CUTS = 64  # the box search is quadratic in this
 
 
-@kernel()
+@kernel(allocates=True)
 def _cuts(x: Floats, y: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
     """Evenly ranked places to cut, ends included, with the sums of w² and w²·y before each."""
     count = min(x.size, MAX_CUTS)
@@ -30,7 +30,7 @@ def _cuts(x: Floats, y: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]
     return place, mass, moment
 
 
-@kernel()
+@kernel(allocates=True)
 def best_steps(offsets: Integers, x: Floats, y: Floats, weight: Floats) -> Floats:
     """Rows of the level before, the level after and the place of each curve's best step up."""
     steps = np.empty((3, offsets.size - 1))
@@ -49,7 +49,7 @@ def best_steps(offsets: Integers, x: Floats, y: Floats, weight: Floats) -> Float
     return steps
 
 
-@kernel()
+@kernel(allocates=True)
 def best_boxes(offsets: Integers, x: Floats, y: Floats, weight: Floats) -> Floats:
     """Rows of the three levels, then the places of the rise and the fall, of the best boxes."""
     boxes = np.empty((5, offsets.size - 1))

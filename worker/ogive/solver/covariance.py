@@ -11,9 +11,9 @@ import numpy as np
 
 from ogive.batch import Floats, Integers
 from ogive.curves import Curves
-from ogive.jit import INTEGERS, MATRICES, MATRIX, VECTOR, kernel
+from ogive.jit import INTEGERS, MATRICES, MATRIX, VECTOR, by_address, kernel
 from ogive.solver.levenberg_marquardt import EVALUATE_ARGUMENT, Bounds, Evaluate
-from ogive.solver.linear_algebra import gram, row_product
+from ogive.solver.linear_algebra import gram, orthonormalise
 from ogive.solver.multistart import Solution
 
 # A prior this vague leaves a determined parameter alone, and gives an undetermined one a huge but
@@ -33,25 +33,21 @@ def covariance(
     chain = np.where(bounds.logarithmic, solution.parameters, 1.0) * free
     inverse, middle = np.empty((2, count, size, size))
     readings = curves.offsets, curves.x, curves.weight
-    _factorise(evaluate, *readings, solution.parameters, chain, ridge, correlation, inverse, middle)
+    _factorise(
+        by_address(evaluate),
+        *readings,
+        solution.parameters,
+        chain,
+        ridge,
+        correlation,
+        inverse,
+        middle,
+    )
     absorbed = (middle.diagonal(axis1=1, axis2=2) * free).sum(axis=1)
     variance = noise**2 * curves.lengths / np.maximum(curves.lengths - absorbed, 1)
     inverse *= chain[:, None, :]
     result: Floats = variance[:, None, None] * (inverse.mT @ middle @ inverse)
     return result
-
-
-@kernel()
-def _orthonormalise(rows: Floats) -> None:
-    """Modified Gram-Schmidt."""
-    for j in range(len(rows)):
-        for k in range(j):
-            overlap = row_product(rows, j, k)
-            for i in range(rows.shape[1]):
-                rows[j, i] -= overlap * rows[k, i]
-        shrink = 1 / math.sqrt(row_product(rows, j, j))
-        for i in range(rows.shape[1]):
-            rows[j, i] *= shrink
 
 
 @kernel()
@@ -71,7 +67,8 @@ def _colour(rows: Floats, length: int, correlation: float) -> None:
         EVALUATE_ARGUMENT,
         *(INTEGERS, VECTOR, VECTOR),
         *(MATRIX, MATRIX, VECTOR, VECTOR, MATRICES, MATRICES),
-    )
+    ),
+    allocates=True,
 )
 def _factorise(
     evaluate: Evaluate,
@@ -98,7 +95,7 @@ def _factorise(
                 rows[j, i] = jacobian[j, i] * weight[first + i] * chain[curve, j]
             for k in range(size):
                 rows[j, length + k] = ridge[curve] if k == j else 0.0
-        _orthonormalise(rows)
+        orthonormalise(rows)
         for j in range(size):
             for k in range(size):
                 inverse[curve, j, k] = rows[j, length + k] / ridge[curve]

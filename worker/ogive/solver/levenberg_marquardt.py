@@ -26,7 +26,7 @@ EVALUATE_ARGUMENT = numba.types.FunctionType(EVALUATE)
 FIRST_DAMPING = 1e-2
 MAX_DAMPING = 1e12  # steps are below rounding error by then
 MAX_LOG_STEP = 1.5  # a rate that leaps lands where the curve is a step and has no gradient
-PATIENCE = 5  # a start is dropped if this many steps like its last would not catch the best
+PATIENCE = 10  # a start is dropped if this many steps like its last would not catch the best
 EXACT_RSS = 1e-28  # per reading: the rounding error of readings scaled to about 1
 
 
@@ -52,7 +52,7 @@ class Problem(NamedTuple):
     trial: Floats
 
 
-@kernel()
+@kernel(allocates=True)
 def new_problem(x: Floats, y: Floats, weight: Floats, size: int) -> Problem:
     return Problem(
         x,

@@ -1,5 +1,7 @@
 """Dense algebra for a handful of parameters, where a call into LAPACK costs more than the work."""
 
+import math
+
 from ogive.batch import Floats
 from ogive.jit import kernel
 
@@ -31,6 +33,19 @@ def gram(matrix: Floats, products: Floats) -> None:
             products[a, c] = products[c, a] = ac
             products[a, d] = products[d, a] = ad
             products[a, e] = products[e, a] = ae
+
+
+@kernel()
+def orthonormalise(rows: Floats) -> None:
+    """Modified Gram-Schmidt."""
+    for j in range(len(rows)):
+        for k in range(j):
+            overlap = row_product(rows, j, k)
+            for i in range(rows.shape[1]):
+                rows[j, i] -= overlap * rows[k, i]
+        shrink = 1 / math.sqrt(row_product(rows, j, j))
+        for i in range(rows.shape[1]):
+            rows[j, i] *= shrink
 
 
 @kernel()

@@ -8,7 +8,7 @@ import numpy as np
 
 from ogive.batch import Flags, Floats, Integers
 from ogive.curves import Curves
-from ogive.jit import FLAGS, INTEGERS, MATRICES, MATRIX, RECORD, VECTOR, kernel
+from ogive.jit import FLAGS, INTEGERS, MATRICES, MATRIX, RECORD, VECTOR, by_address, kernel
 from ogive.solver.levenberg_marquardt import (
     EVALUATE_ARGUMENT,
     Bounds,
@@ -18,7 +18,7 @@ from ogive.solver.levenberg_marquardt import (
 )
 
 # Every start is run only far enough to rank it; the best one is then polished.
-ROUGH_TOLERANCE, ROUGH_STEPS = 3e-3, 30
+ROUGH_TOLERANCE, ROUGH_STEPS = 1e-3, 40
 # In noise variances: a step that gains less moves no parameter by 0.01 of its standard error.
 FINE_GAIN, FINE_STEPS = 1e-4, 200
 
@@ -40,7 +40,10 @@ def solve(
     starts: int | None = None,
     seed: int = 0,
 ) -> Solution:
-    """Fit each curve from its `guesses[curve]`, cut or filled with random points to `starts`."""
+    """Fit each curve from its `guesses[curve]`, cut or filled with random points to `starts`.
+
+    A guess that begins with NaN does not apply to its curve, and is passed over.
+    """
     count, guess_count, size = guesses.shape
     # All curves share the same draws, so that none depends on its place in the batch.
     draws = np.empty((0, size))
@@ -53,7 +56,8 @@ def solve(
         fitted=np.empty(curves.x.size),
     )
     readings = curves.offsets, curves.x, curves.y, curves.weight
-    _solve(evaluate, *readings, bounds, np.ascontiguousarray(guesses[:, :starts]), draws, solution)
+    guesses = np.ascontiguousarray(guesses[:, :starts])
+    _solve(by_address(evaluate), *readings, bounds, guesses, draws, solution)
     return solution
 
 
@@ -75,7 +79,8 @@ def _spread(draw: Floats, bounds: Bounds, parameters: Floats) -> None:
         RECORD((MATRIX, MATRIX, FLAGS), Bounds),
         *(MATRICES, MATRIX),
         RECORD((MATRIX, VECTOR, FLAGS, VECTOR), Solution),
-    )
+    ),
+    allocates=True,
 )
 def _solve(
     evaluate: Evaluate,
@@ -97,6 +102,8 @@ def _solve(
         bounds = Bounds(all_bounds.lower[curve], all_bounds.upper[curve], all_bounds.logarithmic)
         for start in range(guess_count + len(draws)):
             if start < guess_count:
+                if math.isnan(guesses[curve, start, 0]):
+                    continue
                 for j in range(size):
                     guess = guesses[curve, start, j]
                     parameters[j] = min(max(guess, bounds.lower[j]), bounds.upper[j])

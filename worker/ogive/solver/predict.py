@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from ogive.batch import Floats
-from ogive.jit import MATRICES, MATRIX, kernel
+from ogive.jit import MATRICES, MATRIX, by_address, kernel
 from ogive.solver.levenberg_marquardt import EVALUATE_ARGUMENT, Evaluate
 
 
@@ -12,7 +12,7 @@ def predict(evaluate: Evaluate, parameters: Floats, x: Floats) -> tuple[Floats, 
     """The curves at `x[curve, place]`, and their gradients as [curve, parameter, place]."""
     count, size = parameters.shape
     rows = np.empty((count, size + 1, x.shape[1]))
-    _predict(evaluate, parameters, np.ascontiguousarray(x), rows)
+    _predict(by_address(evaluate), parameters, np.ascontiguousarray(x), rows)
     return rows[:, size], rows[:, :size]
 
 

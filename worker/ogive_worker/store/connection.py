@@ -10,6 +10,7 @@ from redis.retry import Retry
 
 from ogive_worker.settings import Settings, StartupError
 from ogive_worker.store import keys
+from ogive_worker.store.records import News
 
 OLDEST_VERSION = 7
 # Longer than RQ blocks on an empty queue, and than the store takes to write the largest job.
@@ -59,10 +60,10 @@ def checked_url(settings: Settings) -> str:
     return url
 
 
-async def ended_jobs(url: str) -> AsyncIterator[str | None]:
-    """The id of each job as it ends or is deleted; None on connecting, when any may have."""
+async def ended_jobs(url: str) -> AsyncIterator[News | None]:
+    """Each job as it ends or is deleted; None on connecting, when any may have."""
     client = redis.asyncio.Redis.from_url(url, socket_connect_timeout=_CONNECT_SECONDS)
     async with client, client.pubsub() as subscription:
         await subscription.subscribe(keys.ENDED_CHANNEL)
         async for message in subscription.listen():
-            yield message["data"].decode() if message["type"] == "message" else None
+            yield News.parse(message["data"]) if message["type"] == "message" else None

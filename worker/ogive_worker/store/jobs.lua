@@ -34,16 +34,21 @@ local function expire_at(time)
   end
 end
 
-local function release()
+-- A short job goes whole with the news of its end, which spares its waiting client a round trip.
+local function release(all_results)
   redis.call('ZREM', reserved, job_id)
-  redis.call('PUBLISH', ended_channel, job_id)
+  local news = job_id
+  if all_results and #all_results < 16384 then
+    news = news .. '\n' .. cjson.encode(redis.call('HGETALL', record)) .. '\n' .. all_results
+  end
+  redis.call('PUBLISH', ended_channel, news)
 end
 
-local function finish(status)
+local function finish(status, all_results)
   local time = now()
   redis.call('HSET', record, 'status', status, 'finished_at', digits(time))
   expire_at(time + redis.call('HGET', record, 'retention') * 1e6)
-  release()
+  release(all_results)
 end
 
 local actions = {}
@@ -83,7 +88,8 @@ function actions.save(ticket, chunk, json, counts, given_up)
       done = redis.call('HINCRBY', record, 'done', count)
     end
     if done == tonumber(redis.call('HGET', record, 'total')) then
-      finish(redis.call('HGET', record, 'outcome') or 'finished')
+      local only_chunk = redis.call('HLEN', results) == 1
+      finish(redis.call('HGET', record, 'outcome') or 'finished', only_chunk and json)
     end
   end
   redis.call('HDEL', pending, ticket)

@@ -13,7 +13,7 @@ from ogive_worker.settings import WEEK_SECONDS
 from ogive_worker.store import keys
 from ogive_worker.store.packing import unpack
 from ogive_worker.store.queue import ChunkQueue, Ticket
-from ogive_worker.store.records import FORMAT, Header, JobRecord
+from ogive_worker.store.records import FORMAT, Header, JobRecord, Snapshot
 from ogive_worker.store.room import Room
 
 _SCRIPT = (files("ogive_worker.store") / "jobs.lua").read_text("utf-8")
@@ -70,7 +70,7 @@ class JobStore:
                 job.retention_seconds,
                 lifetime,
             )
-            return _parse_pairs(job.id, transaction.execute()[-1])
+            return JobRecord.parse_pairs(job.id, transaction.execute()[-1])
 
     def read(self, job_id: str) -> JobRecord:
         stored: Any = self._redis.hgetall(keys.record(job_id))
@@ -78,16 +78,17 @@ class JobStore:
             raise NoSuchJobError
         return JobRecord.parse(job_id, stored)
 
-    def read_page(self, job: JobRecord, page: int) -> list[bytes]:
-        """The results of a page, counted from 1, as runs of JSON objects joined by commas."""
+    def read_page(self, job: JobRecord, page: int) -> Snapshot:
+        """The job as it is now and, if it has ended, the results of a page, counted from 1."""
         chunks = range(job.header.page_edges[page - 1], job.header.page_edges[page])
-        with self._redis.pipeline(transaction=False) as pipeline:
-            pipeline.hmget(keys.results(job.id), [str(chunk) for chunk in chunks])
-            pipeline.exists(keys.record(job.id))
-            runs, still_there = pipeline.execute()
-        if not still_there:
+        with self._redis.pipeline() as snapshot:
+            snapshot.hgetall(keys.record(job.id))
+            snapshot.hmget(keys.results(job.id), [str(chunk) for chunk in chunks])
+            stored, runs = snapshot.execute()
+        if not stored:
             raise NoSuchJobError
-        return [run for run in runs if run is not None]
+        job = JobRecord.parse(job.id, stored)
+        return Snapshot(job, [run for run in runs if run is not None and job.ended])
 
     def read_newest(self, count: int, before: int | None) -> tuple[list[JobRecord], int | None]:
         """Up to `count` jobs, newest first, and the `before` that gives the next ones, if any."""
@@ -122,7 +123,7 @@ class JobStore:
         if not reply:
             return None
         attempt, pairs, packed = reply
-        return Claim(attempt, _parse_pairs(ticket.job_id, pairs).header, unpack(packed))
+        return Claim(attempt, JobRecord.parse_pairs(ticket.job_id, pairs).header, unpack(packed))
 
     def is_running(self, job_id: str) -> bool:
         return self._redis.hget(keys.record(job_id), "status") == b"running"
@@ -157,7 +158,3 @@ def _change(client: Redis, action: str, job_id: str, *arguments: str | bytes | i
     own = (keys.record(job_id), keys.inputs(job_id), keys.results(job_id))
     names = (*own, keys.JOBS, keys.PENDING, keys.RESERVED)
     return client.eval(_SCRIPT, len(names), *names, action, job_id, keys.ENDED_CHANNEL, *arguments)
-
-
-def _parse_pairs(job_id: str, pairs: list[bytes]) -> JobRecord:
-    return JobRecord.parse(job_id, dict(zip(pairs[::2], pairs[1::2], strict=True)))

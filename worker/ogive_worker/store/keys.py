@@ -6,7 +6,7 @@ RESERVED = "ogive:reserved"  # sorted set: open jobs by the bytes of results sti
 SUSPECTS = "ogive:suspects"  # set: pending chunks that the last sweep found nowhere
 SWEEP_LOCK = "ogive:sweep"
 
-ENDED_CHANNEL = "ogive:ended"  # carries the id of each job that ends or is deleted
+ENDED_CHANNEL = "ogive:ended"  # carries the `News` of each job that ends or is deleted
 
 # Workers empty the first queue before they look at the second.
 SMALL_QUEUE = "ogive-small"

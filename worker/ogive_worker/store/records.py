@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import from_json
 
 # Covers the record, the packed input and the results. Raise it when any of them changes.
 FORMAT = 1
@@ -75,6 +76,11 @@ class JobRecord:
             expires_at=_time(fields["expires_at"]),
         )
 
+    @classmethod
+    def parse_pairs(cls, job_id: str, pairs: list[bytes]) -> Self:
+        """From names and values in turn, as a script returns a hash."""
+        return cls.parse(job_id, dict(zip(pairs[::2], pairs[1::2], strict=True)))
+
     @property
     def ended(self) -> bool:
         return self.finished_at is not None
@@ -82,6 +88,30 @@ class JobRecord:
     @property
     def pages(self) -> int:
         return len(self.header.page_edges) - 1
+
+
+class Snapshot(NamedTuple):
+    """A job and, if it has ended, a page of its results as runs of JSON objects."""
+
+    job: JobRecord
+    results: list[bytes]
+
+
+class News(NamedTuple):
+    """That a job has ended or been deleted."""
+
+    job_id: str
+    whole: bytes  # the record and results of a short job; otherwise empty
+
+    @classmethod
+    def parse(cls, message: bytes) -> Self:
+        job_id, _, whole = message.partition(b"\n")
+        return cls(job_id.decode(), whole)
+
+    def snapshot(self) -> Snapshot:
+        record, _, results = self.whole.partition(b"\n")
+        pairs = [part.encode() for part in from_json(record)]
+        return Snapshot(JobRecord.parse_pairs(self.job_id, pairs), [results])
 
 
 def _time(microseconds: str) -> datetime:

@@ -70,7 +70,8 @@ def get_results(request: Request, job_id: str, query: Annotated[PageQuery, Query
         raise malformed(404, "page", f"Must be at most {job.pages}, the last page of this job")
     if not job.ended:
         raise ProblemError(409, "The job has not ended. Poll it, with Prefer: wait=N, until then.")
-    return page_response(request, job, query.page, store.read_page(job, query.page))
+    job, results = store.read_page(job, query.page)
+    return page_response(request, job, query.page, results)
 
 
 @router.post("/{job_id}/cancel", response_model=_JOB, responses=documented(404))
