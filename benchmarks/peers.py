@@ -1,7 +1,8 @@
 """The fastest other ways known to fit both of sicegar's models, each given its best.
 
 Both get analytic or automatic Jacobians, compiled code, sicegar's bounds through a sine mapping and
-the same starts from the data as Ogive. They only fit: no tests, intervals or result objects.
+2 + 6 of Ogive's starts from the data. Their tolerances are the loosest tried at which they reach as
+many optima as Ogive. They only fit: no tests, intervals or result objects.
 """
 
 import os
@@ -16,7 +17,10 @@ from ogive.models import double_sigmoid, logistic
 from ogive.units import scaled
 
 MODELS = (logistic.LOGISTIC, double_sigmoid.DOUBLE_SIGMOID)
-TOLERANCE = 1e-6
+MINPACK_TOLERANCE = 1e-5
+OPTIMISTIX_TOLERANCE, OPTIMISTIX_STEPS = 1e-4, 50
+# In place of a guess that does not apply to a curve.
+SICEGAR_START = (0, 1, 1, 0.33, 1, 0.29, 0)
 
 
 def problems(x, rows):
@@ -26,6 +30,7 @@ def problems(x, rows):
     curves, _ = scaled(readings, from_first_reading=False)
     single = logistic.guess(curves)
     double = np.hstack([double_sigmoid.guess(curves), double_sigmoid.extend(single[:, 0].copy())])
+    double[np.isnan(double[..., 0])] = SICEGAR_START
     setups = []
     for model, guesses in zip(MODELS, (single, double), strict=True):
         lower, upper = np.array([SICEGAR.ranges[name] for name in model.parameters])[1:].T
@@ -67,7 +72,13 @@ def minpack(x, rows, setups):
             for start in starts[curve]:
                 data = x, y, lower, width
                 angles, _ = leastsq(
-                    residuals, start, data, jacobian, col_deriv=True, ftol=TOLERANCE, maxfev=100
+                    residuals,
+                    start,
+                    data,
+                    jacobian,
+                    col_deriv=True,
+                    ftol=MINPACK_TOLERANCE,
+                    maxfev=100,
                 )
                 errors = residuals(angles, *data)
                 rss[model, curve] = min(rss[model, curve], errors @ errors)
@@ -103,13 +114,17 @@ def optimistix_solver():
         return amplitude * jnp.where(s > peak, final + (1 - final) * pulse, pulse)
 
     def compiled(model):
-        solver = optimistix.LevenbergMarquardt(1e-3, 1e-3, linear_solver=_normal_cholesky())
+        solver = optimistix.LevenbergMarquardt(
+            OPTIMISTIX_TOLERANCE, OPTIMISTIX_TOLERANCE, linear_solver=_normal_cholesky()
+        )
 
         def one(start, x, y, lower, width):
             def residuals(angles, _):
                 return model(lower + width * (jnp.sin(angles) + 1) / 2, x) - y
 
-            found = optimistix.least_squares(residuals, solver, start, max_steps=30, throw=False)
+            found = optimistix.least_squares(
+                residuals, solver, start, max_steps=OPTIMISTIX_STEPS, throw=False
+            )
             return jnp.sum(residuals(found.value, None) ** 2)
 
         over_starts = jax.vmap(one, (0, None, None, None, None))

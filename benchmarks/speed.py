@@ -1,0 +1,97 @@
+"""Categorization beside the fastest peers. Run as `python -m benchmarks.speed`.
+
+The curves have 100 points and noise of 1, 5 or 10 %; half are sigmoids and half rise and fall.
+"""
+
+import argparse
+import json
+import warnings
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import numpy as np
+
+import ogive
+from benchmarks import peers, shapes
+from benchmarks.timing import median_seconds, one_core
+from tests import servers
+
+CURVES, POINTS = 10_000, 100
+PEER_CURVES, PLATE = 384, 96  # the peers' time per curve does not fall beyond a plate
+
+
+def make_curves(seed):
+    """x, and rows in which sigmoids and double sigmoids alternate."""
+    rng = np.random.default_rng(seed)
+    u = np.linspace(0, 1, POINTS)
+    kinds = (shapes.logistic, shapes.rise_and_fall)
+    clean = np.array([kinds[row % 2](u, rng) for row in range(CURVES)])
+    noise = rng.choice([0.01, 0.05, 0.1], (CURVES, 1)) * rng.normal(size=clean.shape)
+    return 24 * u, (clean + noise).round(6)
+
+
+def over_http(url, body):
+    """From submit to the last byte of the last page."""
+    headers = {"Content-Type": "application/json", "Prefer": "wait=300"}
+    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
+        connection.request("POST", "/v1/categorize", body, headers)
+        pages = [connection.getresponse().read()]
+        while following := json.loads(pages[-1].rpartition(b'"next":')[2][:-1]):
+            connection.request("GET", following.removeprefix(url))
+            pages.append(connection.getresponse().read())
+    assert len(pages) == CURVES // 1000
+    return pages
+
+
+def ogive_rss(x, rows, **options):
+    """The peers' problem, solved by Ogive: scaled RSS as [model, curve]."""
+    results = ogive.categorize(x, rows, rules="sicegar", detail=True, **options)
+    rss = [(r.candidates.sigmoidal.rss, r.candidates.double_sigmoidal.rss) for r in results]
+    return np.transpose(rss) / np.ptp(rows, axis=1) ** 2
+
+
+def print_optima(found, best):
+    print("Within 0.1 % of a 200-start search: sigmoid; double on doubles; double on sigmoids")
+    for name, rss in found.items():
+        single, double = rss < 1.001 * best
+        print(f"  {name:12}{single.mean():7.1%}{double[1::2].mean():8.1%}{double[::2].mean():8.1%}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--turns", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    warnings.filterwarnings("ignore", "Number of calls to function has reached maxfev")
+    x, rows = make_curves(options.seed)
+    body = json.dumps({"x": x.tolist(), "series": [{"y": y} for y in rows.tolist()]}).encode()
+    few = rows[:PEER_CURVES]
+    plates = [peers.problems(x, plate) for plate in np.split(few, PEER_CURVES // PLATE)]
+
+    with servers.serve(workers=2) as url, one_core():
+        optimistix = peers.optimistix_solver()
+        rivals = {
+            "MINPACK": lambda: np.hstack([peers.minpack(*plate) for plate in plates]),
+            "Optimistix": lambda: np.hstack([optimistix(*plate) for plate in plates]),
+        }
+        found = {name: solve() for name, solve in rivals.items()}
+        print_optima(found | {"Ogive": ogive_rss(x, few, starts=6)}, ogive_rss(x, few, starts=200))
+        ours = {
+            "library, 10,000": (CURVES, lambda: ogive.categorize(x, rows)),
+            "library, 384": (len(few), lambda: ogive.categorize(x, few)),
+            "library, singly": (len(few), lambda: [ogive.categorize(x, y) for y in few]),
+            "HTTP, 10,000": (CURVES, lambda: over_http(url, body)),
+        }
+        timed = rivals | {name: function for name, (_, function) in ours.items()}
+        seconds = median_seconds(timed, options.turns)
+
+    counts = dict.fromkeys(rivals, len(few)) | {name: count for name, (count, _) in ours.items()}
+    each = {name: seconds[name] / counts[name] for name in timed}
+    peer = min(each[name] for name in rivals)
+    for name, cost in each.items():
+        print(f"{name:18}{cost * 1e6:8.0f} µs a curve{peer / cost:7.1f}x the faster peer")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""Times rivals in turns, so that all of them meet the same machine."""
+
+import os
+import time
+from contextlib import contextmanager
+
+import numpy as np
+
+
+@contextmanager
+def one_core():
+    """Threads that start inside the block stay on that core too."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def median_seconds(rivals, turns):
+    """For a mapping of names to functions. A first, untimed turn compiles and warms them."""
+    times = {name: [] for name in rivals}
+    for _ in range(1 + turns):
+        for name, function in rivals.items():
+            start = time.perf_counter()
+            _kept = function()  # freeing the results is not part of making them
+            times[name].append(time.perf_counter() - start)
+            del _kept
+    return {name: float(np.median(seconds[1:])) for name, seconds in times.items()}

@@ -1,0 +1,128 @@
+import lmfit
+import numpy as np
+import pytest
+import scipy.special
+from scipy.optimize import curve_fit
+
+from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.models.double_sigmoid import DOUBLE_SIGMOID
+from ogive.models.expit import expit
+from ogive.models.logistic import LOGISTIC
+from ogive.solver.covariance import covariance
+from ogive.solver.levenberg_marquardt import EVALUATE, Bounds
+from ogive.solver.multistart import solve
+from ogive.solver.predict import predict
+from tests.ogive.curves import noisy
+
+U = np.linspace(0, 1, 60)
+TRUTHS = {LOGISTIC: [0.1, 0.8, 20, 0.4], DOUBLE_SIGMOID: [0.1, 0.8, 30, 0.25, 18, 0.4, 0.3]}
+each_model = pytest.mark.parametrize("model", TRUTHS, ids=lambda model: model.name)
+
+
+def values(model, parameters, x=U):
+    return predict(model.evaluate, np.array([parameters], dtype=float), x[None])[0][0]
+
+
+def one_curve(y, weight=None):
+    return Curves(np.array([0, y.size]), U, y, np.ones(y.size) if weight is None else weight)
+
+
+def around(model, truth):
+    return model.bounds(
+        1, {n: (v / 10, v * 3) for n, v in zip(model.parameters, truth, strict=True)}
+    )
+
+
+def test_expit_is_exact_to_rounding():
+    z = np.concatenate([np.linspace(-70, 70, 2001), [-np.inf, -1e300, 1e300, np.inf]])
+    assert [expit(each) for each in z] == pytest.approx(scipy.special.expit(z), abs=4e-16, rel=0)
+
+
+@each_model
+def test_the_jacobian_matches_finite_differences(model):
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        point = TRUTHS[model] * rng.uniform(0.3, 2, len(model.parameters))
+        jacobian = predict(model.evaluate, point[None], U[None])[1][0]
+        steps = 1e-6 * np.eye(point.size)
+        differences = [(values(model, point + h) - values(model, point - h)) / 2e-6 for h in steps]
+        assert jacobian == pytest.approx(np.array(differences), abs=1e-6)
+
+
+@each_model
+@pytest.mark.parametrize("seed", range(3))
+def test_the_optimum_is_lmfits(model, seed):
+    truth = TRUTHS[model]
+    y = noisy(values(model, truth), 0.03, seed=seed)
+    curves = one_curve(y)
+    ours = solve(model.evaluate, curves, around(model, truth), model.guess(curves))
+    start = lmfit.create_params(**dict(zip(model.parameters, truth, strict=True)))
+    theirs = lmfit.minimize(lambda p: values(model, list(p.valuesdict().values())) - y, start)
+    assert ours.converged[0]
+    assert ours.rss[0] == pytest.approx(theirs.chisqr, rel=1e-5)
+
+
+@each_model
+def test_the_covariance_of_independent_weighted_noise_is_scipys(model):
+    truth, sigma = TRUTHS[model], 1 + U
+    curves, bounds = one_curve(noisy(values(model, truth), 0.01), 1 / sigma), around(model, truth)
+    solution = solve(model.evaluate, curves, bounds, model.guess(curves))
+    _, theirs = curve_fit(lambda _, *p: values(model, p), U, curves.y, truth, sigma)
+    ours = covariance(model.evaluate, curves, bounds, solution, np.zeros(1))[0]
+    assert ours.diagonal() == pytest.approx(theirs.diagonal(), rel=5e-3)
+
+
+def test_bounds_hold_and_equal_bounds_fix():
+    curves = one_curve(values(LOGISTIC, TRUTHS[LOGISTIC]))
+    ranges = {"baseline": (0.12, 0.12), "amplitude": (0, 2), "rate": (1, 15), "center": (0, 1)}
+    found = solve(LOGISTIC.evaluate, curves, LOGISTIC.bounds(1, ranges), LOGISTIC.guess(curves))
+    assert found.parameters[0, [0, 2]].tolist() == [0.12, 15]
+    assert found.parameters[0, 3] == pytest.approx(0.4, abs=0.02)
+
+
+def test_random_starts_find_an_optimum_that_the_guess_misses_in_a_foreign_model():
+    @kernel(EVALUATE)
+    def wave(parameters, x, rows):
+        for i in range(x.size):
+            rows[0, i] = x[i] * np.cos(parameters[0] * x[i])
+            rows[1, i] = np.sin(parameters[0] * x[i])
+
+    bounds = Bounds(np.array([[1.0]]), np.array([[60.0]]), np.array([False]))
+    problem = wave, one_curve(np.sin(45 * U)), bounds, np.array([[[5.0]]])
+    assert solve(*problem).rss[0] > 10
+    assert solve(*problem, starts=40).parameters[0, 0] == pytest.approx(45)
+
+
+@each_model
+def test_the_metrics_are_those_of_the_curve(model):
+    x = np.linspace(-1, 2.5, 350_001)
+    y = values(model, TRUTHS[model], x)
+    slope, peak = np.gradient(y, x), y.argmax()
+    up = np.searchsorted(y[:peak], (y[0] + y[peak]) / 2)
+    rise_time = (y[peak] - y[0]) / slope[up]
+    expected = {
+        "baseline": y[0],
+        "maximum": y[peak],
+        "midpoint": x[up],
+        "midpoint_level": y[up],
+        "slope": slope[up],
+        "rise_time": rise_time,
+        "lag": x[up] - rise_time / 2,
+        "reach_maximum": x[up] + rise_time / 2,
+    }
+    if model is DOUBLE_SIGMOID:
+        down = peak + np.searchsorted(-y[peak:], -(y[peak] + y[-1]) / 2)
+        decline_time = (y[-1] - y[peak]) / slope[down]
+        expected |= {
+            "x_at_maximum": x[peak],
+            "decline_start": x[down] - decline_time / 2,
+            "decline_midpoint": x[down],
+            "decline_midpoint_level": y[down],
+            "decline_slope": slope[down],
+            "decline_time": decline_time,
+            "decline_end": x[down] + decline_time / 2,
+            "final_level": y[-1],
+        }
+    measured = model.measure(np.array([TRUTHS[model]], dtype=float))
+    assert {name: value[0] for name, value in measured.items()} == pytest.approx(expected, rel=2e-4)
