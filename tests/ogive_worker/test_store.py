@@ -14,8 +14,9 @@ def test_only_the_first_results_of_a_chunk_count(store, create):
     store.save(last, b"second", {"error": 1})
     record = store.read(job.id)
     assert (record.done, record.counts, record.ended) == (1, {"ambiguous": 1}, False)
-    assert store.read_page(record, 2)[1] == [b"first"]
     assert store.claim(last) is None
+    store.cancel(job.id)
+    assert store.read_page(record, 2).results == [b"first"]
 
 
 def test_a_canceled_job_takes_no_more_results(store, create):
