@@ -1,0 +1,53 @@
+"""The best of many descents on one sum's shapes."""
+
+import math
+
+import numba
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.jit import MATRIX, VECTOR, kernel
+from ogive.scurve.projection import full_parameters
+from ogive.solver.levenberg_marquardt import (
+    EVALUATE_ARGUMENT,
+    Bounds,
+    Evaluate,
+    Problem,
+    descend,
+    new_problem,
+)
+
+
+@kernel(
+    numba.types.Tuple((VECTOR, numba.float64, numba.float64, numba.boolean))(
+        EVALUATE_ARGUMENT, MATRIX, MATRIX, MATRIX, numba.float64, numba.int64
+    ),
+    allocates=True,
+)
+def best_descent(
+    evaluate: Evaluate, table: Floats, starts: Floats, box: Floats, tolerance: float, steps: int
+) -> tuple[Floats, float, float, bool]:
+    """Move each start downhill in place, within the rows of `box`, and the best to the front.
+
+    Returns its full parameters, its RSS with and without the penalty, and whether it converged.
+    """
+    size, width = starts.shape[1], table.shape[1]
+    zeros, ones, logarithmic = np.empty(width), np.empty(width), np.empty(size, np.bool_)
+    for i in range(width):
+        zeros[i], ones[i] = 0.0, 1.0
+    for j in range(size):
+        logarithmic[j] = j % 2 == 0
+    problem = Problem(table.reshape(table.size), *new_problem(zeros, zeros, ones, size)[1:])
+    bounds = Bounds(box[0], box[1], logarithmic)
+    best, converged = math.inf, False
+    for start in range(len(starts)):
+        shapes = starts[start]
+        for j in range(size):
+            shapes[j] = min(max(shapes[j], box[0, j]), box[1, j])
+        objective, ended = descend(evaluate, problem, shapes, bounds, tolerance, steps, best)
+        if objective < best:
+            best, converged = objective, ended
+            for j in range(size):
+                starts[0, j] = shapes[j]
+    parameters = np.empty(size // 2 * 3 + 1)
+    return parameters, best, full_parameters(starts[0], table, problem.rows, parameters), converged

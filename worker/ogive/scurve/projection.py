@@ -1,0 +1,112 @@
+"""Variable projection: a sum as a function of its rates and centres alone.
+
+For given `shapes` (rate, centre, rate, centre, ...) the offset and weights follow from linear least
+squares, so the solver is shown the best fit that those shapes allow, with Kaufman's (1975)
+Jacobian: the usual one less its part within the span of the components.
+
+A component is scaled by 1 / g(rate), so that its weight is about its height over the range of x.
+The penalty on each weight is one more reading of 0, and the weight is read off that residual.
+"""
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.jit import kernel
+from ogive.scurve.shape import root
+from ogive.solver.levenberg_marquardt import EVALUATE
+from ogive.solver.linear_algebra import orthonormalise
+
+# The rows of a table, which the solver carries as its x. TARGET is the weighted y, and BASIS the
+# first of the scratch rows: one for the offset and one for each component. Column j is the penalty
+# on basis row j, and the readings come last.
+X, WEIGHT, TARGET, PENALTY, BASIS = range(5)
+LANES = 16  # rows are padded to whole vectors, since a loop's odd end costs as much as the rest
+# The offset is penalised too: by nothing to speak of, or enough to hold it at 0.
+FREE, HELD = 1e-30, 1e30
+
+
+@kernel(allocates=True)
+def new_table(readings: Floats, count: int, penalty: float, offset_penalty: float) -> Floats:
+    """For `count` components, from rows of x, weight and weighted y."""
+    length = readings.shape[1]
+    width = (length + count + LANES) // LANES * LANES
+    table = np.empty((BASIS + count + 1, width))
+    for row in range(PENALTY):
+        for i in range(width):
+            table[row, i] = readings[row, i + length - width] if i + length >= width else 0.0
+    for j in range(count + 1):
+        table[PENALTY, j] = penalty if j else offset_penalty
+    return table
+
+
+@kernel(sums=True)
+def remove_span(basis: Floats, row: Floats) -> None:
+    """Leave only the part of `row` that is orthogonal to an orthonormal basis."""
+    for j in range(len(basis)):
+        overlap = 0.0
+        for i in range(row.size):
+            overlap += basis[j, i] * row[i]
+        for i in range(row.size):
+            row[i] -= overlap * basis[j, i]
+
+
+@kernel()
+def fill_component(
+    table: Floats, rate: float, center: float, column: Floats, by_rate: Floats, by_center: Floats
+) -> None:
+    """A scaled and weighted component, and its derivatives."""
+    height, height_slope = root(rate)
+    shrink = 1 / height
+    for i in range(column.size):
+        distance, weight = table[X, i] - center, table[WEIGHT, i] * shrink
+        g, slope = root(rate * distance)
+        column[i] = weight * g
+        by_rate[i] = weight * (slope * distance - g * height_slope * shrink)
+        by_center[i] = -weight * slope * rate
+
+
+@kernel()
+def fit_weights(shapes: Floats, table: Floats, rows: Floats) -> None:
+    """Leave an orthonormal basis in the table, and the fit less its target in the last row."""
+    count = shapes.size // 2
+    basis, misfit = table[BASIS : BASIS + count + 1], rows[2 * count]
+    for i in range(misfit.size):
+        basis[0, i], misfit[i] = table[WEIGHT, i], -table[TARGET, i]
+    for j in range(count):
+        rate, center = shapes[2 * j], shapes[2 * j + 1]
+        fill_component(table, rate, center, basis[j + 1], rows[2 * j], rows[2 * j + 1])
+    for j in range(count + 1):
+        basis[j, j] = table[PENALTY, j]
+    orthonormalise(basis)
+    remove_span(basis, misfit)
+
+
+@kernel(EVALUATE)
+def evaluate_projected(shapes: Floats, packed: Floats, rows: Floats) -> None:
+    """A model of readings that are all 0, whose x is a flattened table."""
+    table = packed.reshape((packed.size // rows.shape[1], rows.shape[1]))
+    fit_weights(shapes, table, rows)
+    basis = table[BASIS : BASIS + shapes.size // 2 + 1]
+    for j in range(shapes.size):
+        component = j // 2 + 1
+        weight = rows[shapes.size, component] / table[PENALTY, component]
+        for i in range(rows.shape[1]):
+            rows[j, i] *= weight
+        remove_span(basis, rows[j])
+
+
+@kernel()
+def full_parameters(shapes: Floats, table: Floats, rows: Floats, parameters: Floats) -> float:
+    """Fill in the parameters that `shape.evaluate` takes, and return the RSS without penalties."""
+    fit_weights(shapes, table, rows)
+    count = shapes.size // 2
+    misfit = rows[2 * count]
+    parameters[0] = misfit[0] / table[PENALTY, 0]
+    for j in range(count):
+        rate = shapes[2 * j]
+        parameters[3 * j + 1] = misfit[j + 1] / table[PENALTY, j + 1] / root(rate)[0]
+        parameters[3 * j + 2], parameters[3 * j + 3] = rate, shapes[2 * j + 1]
+    rss = 0.0
+    for i in range(count + 1, misfit.size):
+        rss += misfit[i] * misfit[i]
+    return rss

@@ -1,0 +1,175 @@
+"""Fit one curve with sums of 1, 2, 3, ... components, each grown from the one before."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.jit import by_address
+from ogive.schemas.requests import Options
+from ogive.scurve.descent import best_descent
+from ogive.scurve.projection import FREE, HELD, TARGET, WEIGHT, X, evaluate_projected, new_table
+from ogive.scurve.shape import HALF_WIDTH
+from ogive.scurve.starts import guesses
+
+LEAST_PENALTY = 1e-7  # plain least squares: only keeps coinciding components apart from rounding
+WIDEST = 10.0  # half-width, in ranges of x
+CUSP, LINE = 1e-6, 1e3  # half-widths, in steps and in ranges of x
+# The grid of candidates for a new component.
+CENTER_QUANTILES = np.linspace(0, 1, 25)
+FREE_RATE_STEPS, FIXED_RATE_STEPS = np.linspace(0, 1, 6), np.linspace(0, 1, 12)
+RANDOM_STARTS = 20
+# A descent's tolerance and steps: every start goes far enough to be ranked, and the best further.
+ROUGH, THOROUGH, FINE = (1e-4, 40), (1e-5, 100), (1e-6, 200)
+# A long curve is searched as the means of up to twice this many stretches, and polished whole.
+STRETCHES = 200
+LONG_STEPS = 30
+
+
+class Sum(NamedTuple):
+    """A fitted sum."""
+
+    parameters: Floats  # as `shape.evaluate` takes them
+    objective: float  # the weighted RSS plus the penalty
+    rss: float
+    converged: bool
+    shapes: Floats
+
+    @property
+    def components(self) -> int:
+        return self.shapes.size // 2
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the sums for one curve may be."""
+
+    penalty: float
+    narrowest: float  # half-width
+    centers: Floats | None = None  # in the order of their use; None leaves them free
+    offset: float | None = None  # None leaves it free
+    widest: float = WIDEST
+
+    def unknowns(self, components: int) -> int:
+        return components * (3 if self.centers is None else 2) + (self.offset is None)
+
+    def box(self, components: int) -> Floats:
+        """Rows of the lower and upper bounds on the shapes."""
+        box = np.empty((2, 2 * components))
+        box[0, ::2], box[1, ::2] = HALF_WIDTH / self.widest, HALF_WIDTH / self.narrowest
+        box[:, 1::2] = _RANGE if self.centers is None else self.centers[:components]
+        return box
+
+
+_RANGE = np.array([[0.0], [1.0]])
+
+
+def median(values: Floats) -> float:
+    """As np.median, at a tenth of its cost for short curves."""
+    ordered = np.sort(values)
+    return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
+
+
+def spacing(x: Floats) -> float:
+    """The median step between different x, which are sorted."""
+    steps = x[1:] - x[:-1]
+    return median(steps[steps > 0])
+
+
+def plain_rules(gap: float, centers: Floats | None, offset: float | None) -> Rules:
+    """Plain least squares. On a fixed centre, the best component may be a cusp or a line."""
+    if centers is None:
+        return Rules(0.0, gap)
+    return Rules(0.0, CUSP * gap, centers, offset, widest=LINE)
+
+
+class Search:
+    """The sums for one curve, whose x runs from 0 to 1 and whose weights are about 1."""
+
+    def __init__(self, x: Floats, y: Floats, weight: Floats, rules: Rules, options: Options):
+        self._rules, self._options = rules, options
+        self._readings = np.array([x, weight, (y - (rules.offset or 0)) * weight])
+        self._summary = self._readings if x.size <= 4 * STRETCHES else _averaged(self._readings)
+        places = self._summary[X]
+        self._centers = places[np.rint(CENTER_QUANTILES * (places.size - 1)).astype(int)]
+        # The descent can go narrower than the spacing, but from there it would find no gradient.
+        fastest = HALF_WIDTH / max(rules.narrowest, spacing(places) / 4)
+        steps = FREE_RATE_STEPS if rules.centers is None else FIXED_RATE_STEPS
+        self._rates = fastest**steps
+
+    def sums(self, most: int) -> Iterator[Sum]:
+        """The best sum of each size up to `most`, for as long as the caller asks."""
+        options = self._options
+        quick = best = Sum(np.zeros(1), math.inf, math.inf, True, np.empty(0))
+        random = np.random.default_rng(options.seed) if self._searches_on else None
+        for count in range(1, most + 1):
+            table, box = self._table(self._summary, count), self._rules.box(count)
+            starts = self._guesses(table, quick.shapes, box)[: options.starts]
+            quick = found = self._best(table, starts, box, ROUGH)
+            if random is not None:
+                # A better small sum may grow into a worse large one, so both lines are kept.
+                rival = self._search_on(table, box, best, random)
+                found = min(quick, rival, key=lambda fit: fit.objective)
+            best = found if found.rss <= best.rss else _padded(best, found)
+            yield best
+
+    @property
+    def _searches_on(self) -> bool:
+        return self._options.effort == "thorough" or self._options.starts is not None
+
+    def _search_on(
+        self, table: Floats, box: Floats, smaller: Sum, random: np.random.Generator
+    ) -> Sum:
+        """Add random starts, and then drop each free component in turn and seek a better one."""
+        starts = self._guesses(table, smaller.shapes, box)[: self._options.starts]
+        wanted = self._options.starts or len(starts) + RANDOM_STARTS
+        draws = random.random((wanted - len(starts), box.shape[1]))
+        slowest = HALF_WIDTH / WIDEST
+        draws[:, ::2] = slowest * (self._rates[-1] / slowest) ** draws[:, ::2]
+        draws[:, 1::2] = np.interp(draws[:, 1::2], CENTER_QUANTILES, self._centers)
+        best = self._best(table, np.concatenate([starts, draws]), box, THOROUGH)
+        if self._rules.centers is not None or self._options.effort != "thorough":
+            return best
+        others = [np.delete(best.shapes, [j, j + 1]) for j in range(0, best.shapes.size, 2)]
+        starts = np.concatenate([[best.shapes], *(self._guesses(table, o, box) for o in others)])
+        return self._best(table, starts, box, THOROUGH)
+
+    def _table(self, readings: Floats, count: int) -> Floats:
+        offset_penalty = FREE if self._rules.offset is None else HELD
+        return new_table(readings, count, max(self._rules.penalty, LEAST_PENALTY), offset_penalty)
+
+    def _guesses(self, table: Floats, known: Floats, box: Floats) -> Floats:
+        free = self._rules.centers is None
+        return guesses(table, known, self._centers if free else box[0, -1:], self._rates, free)
+
+    def _best(self, table: Floats, starts: Floats, box: Floats, effort: tuple[float, int]) -> Sum:
+        evaluate = by_address(evaluate_projected)
+        best_descent(evaluate, table, starts, box, *effort)
+        found = best_descent(evaluate, table, starts[:1], box, *FINE)
+        if self._summary is not self._readings:
+            table = self._table(self._readings, box.shape[1] // 2)
+            found = best_descent(evaluate, table, starts[:1], box, FINE[0], LONG_STEPS)
+        found[0][0] += self._rules.offset or 0
+        return Sum(*found, starts[0])
+
+
+def _padded(smaller: Sum, larger: Sum) -> Sum:
+    """The smaller sum with an idle component, where the penalty has let the RSS rise."""
+    idle = larger.shapes[-2:]
+    return smaller._replace(
+        parameters=np.concatenate([smaller.parameters, [0.0], idle]),
+        shapes=np.concatenate([smaller.shapes, idle]),
+    )
+
+
+def _averaged(readings: Floats) -> Floats:
+    """Weighted means of stretches that are short both in x and in their number of readings."""
+    x, weight = readings[X], readings[WEIGHT]
+    stretch = np.floor(x * STRETCHES) + np.arange(x.size) * STRETCHES // x.size
+    first = np.flatnonzero(np.diff(stretch, prepend=-1))
+    terms = weight * np.array([weight * x, weight, readings[TARGET]])
+    moment, total, target = np.add.reduceat(terms, first, axis=1)
+    return np.array([moment / total, np.sqrt(total), target / np.sqrt(total)])
