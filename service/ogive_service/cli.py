@@ -64,7 +64,9 @@ def _worker(options: argparse.Namespace) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="ogive", description="Categorize laboratory curves.")
+    parser = argparse.ArgumentParser(
+        prog="ogive", description="Categorize and fit laboratory curves."
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     address = argparse.ArgumentParser(add_help=False)

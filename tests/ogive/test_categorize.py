@@ -34,6 +34,7 @@ def test_values_are_in_the_users_units_and_include_the_baseline():
             "rate": 1 / 60,
             "center": 1600,
             "maximum": 11_050,
+            "final_level": 11_050,
             "midpoint": 1600,
             "midpoint_level": 10_550,
             "slope": 1000 / 240,

@@ -7,7 +7,7 @@ from scipy.optimize import curve_fit
 from ogive.curves import Curves
 from ogive.jit import kernel
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID
-from ogive.models.expit import expit
+from ogive.models.elementary import expit
 from ogive.models.logistic import LOGISTIC
 from ogive.solver.covariance import covariance
 from ogive.solver.levenberg_marquardt import EVALUATE, Bounds
@@ -104,6 +104,7 @@ def test_the_metrics_are_those_of_the_curve(model):
     expected = {
         "baseline": y[0],
         "maximum": y[peak],
+        "final_level": y[-1],
         "midpoint": x[up],
         "midpoint_level": y[up],
         "slope": slope[up],
@@ -122,7 +123,6 @@ def test_the_metrics_are_those_of_the_curve(model):
             "decline_slope": slope[down],
             "decline_time": decline_time,
             "decline_end": x[down] + decline_time / 2,
-            "final_level": y[-1],
         }
     measured = model.measure(np.array([TRUTHS[model]], dtype=float))
     assert {name: value[0] for name, value in measured.items()} == pytest.approx(expected, rel=2e-4)

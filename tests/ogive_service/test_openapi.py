@@ -8,6 +8,8 @@ def test_operation_ids_are_stable(client):
     paths = client.get("/openapi.json").json()["paths"]
     assert {route["operationId"] for path in paths.values() for route in path.values()} == {
         "categorize",
+        "fit",
+        "list_models",
         "list_jobs",
         "get_job",
         "get_results",

@@ -1,8 +1,9 @@
-"""Ogive categorizes laboratory curves. Importing it loads neither numba nor SciPy."""
+"""Ogive categorizes and fits laboratory curves. Importing it loads neither numba nor SciPy."""
 
-from ogive.api import categorize
+from ogive.api import categorize, fit
 from ogive.schemas.categorize import CategorizeResult
+from ogive.schemas.fit import FitResult
 from ogive.schemas.results import Estimate, Fit
 from ogive.version import __version__
 
-__all__ = ["CategorizeResult", "Estimate", "Fit", "__version__", "categorize"]
+__all__ = ["CategorizeResult", "Estimate", "Fit", "FitResult", "__version__", "categorize", "fit"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.batch import Batch, Floats
-from ogive.operations import CATEGORIZE, Operation
+from ogive.operations import CATEGORIZE, FIT, Operation
 
 # Points per call of an operation: enough to hide its overhead, few enough to stay in the cache.
 _POINTS_PER_CALL = 50_000
@@ -26,6 +26,15 @@ def categorize(
     a series that cannot be analysed gets a result with `status` "error".
     """
     return _run(CATEGORIZE, x, y, sigma, options)
+
+
+def fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None, **options: Any) -> Any:
+    """Fit a model, by default the best of several, and measure its curve with intervals.
+
+    Returns a `FitResult`, or a list of them. `options` are the fields of `FitOptions`; the other
+    arguments are those of `categorize`.
+    """
+    return _run(FIT, x, y, sigma, options)
 
 
 def _run(

@@ -11,7 +11,11 @@ from ogive.curves import Curves
 from ogive.models.model import Model
 from ogive.solver.levenberg_marquardt import Bounds
 from ogive.solver.multistart import Solution
-from ogive.solver.predict import predict
+from ogive.solver.predict import predict, predict_rows
+
+NUDGE = 1e-7  # the step of finite differences
+# A level counts as seen if the fitted curve comes within this share of the change to it.
+SEEN = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,25 @@ class Fitted:
     @cached_property
     def metrics(self) -> dict[str, Floats]:
         return self.model.measure(self.solution.parameters)
+
+    @cached_property
+    def nudges(self) -> Floats:
+        """A small step in each parameter."""
+        return NUDGE * np.where(self.bounds.logarithmic, self.solution.parameters, 1)
+
+    @cached_property
+    def nudged(self) -> Floats:
+        """[curve, nudge, parameter]: the fitted parameters, and then each one nudged in turn."""
+        size = self.nudges.shape[1]
+        steps = np.eye(size + 1, size, -1) * self.nudges[:, None, :]
+        return self.solution.parameters[:, None, :] + steps
+
+    @cached_property
+    def nudged_metrics(self) -> dict[str, Floats]:
+        """Those with a closed form, as [curve, nudge]."""
+        count, _, size = self.nudged.shape
+        measured = self.model.measure(self.nudged.reshape(-1, size))
+        return {name: values.reshape(count, -1) for name, values in measured.items()}
 
     @cached_property
     def _deviance(self) -> Floats:
@@ -102,6 +125,9 @@ class Fitted:
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """The curves at `x[curve, place]`, and their gradients as [curve, parameter, place]."""
         return predict(self.model.evaluate, self.solution.parameters, x)
+
+    def predict_rows(self, x: Floats) -> Floats:
+        return predict_rows(self.model.evaluate, self.solution.parameters, x)
 
     def level_at(self, x: Floats) -> Floats:
         """Each curve at its own x."""

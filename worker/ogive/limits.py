@@ -9,3 +9,8 @@ MAX_METADATA_DEPTH = 16
 MAX_AT = 10_000
 # `at` is sent once and answered for every series, so the body limit does not bound the reply.
 MAX_CURVE_POINTS = 5_000_000
+MAX_COMPONENTS = 12
+MAX_FORMULA_LENGTH = 1_000
+MAX_FORMULA_PARAMETERS = 20
+# Points times the operations at each, so that a formula's budget allows 80 evaluations at least.
+MAX_FORMULA_WORK = 50_000_000

@@ -14,6 +14,8 @@ MEAN_TO_SIGMA = math.sqrt(math.pi / 2)  # for the mean absolute value of Gaussia
 NOISE_GROWTHS = (2.0, 4.0, 8.0)
 # The likelihood ratio that growth must reach: chi-squared with 1 degree of freedom, p = 0.001.
 GROWTH_EVIDENCE = 10.8
+# Residuals more correlated than this are misfit rather than noise.
+MAX_NOISE_CORRELATION = 0.5
 
 
 def lagged_correlation(curves: Curves, residuals: Floats, lag: int = 1) -> Floats:
@@ -87,6 +89,15 @@ def _distances(offsets: Integers, x: Floats, y: Floats) -> Floats:
     for curve in range(offsets.size - 1):
         sizes[offsets[curve]] = sizes[offsets[curve + 1] - 1] = 0
     return sizes
+
+
+def excess_error(curves: Curves, residuals: Floats, variance: Floats) -> Floats:
+    """The RMS of weighted residuals of this variance beyond their noise, on the scale of y."""
+    # The allowance is for the chance difference between two estimates of one variance.
+    allowance = 1 + 2 / np.sqrt(curves.lengths)
+    excess = variance - allowance * scatter(curves, residuals) ** 2
+    rms: Floats = np.sqrt(np.maximum(excess, 0) * curves.lengths / curves.sum(curves.weight**2))
+    return rms
 
 
 def growing_noise(curves: Curves, fitted: Floats) -> Floats:

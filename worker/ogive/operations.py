@@ -10,10 +10,9 @@ import numpy as np
 
 from ogive.batch import Batch, Floats, Integers
 from ogive.schemas.categorize import CategorizeOptions, CategorizeRequest, CategorizeResult
+from ogive.schemas.fit import FitOptions, FitRequest, FitResult
 from ogive.schemas.requests import Options, Request
 from ogive.schemas.results import Result
-
-THOROUGH_STARTS = 40
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Operation:
     function: str  # "module:name" of a function from a batch and options to results
     tally: str  # the field of a result whose values a job's summary counts
     seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
+    rehearsals: tuple[dict[str, Any], ...] = ({},)  # options that between them use every kernel
 
     def run(self, batch: Batch, options: Options) -> list[Result]:
         """One result per series, each independent of the rest of the batch."""
@@ -38,7 +38,7 @@ class Operation:
 
     def cost(self, lengths: Integers, options: Options) -> Floats:
         """Roughly the seconds that series of these lengths take."""
-        starts = options.starts or (THOROUGH_STARTS if options.effort == "thorough" else 5)
+        starts = (options.start_count(quick=None) or 5) * options.workload
         # Building a result costs about as much as 50 points, and each curve point as one.
         points = (lengths + 50) * starts + len(options.at or ())
         return points * self.seconds_per_point
@@ -47,7 +47,9 @@ class Operation:
         """Compile this operation's kernels, or load them from the cache."""
         x = np.linspace(0, 1, 20)
         y = np.tanh(10 * x - 5)
-        self.run(Batch(["0"], [{}], np.array([0, x.size]), x, y, np.ones(x.size)), self.options())
+        batch = Batch(["0"], [{}], np.array([0, x.size]), x, y, np.ones(x.size))
+        for options in self.rehearsals:
+            self.run(batch, self.options(**options))
 
 
 CATEGORIZE = Operation(
@@ -61,4 +63,16 @@ CATEGORIZE = Operation(
     seconds_per_point=3e-7,
 )
 
-OPERATIONS = {operation.name: operation for operation in (CATEGORIZE,)}
+FIT = Operation(
+    name="fit",
+    description="Fit a model to each series, and measure its curve with intervals.",
+    request=FitRequest,
+    options=FitOptions,
+    result=FitResult,
+    function="ogive.fitting.run:fit_batch",
+    tally="outcome",
+    seconds_per_point=1e-7,
+    rehearsals=({}, {"model": "5pl", "loss": "robust"}),
+)
+
+OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT)}

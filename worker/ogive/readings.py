@@ -1,12 +1,17 @@
 """From a batch as the user sent it to clean curves, or to the reason why a series has none."""
 
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
 import numpy as np
 
 from ogive.batch import Batch, Flags, Floats, Integers
 from ogive.curves import Curves
-from ogive.schemas.results import Notice
+from ogive.schemas.results import Notice, Result
 
-LEAST_DISTINCT_X = 5
+ResultT = TypeVar("ResultT", bound=Result)
+
+LISTED_OUTLIERS = 5
 # Sums of squared weights lose the light readings to rounding error beyond this.
 MAX_SIGMA_RATIO = 1e8
 MAX_GAP = 0.999
@@ -33,8 +38,49 @@ class Remarks:
         failed[list(self.errors)] = True
         return ~failed[series]
 
+    def results(
+        self, kind: type[ResultT], batch: Batch, series: Integers, answers: list[dict[str, Any]]
+    ) -> list[ResultT]:
+        """A result for each series of the batch: its error, or the fields in its answer."""
+        fields: dict[int, dict[str, Any]] = {
+            index: {"status": "error", "error": error} for index, error in self.errors.items()
+        }
+        fields.update(zip(series.tolist(), answers, strict=True))
+        results = []
+        for index, warnings in enumerate(self.warnings):
+            answer = fields[index]
+            answer["id"], answer["metadata"] = batch.ids[index], batch.metadata[index]
+            answer["warnings"] = warnings + answer.get("warnings", [])
+            results.append(kind.model_validate(answer))
+        return results
 
-def clean(batch: Batch, remarks: Remarks) -> tuple[Integers, Curves]:
+
+def notices(applies: Flags, code: str, message: str) -> Iterator[tuple[int, Notice]]:
+    """The same warning for each of some curves, with the number of the curve."""
+    for curve in applies.nonzero()[0].tolist():
+        yield curve, Notice(code=code, message=message)
+
+
+def outlier_notices(readings: Curves, outliers: Flags) -> Iterator[tuple[int, Notice]]:
+    for curve in np.flatnonzero(readings.count(outliers)).tolist():
+        span = slice(*readings.offsets[curve : curve + 2])
+        x = readings.x[span][outliers[span]]
+        places = ", ".join(f"{value:.10g}" for value in x[:LISTED_OUTLIERS])
+        more = f" and {x.size - LISTED_OUTLIERS} more" if x.size > LISTED_OUTLIERS else ""
+        message = f"Left out as outliers: the readings at x = {places}{more}."
+        yield curve, Notice(code="outliers", message=message)
+
+
+def extrapolations(
+    readings: Curves, at: list[float] | None, among: Flags | bool = True
+) -> Iterator[tuple[int, Notice]]:
+    if at:
+        outside = (min(at) < readings.x[readings.first]) | (max(at) > readings.x[readings.last])
+        message = "Some of the x values in `at` lie outside the readings."
+        yield from notices(outside & among, "extrapolation", message)
+
+
+def clean(batch: Batch, remarks: Remarks, least_distinct_x: int = 5) -> tuple[Integers, Curves]:
     """The series that can be analysed, and their curves in the user's units."""
     everyone = np.arange(len(batch))
     owner = everyone.repeat(batch.lengths)
@@ -65,9 +111,9 @@ def clean(batch: Batch, remarks: Remarks) -> tuple[Integers, Curves]:
 
     distinct = np.zeros(len(batch), dtype=np.int64)
     distinct[series] = curves.distinct
-    for index in np.flatnonzero(distinct < LEAST_DISTINCT_X).tolist():
+    for index in np.flatnonzero(distinct < least_distinct_x).tolist():
         message = (
-            f"At least {LEAST_DISTINCT_X} readings at different x are needed; "
+            f"At least {least_distinct_x} readings at different x are needed; "
             f"the series has {distinct[index]}."
         )
         remarks.fail(everyone[index : index + 1], "too_few_points", message)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ogive import noise
 from ogive.batch import Flags, Floats, Integers
-from ogive.categorization.fitting import MAX_NOISE_CORRELATION, Fits
+from ogive.categorization.fitting import Fits
 from ogive.categorization.turns import count_turns
 from ogive.curves import Curves
 from ogive.fitted import Fitted
@@ -118,17 +118,16 @@ class Evidence:
 
     def misfit(self, fit: Fitted) -> Floats:
         """The RMS of the residuals beyond their noise, as a share of the fitted range."""
-        # The allowance is for the chance difference between two estimates of one variance.
-        allowance = 1 + 2 / np.sqrt(self.curves.lengths)
-        excess = fit.variance - allowance * noise.scatter(self.curves, fit.residuals) ** 2
-        rms = np.sqrt(np.maximum(excess, 0) / self._mean_square_weight)
+        rms = noise.excess_error(self.curves, fit.residuals, fit.variance)
         return rms / (fit.highest - fit.lowest)
 
     @cached_property
     def beats_line(self) -> Floats:
         """The p-value of a straight line against the logistic."""
         single = self.fits.single
-        return self._beats_trend(single, 1, single.autocorrelation.clip(max=MAX_NOISE_CORRELATION))
+        return self._beats_trend(
+            single, 1, single.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)
+        )
 
     @cached_property
     def _after_lag(self) -> Flags:

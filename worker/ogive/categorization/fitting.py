@@ -12,17 +12,14 @@ from ogive.categorization.rules import Rules
 from ogive.curves import Curves
 from ogive.fitted import Fitted
 from ogive.jit import kernel
-from ogive.models.double_sigmoid import DOUBLE_SIGMOID, extend
-from ogive.models.logistic import LOGISTIC
+from ogive.models import logistic
+from ogive.models.double_sigmoid import DOUBLE_SIGMOID, extend, guess_from_box
 from ogive.models.model import Model
-from ogive.operations import THOROUGH_STARTS
 from ogive.outliers import find_spikes
 from ogive.schemas.requests import Options
 from ogive.solver.multistart import solve
 from ogive.units import Scale, scaled
 
-# Residuals more correlated than this are misfit rather than noise, and no ground for weights.
-MAX_NOISE_CORRELATION = 0.5
 # Levels as fractions of the range. The lower one sees the short, sharp lag of a precise curve.
 HIGH, LOW_LEVELS = 0.6, (0.05, 0.2)
 LAG_MARGIN = 0.1  # beyond the share of the time for which a straight line would stay low
@@ -76,9 +73,7 @@ def _shows_lag(offsets: Integers, x: Floats, y: Floats) -> Flags:
 
 
 def _fit(curves: Curves, rules: Rules, options: Options) -> tuple[Fitted, Fitted]:
-    by_effort = THOROUGH_STARTS if options.effort == "thorough" else rules.quick_starts
-    count = options.starts or by_effort
-
+    count = options.start_count(rules.quick_starts)
     ranges: dict[str, tuple[ArrayLike, ArrayLike]] = dict(rules.ranges)
     if rules.lowest_baseline_after_lag is not None:
         lowest, highest = rules.ranges["baseline"]
@@ -90,14 +85,14 @@ def _fit(curves: Curves, rules: Rules, options: Options) -> tuple[Fitted, Fitted
         solution = solve(model.evaluate, curves, bounds, guesses, count, options.seed)
         return Fitted(model, bounds, curves, solution)
 
-    single = fit(LOGISTIC, LOGISTIC.guess(curves))
-    guesses = np.hstack([DOUBLE_SIGMOID.guess(curves), extend(single.solution.parameters)])
+    single = fit(logistic.LOGISTIC, logistic.guess(curves))
+    guesses = np.hstack([guess_from_box(curves), extend(single.solution.parameters)])
     return single, fit(DOUBLE_SIGMOID, guesses)
 
 
 def _noise_growth(curves: Curves, fitted: Floats) -> Floats:
     has_sigma = curves.min(curves.weight) < curves.max(curves.weight)
-    is_noise = noise.lagged_correlation(curves, curves.y - fitted) < MAX_NOISE_CORRELATION
+    is_noise = noise.lagged_correlation(curves, curves.y - fitted) < noise.MAX_NOISE_CORRELATION
     return np.where(curves.each(is_noise & ~has_sigma), noise.growing_noise(curves, fitted), 1)
 
 

@@ -12,8 +12,9 @@ from ogive.categorization.evidence import Evidence
 from ogive.categorization.fitting import fit_both
 from ogive.categorization.rules import Rules, rules_for
 from ogive.curves import Curves
-from ogive.estimates import nullable, report
+from ogive.estimates import Estimates
 from ogive.readings import Remarks, clean, refuse_lopsided
+from ogive.report import nullable, report
 from ogive.schemas.categorize import CategorizeOptions, CategorizeResult
 
 
@@ -31,18 +32,8 @@ def categorize_batch(batch: Batch, options: CategorizeOptions) -> list[Categoriz
         usable &= scalable
     series, readings = series[usable], readings.select(usable)
 
-    answers: dict[int, dict[str, Any]] = {
-        index: {"status": "error", "error": error} for index, error in remarks.errors.items()
-    }
-    if series.size:
-        answers.update(zip(series.tolist(), _answers(readings, rules, options), strict=True))
-    results = []
-    for index, warnings in enumerate(remarks.warnings):
-        answer = answers[index]
-        answer["id"], answer["metadata"] = batch.ids[index], batch.metadata[index]
-        answer["warnings"] = warnings + answer.get("warnings", [])
-        results.append(CategorizeResult.model_validate(answer))
-    return results
+    answers = _answers(readings, rules, options) if series.size else []
+    return remarks.results(CategorizeResult, batch, series, answers)
 
 
 def _answers(readings: Curves, rules: Rules, options: CategorizeOptions) -> list[dict[str, Any]]:
@@ -67,12 +58,9 @@ def _answers(readings: Curves, rules: Rules, options: CategorizeOptions) -> list
         wanted: Flags = fit.exists if options.detail else chosen
         if not wanted.any():
             continue
-        reports = report(
-            fit.select(wanted),
-            fits.scale.select(wanted),
-            options,
-            keep_undetermined=rules.keeps_undetermined,
-        )
+        fit, scale = fit.select(wanted), fits.scale.select(wanted)
+        keep = rules.keeps_undetermined
+        reports = report(Estimates(fit, scale, options, fit.nudged_metrics, keep_undetermined=keep))
         for curve, (fields, warnings) in zip(wanted.nonzero()[0].tolist(), reports, strict=True):
             if chosen[curve]:
                 answers[curve]["fit"] = fields

@@ -14,12 +14,12 @@ import numpy as np
 from ogive.batch import Floats
 from ogive.curves import Curves
 from ogive.jit import kernel
-from ogive.models.expit import expit
-from ogive.models.logistic import rise_metrics
+from ogive.models import logistic, sigmoid
+from ogive.models.catalogue import CATALOGUE
+from ogive.models.elementary import expit
 from ogive.models.model import Model, stack_starts
 from ogive.models.steps import best_boxes, best_steps
 from ogive.solver.levenberg_marquardt import EVALUATE
-from ogive.units import Unit
 
 MAX_NEWTON_STEPS = 60
 # Newton's method converges quadratically, so a step this small leaves only rounding error.
@@ -83,7 +83,7 @@ def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
         rows[7, i] = baseline + amplitude * shape
 
 
-def guess(curves: Curves) -> Floats:
+def guess_from_box(curves: Curves) -> Floats:
     boxes = best_boxes(curves.offsets, curves.x, curves.y, curves.weight)
     low, high, final, up, down = boxes[:, :, None]
     width = np.maximum(down - up, 1e-4)  # both cuts may fall among replicates
@@ -106,6 +106,10 @@ def extend(logistic_parameters: Floats) -> Floats:
     remaining = np.maximum(1 - center, 0.05)
     decline_rate, distance = np.array([4.0, 20.0]) / remaining, np.array([0.7, 0.95]) * remaining
     return stack_starts(baseline, amplitude, rate, center, decline_rate, distance, 0.7)
+
+
+def guess(curves: Curves) -> Floats:
+    return np.hstack([guess_from_box(curves), extend(logistic.guess(curves)[:, 0])])
 
 
 @kernel()
@@ -154,33 +158,36 @@ def _landmarks(parameters: Floats) -> Floats:
 def measure(parameters: Floats) -> dict[str, Floats]:
     baseline, amplitude, *_, final_ratio = parameters.T
     peak, midpoint, rise_time, decline_midpoint, decline_time = _landmarks(parameters)
-    rise = rise_metrics(baseline, amplitude, midpoint, rise_time)
+    rise = logistic.rise_metrics(baseline, amplitude, midpoint, rise_time)
     loss = amplitude * (1 - final_ratio)
+    final = rise["maximum"] - loss
+    is_dip = amplitude < 0
     return rise | {
+        "maximum": np.where(is_dip, np.maximum(baseline, final), rise["maximum"]),
         "reach_maximum": np.minimum(rise["reach_maximum"], peak),
-        "x_at_maximum": peak,
+        "x_at_maximum": np.where(is_dip, np.nan, peak),
         "decline_start": np.maximum(decline_midpoint - decline_time / 2, peak),
         "decline_midpoint": decline_midpoint,
         "decline_midpoint_level": rise["maximum"] - loss / 2,
         "decline_slope": -loss / decline_time,
         "decline_time": decline_time,
         "decline_end": decline_midpoint + decline_time / 2,
-        "final_level": rise["maximum"] - loss,
+        "final_level": final,
     }
 
 
 DOUBLE_SIGMOID = Model(
-    name="double_sigmoid",
-    parameters={
-        "baseline": Unit.LEVEL,
-        "amplitude": Unit.HEIGHT,
-        "rate": Unit.RATE,
-        "center": Unit.POSITION,
-        "decline_rate": Unit.RATE,
-        "distance": Unit.DISTANCE,
-        "final_ratio": Unit.RATIO,
+    "double_sigmoid",
+    CATALOGUE["double_sigmoid"].parameters,
+    evaluate,
+    guess,
+    measure,
+    usual=sigmoid.USUAL | {"decline_rate": (2, 200), "distance": (0, 1), "final_ratio": (0, 1)},
+    limits=sigmoid.LIMITS
+    | {
+        "center": (-0.5, 1.5),
+        "decline_rate": (0.1, 1e5),
+        "distance": (0, 3),
+        "final_ratio": (-20, 1),
     },
-    evaluate=evaluate,
-    guess=guess,
-    measure=measure,
 )

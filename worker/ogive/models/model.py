@@ -1,7 +1,7 @@
 """What the rest of the library needs to know about a model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,13 @@ from numpy.typing import ArrayLike
 from ogive.batch import Floats
 from ogive.curves import Curves
 from ogive.solver.levenberg_marquardt import Bounds, Evaluate
-from ogive.units import Unit
+from ogive.units import POSITIVE_UNITS, Unit
+
+Ranges = Mapping[str, tuple[float, float]]
+
+
+def no_metrics(parameters: Floats) -> dict[str, Floats]:
+    return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +25,24 @@ class Model:
     name: str
     parameters: dict[str, Unit]
     evaluate: Evaluate
-    guess: Callable[[Curves], Floats]  # [curve, start, parameter], the most promising start first
-    measure: Callable[[Floats], dict[str, Floats]]  # metrics by name, from [curve, parameter]
+    # For a curve that rises, as [curve, start, parameter], the most promising start first.
+    guess: Callable[[Curves], Floats] | None = None
+    # The metrics that have a closed form, by name, from [curve, parameter].
+    measure: Callable[[Floats], dict[str, Floats]] = no_metrics
+    # Each parameter's usual range, where random starts are drawn, and its outer limits.
+    usual: Ranges = field(default_factory=dict)
+    limits: Ranges = field(default_factory=dict)
+    monotone: bool = False  # it makes one rise or one fall
+    growth_parameter: str | None = None  # the one that is the specific rate of a sparse culture
 
     def bounds(self, count: int, ranges: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Bounds:
         """For `count` curves. Each end of a range is one number, or one for each curve."""
         lower, upper = np.empty((2, count, len(self.parameters)))
         for column, name in enumerate(self.parameters):
             lower[:, column], upper[:, column] = ranges[name]
-        return Bounds(lower, upper, np.array([u is Unit.RATE for u in self.parameters.values()]))
+        return Bounds(
+            lower, upper, np.array([u in POSITIVE_UNITS for u in self.parameters.values()])
+        )
 
 
 def stack_starts(*parameters: ArrayLike) -> Floats:

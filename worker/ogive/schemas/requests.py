@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from ogive import limits
 from ogive.schemas.fields import Deviations, Input, Metadata, Number, Readings
 
+THOROUGH_STARTS = 40
+
 
 class Series(Input):
     """One time course."""
@@ -38,6 +40,15 @@ class Options(Input):
     """The confidence level of intervals and bands."""
     at: Annotated[list[Number], Field(max_length=limits.MAX_AT, fail_fast=True)] | None = None
     """The x values at which to return each fitted curve."""
+
+    def start_count(self, quick: int | None) -> int | None:
+        """The starts to make, given the number for quick effort."""
+        return self.starts or (THOROUGH_STARTS if self.effort == "thorough" else quick)
+
+    @property
+    def workload(self) -> float:
+        """How many times the usual work each start is."""
+        return 1
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)

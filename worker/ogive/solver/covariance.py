@@ -6,15 +6,15 @@ For Σ = I this is the usual s²·(JᵀJ)⁻¹, without squaring the condition n
 
 import math
 
-import numba
 import numpy as np
 
 from ogive.batch import Floats, Integers
 from ogive.curves import Curves
-from ogive.jit import INTEGERS, MATRICES, MATRIX, VECTOR, by_address, kernel
-from ogive.solver.levenberg_marquardt import EVALUATE_ARGUMENT, Bounds, Evaluate
+from ogive.jit import kernel
+from ogive.solver.levenberg_marquardt import Bounds, Evaluate
 from ogive.solver.linear_algebra import gram, orthonormalise
 from ogive.solver.multistart import Solution
+from ogive.solver.predict import block_of, evaluate_all
 
 # A prior this vague leaves a determined parameter alone, and gives an undetermined one a huge but
 # finite variance that does not spill into the others through rounding.
@@ -32,17 +32,8 @@ def covariance(
     ridge = noise / PRIOR_DEVIATION
     chain = np.where(bounds.logarithmic, solution.parameters, 1.0) * free
     inverse, middle = np.empty((2, count, size, size))
-    readings = curves.offsets, curves.x, curves.weight
-    _factorise(
-        by_address(evaluate),
-        *readings,
-        solution.parameters,
-        chain,
-        ridge,
-        correlation,
-        inverse,
-        middle,
-    )
+    blocks = evaluate_all(evaluate, solution.parameters, curves.offsets, curves.x)
+    _factorise(blocks, curves.offsets, curves.weight, chain, ridge, correlation, inverse, middle)
     absorbed = (middle.diagonal(axis1=1, axis2=2) * free).sum(axis=1)
     variance = noise**2 * curves.lengths / np.maximum(curves.lengths - absorbed, 1)
     inverse *= chain[:, None, :]
@@ -62,20 +53,11 @@ def _colour(rows: Floats, length: int, correlation: float) -> None:
         rows[j, 0] = later
 
 
-@kernel(
-    numba.void(
-        EVALUATE_ARGUMENT,
-        *(INTEGERS, VECTOR, VECTOR),
-        *(MATRIX, MATRIX, VECTOR, VECTOR, MATRICES, MATRICES),
-    ),
-    allocates=True,
-)
+@kernel(allocates=True)
 def _factorise(
-    evaluate: Evaluate,
+    blocks: Floats,
     offsets: Integers,
-    x: Floats,
     weight: Floats,
-    parameters: Floats,
     chain: Floats,
     ridge: Floats,
     correlation: Floats,
@@ -83,11 +65,10 @@ def _factorise(
     middle: Floats,
 ) -> None:
     """Fill `inverse` with R⁻ᵀ and `middle` with QᵀΣQ."""
-    count, size = parameters.shape
+    count, size = chain.shape
     for curve in range(count):
         first, length = offsets[curve], offsets[curve + 1] - offsets[curve]
-        jacobian = np.empty((size + 1, length))
-        evaluate(parameters[curve], x[first : first + length], jacobian)
+        jacobian = block_of(blocks, offsets, curve)
         # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
         rows = np.empty((size, length + size))
         for j in range(size):

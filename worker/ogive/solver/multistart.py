@@ -23,6 +23,9 @@ ROUGH_TOLERANCE, ROUGH_STEPS = 1e-3, 40
 FINE_GAIN, FINE_STEPS = 1e-4, 200
 
 
+_BOUNDS = RECORD((MATRIX, MATRIX, FLAGS), Bounds)
+
+
 class Solution(NamedTuple):
     """The best fit to each curve."""
 
@@ -39,9 +42,12 @@ def solve(
     guesses: Floats,
     starts: int | None = None,
     seed: int = 0,
+    usual: Bounds | None = None,
+    last_gain: float = FINE_GAIN,
 ) -> Solution:
     """Fit each curve from its `guesses[curve]`, cut or filled with random points to `starts`.
 
+    Those are drawn within the `usual` bounds, one row for all curves, if that is given.
     A guess that begins with NaN does not apply to its curve, and is passed over.
     """
     count, guess_count, size = guesses.shape
@@ -56,16 +62,24 @@ def solve(
         fitted=np.empty(curves.x.size),
     )
     readings = curves.offsets, curves.x, curves.y, curves.weight
+    shape = bounds.lower.shape
+    box = (
+        bounds
+        if usual is None
+        else usual._replace(
+            lower=np.resize(usual.lower, shape), upper=np.resize(usual.upper, shape)
+        )
+    )
     guesses = np.ascontiguousarray(guesses[:, :starts])
-    _solve(by_address(evaluate), *readings, bounds, guesses, draws, solution)
+    _solve(by_address(evaluate), *readings, bounds, guesses, draws, box, last_gain, solution)
     return solution
 
 
 @kernel()
-def _spread(draw: Floats, bounds: Bounds, parameters: Floats) -> None:
+def _spread(draw: Floats, bounds: Bounds, curve: int, parameters: Floats) -> None:
     """Map a draw from the unit cube onto the bounds."""
     for j in range(draw.size):
-        lower, upper = bounds.lower[j], bounds.upper[j]
+        lower, upper = bounds.lower[curve, j], bounds.upper[curve, j]
         if bounds.logarithmic[j]:
             parameters[j] = lower * (upper / lower) ** draw[j]
         else:
@@ -76,8 +90,8 @@ def _spread(draw: Floats, bounds: Bounds, parameters: Floats) -> None:
     numba.void(
         EVALUATE_ARGUMENT,
         *(INTEGERS, VECTOR, VECTOR, VECTOR),
-        RECORD((MATRIX, MATRIX, FLAGS), Bounds),
-        *(MATRICES, MATRIX),
+        _BOUNDS,
+        *(MATRICES, MATRIX, _BOUNDS, numba.float64),
         RECORD((MATRIX, VECTOR, FLAGS, VECTOR), Solution),
     ),
     allocates=True,
@@ -91,6 +105,8 @@ def _solve(
     all_bounds: Bounds,
     guesses: Floats,
     draws: Floats,
+    box: Bounds,
+    last_gain: float,
     solution: Solution,
 ) -> None:
     curve_count, guess_count, size = guesses.shape
@@ -105,10 +121,11 @@ def _solve(
                 if math.isnan(guesses[curve, start, 0]):
                     continue
                 for j in range(size):
-                    guess = guesses[curve, start, j]
-                    parameters[j] = min(max(guess, bounds.lower[j]), bounds.upper[j])
+                    parameters[j] = guesses[curve, start, j]
             else:
-                _spread(draws[start - guess_count], bounds, parameters)
+                _spread(draws[start - guess_count], box, curve, parameters)
+            for j in range(size):
+                parameters[j] = min(max(parameters[j], bounds.lower[j]), bounds.upper[j])
             rss, _ = descend(
                 evaluate, problem, parameters, bounds, ROUGH_TOLERANCE, ROUGH_STEPS, best_rss
             )
@@ -117,7 +134,7 @@ def _solve(
                 for j in range(size):
                     best[j] = parameters[j]
         solution.rss[curve], solution.converged[curve] = descend(
-            evaluate, problem, best, bounds, FINE_GAIN / (end - first), FINE_STEPS, math.inf
+            evaluate, problem, best, bounds, last_gain / (end - first), FINE_STEPS, math.inf
         )
         evaluate(best, problem.x, problem.rows)
         for i in range(end - first):

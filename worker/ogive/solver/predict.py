@@ -2,21 +2,48 @@
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 
-from ogive.batch import Floats
-from ogive.jit import MATRICES, MATRIX, by_address, kernel
+from ogive.batch import Floats, Integers
+from ogive.jit import INTEGERS, MATRIX, VECTOR, by_address, kernel
 from ogive.solver.levenberg_marquardt import EVALUATE_ARGUMENT, Evaluate
 
 
 def predict(evaluate: Evaluate, parameters: Floats, x: Floats) -> tuple[Floats, Floats]:
     """The curves at `x[curve, place]`, and their gradients as [curve, parameter, place]."""
-    count, size = parameters.shape
-    rows = np.empty((count, size + 1, x.shape[1]))
-    _predict(by_address(evaluate), parameters, np.ascontiguousarray(x), rows)
-    return rows[:, size], rows[:, :size]
+    rows = predict_rows(evaluate, parameters, x)
+    return rows[:, -1], rows[:, :-1]
 
 
-@kernel(numba.void(EVALUATE_ARGUMENT, MATRIX, MATRIX, MATRICES))
-def _predict(evaluate: Evaluate, parameters: Floats, x: Floats, rows: Floats) -> None:
+def predict_rows(evaluate: Evaluate, parameters: Floats, x: Floats) -> Floats:
+    """As [curve, row, place]: the gradient by each parameter, and last the curve itself."""
+    count, places = x.shape
+    blocks = evaluate_all(evaluate, parameters, np.arange(count + 1) * places, x.ravel())
+    return blocks.reshape(count, parameters.shape[1] + 1, places)
+
+
+def evaluate_all(evaluate: Evaluate, parameters: Floats, offsets: Integers, x: Floats) -> Floats:
+    """The rows that `evaluate` fills for each curve, end to end. It need not be compiled."""
+    blocks = np.empty((parameters.shape[1] + 1) * x.size)
+    if is_jitted(evaluate):
+        _evaluate_all(by_address(evaluate), parameters, offsets, x, blocks)
+    else:
+        vars(_evaluate_all)["py_func"](evaluate, parameters, offsets, x, blocks)
+    return blocks
+
+
+@kernel(allocates=True)
+def block_of(blocks: Floats, offsets: Integers, curve: int) -> Floats:
+    """One curve's rows."""
+    height = blocks.size // max(offsets[-1], 1)
+    first, end = offsets[curve], offsets[curve + 1]
+    return blocks[height * first : height * end].reshape((height, end - first))
+
+
+@kernel(numba.void(EVALUATE_ARGUMENT, MATRIX, INTEGERS, VECTOR, VECTOR), allocates=True)
+def _evaluate_all(
+    evaluate: Evaluate, parameters: Floats, offsets: Integers, x: Floats, blocks: Floats
+) -> None:
     for curve in range(len(parameters)):
-        evaluate(parameters[curve], x[curve], rows[curve])
+        places = x[offsets[curve] : offsets[curve + 1]]
+        evaluate(parameters[curve], places, block_of(blocks, offsets, curve))

@@ -1,0 +1,145 @@
+"""The landmarks of fitted curves within their readings, found numerically for any model.
+
+Everything here is [curve, nudge]: a value at the fitted parameters, and then with each nudged in
+turn, from which the delta method takes its gradient. A landmark is searched for once. One Newton
+step on each nudged curve then says how it moves.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import factorial
+
+from ogive.batch import Flags, Floats, Integers
+
+# Rows of the gradient by each parameter and then of the curve, from x as [curve, place].
+Predict = Callable[[Floats], Floats]
+
+SURVEY_CELLS = 16
+SURVEYS = 2  # each finds the steepest part about 20 times more closely
+NEWTON_STEPS = 2
+# Seven places, this share of the rise's width apart, give the curve and four derivatives.
+STENCIL, STENCIL_STEP = np.arange(-3.0, 4.0), 1 / 200
+_POWERS = np.arange(STENCIL.size)
+TO_DERIVATIVES = np.linalg.inv(STENCIL ** _POWERS[:, None] / factorial(_POWERS)[:, None])[
+    :, :5
+].copy()
+
+
+class Landmark(NamedTuple):
+    x: Floats
+    y: Floats
+    slope: Floats
+    is_inside: Flags  # by curve: it is not merely the first or the last reading
+
+
+class Course:
+    """Fitted curves over x from 0 to 1, on a grid that is finest where each is steepest."""
+
+    def __init__(self, predict: Predict, nudges: Floats, cells: int) -> None:
+        self._predict, self._nudges = predict, nudges
+        self._curves = np.arange(len(nudges))
+        x: Floats = np.tile(np.linspace(0, 1, SURVEY_CELLS + 1), (len(nudges), 1))
+        for next_cells in (*[SURVEY_CELLS] * (SURVEYS - 1), cells):
+            y = predict(x)[:, -1]
+            steepness = np.abs(np.diff(y) / np.diff(x))
+            cell = steepness.argmax(axis=1)
+            center = (x[self._curves, cell] + x[self._curves, cell + 1]) / 2
+            self._width = np.fmax(np.fmin(np.ptp(y, axis=1) / steepness.max(axis=1), 1), 1e-6)
+            x, self._stretch = _grid(center, self._width / 4, next_cells)
+        self.x, self._rows = x, predict(x)
+        self.y = self._rows[:, -1]
+
+    @cached_property
+    def secants(self) -> Floats:
+        return np.diff(self.y) / np.diff(self.x)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of Simpson's rule on the grid."""
+        simpson = np.resize([2.0, 4.0], self.x.shape[1])
+        simpson[[0, -1]] = 1
+        weights: Floats = self._stretch * simpson / 3
+        return weights
+
+    def integral(self, factor: Floats | float = 1.0) -> Floats:
+        """Of the curve times a `factor` that is given on the grid."""
+        return self._nudge((self._rows @ (self.weights * factor)[..., None])[..., 0])
+
+    def level(self, place: Integers | int) -> Floats:
+        """At a place on the grid."""
+        return self._nudge(self._rows[self._curves, :, place])
+
+    def place(self, place: Integers) -> Floats:
+        """The x of a place on the grid, by curve."""
+        return self.x[self._curves, place]
+
+    def at(self, x: Floats) -> Landmark:
+        """The curve at an x that moves with the parameters."""
+        derivatives = self._nudged_derivatives(x[:, 0])
+        return _shifted(x[:, 0], derivatives, x - x[:, :1], (x[:, 0] > 0) & (x[:, 0] < 1))
+
+    def summit(self, order: int, sign: Floats, place: Integers) -> Landmark:
+        """Where `sign` times a derivative is highest, near a place in its differences."""
+        last = self.x.shape[1] - 1
+        low, high = (
+            self.place((place - 1).clip(min=0)),
+            self.place((place + order + 1).clip(max=last)),
+        )
+        x = (self.place(place) + self.place(place + order)) / 2
+        for _ in range(NEWTON_STEPS):
+            gain, bend = sign * self._derivatives(x)[order + 1 : order + 3, :, -1]
+            # Where it is not concave, go uphill as far as the bracket allows.
+            x = np.clip(x + np.where(bend < 0, -gain / bend, np.sign(gain)), low, high)
+        derivatives = self._nudged_derivatives(x)
+        shift = -derivatives[order + 1] / derivatives[order + 2]
+        is_inside = (x > 0) & (x < 1)
+        moves = is_inside & (np.abs(shift[:, 0]) < high - low)
+        return _shifted(x, derivatives, np.where(moves[:, None], shift, 0), is_inside)
+
+    def crossing(self, level: Floats, after: Integers | int = 0) -> Landmark:
+        """Where the curve first passes a level, from a place on the grid on; NaN if it does not."""
+        above = self.y >= level[:, :1]
+        passes = above[:, 1:] != above[:, :-1]
+        passes &= np.arange(passes.shape[1]) >= np.reshape(after, (-1, 1))
+        cell = passes.argmax(axis=1)
+        found = passes[self._curves, cell]
+        low, high = self.place(cell), self.place(cell + 1)
+        x = low + (level[:, 0] - self.y[self._curves, cell]) / self.secants[self._curves, cell]
+        y, slope = self._derivatives(x)[:2, :, -1]
+        x = np.where(found, np.clip(x + (level[:, 0] - y) / slope, low, high), np.nan)
+        derivatives = self._nudged_derivatives(x)
+        return _shifted(x, derivatives, (level - derivatives[0]) / derivatives[1], found)
+
+    def _derivatives(self, x: Floats) -> Floats:
+        """As [order, curve, row]."""
+        step = STENCIL_STEP * self._width
+        sums = self._predict(x[:, None] + step[:, None] * STENCIL) @ TO_DERIVATIVES
+        scaled: Floats = np.moveaxis(sums, -1, 0) / (step ** _POWERS[:5, None])[..., None]
+        return scaled
+
+    def _nudged_derivatives(self, x: Floats) -> Floats:
+        return self._nudge(self._derivatives(x))
+
+    def _nudge(self, rows: Floats) -> Floats:
+        """From a gradient and then its value, along the last axis."""
+        value = rows[..., -1:]
+        return np.concatenate([value, value + self._nudges * rows[..., :-1]], axis=-1)
+
+
+def _shifted(x: Floats, derivatives: Floats, shift: Floats, is_inside: Flags) -> Landmark:
+    y, slope = derivatives[:2] + derivatives[1:3] * shift
+    return Landmark(x[:, None] + shift, y, slope, is_inside)
+
+
+def _grid(center: Floats, width: Floats, cells: int) -> tuple[Floats, Floats]:
+    """x = center + width · sinh(t) from 0 to 1 for evenly spaced t, and dx for each step in t."""
+    first, last = np.arcsinh(-center / width), np.arcsinh((1 - center) / width)
+    step = ((last - first) / cells)[:, None]
+    growth = np.exp(first[:, None] + step * np.arange(cells + 1))
+    shrinkage, half = 1 / growth, width[:, None] / 2
+    x = center[:, None] + half * (growth - shrinkage)
+    x[:, 0], x[:, -1] = 0, 1
+    return x, half * step * (growth + shrinkage)

@@ -1,0 +1,1 @@
+"""The fit operation: chooses, fits and reports a model for each series."""

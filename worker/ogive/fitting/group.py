@@ -1,0 +1,29 @@
+"""What a family of models returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ogive.batch import Flags
+from ogive.curves import Curves
+from ogive.estimates import Estimates
+from ogive.fitted import Fitted
+from ogive.schemas.fit import FitOptions
+from ogive.units import Scale
+
+
+@dataclass(frozen=True)
+class Group:
+    """Curves that were fitted with the same model."""
+
+    members: Flags  # among all the curves given; `fit` and `rivals` hold just these
+    fit: Fitted
+    # Fits nearly as plausible. The intervals of metrics and the band are widened to take in theirs.
+    rivals: tuple[Fitted, ...] = ()
+    # Last word on the curves that chose this group, given their estimates: it may amend those, and
+    # returns more fields for each result, which may include "warnings".
+    extras: Callable[[Estimates], list[dict[str, Any]]] | None = None
+
+
+# Each scaled curve is in at most one group; one that is in none could not be fitted.
+Family = Callable[[Curves, Scale, FitOptions], list[Group]]

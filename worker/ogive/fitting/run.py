@@ -1,0 +1,154 @@
+"""Fit a batch: clean, fit the candidates, measure the best, report."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ogive.batch import Batch, Flags, Floats
+from ogive.curves import Curves
+from ogive.estimates import HIGH, LOW, Estimates
+from ogive.fitted import Fitted
+from ogive.fitting.cautions import cautions, lacks_signal
+from ogive.fitting.robust import find_outliers
+from ogive.fitting.selection import Selection
+from ogive.metrics import Metrics
+from ogive.models.catalogue import Entry
+from ogive.readings import Remarks, clean, extrapolations, outlier_notices, refuse_lopsided
+from ogive.report import report
+from ogive.schemas.fit import FitOptions, FitResult
+from ogive.schemas.results import Estimate, Notice
+from ogive.units import Scale, scaled
+
+LEAST_DISTINCT_X = 3
+# A runner-up this near in BIC may well be the true model, so the intervals take in its own.
+PLAUSIBLE_EXCESS = 2.0
+# These mean something even for a flat line.
+LEVEL_METRICS = ("baseline", "maximum", "final_level", "auc")
+
+_NOT_FITTED = Notice(
+    code="not_fitted",
+    message="The model needs more readings than it has free parameters, as many different x, "
+    "and a start at which it is finite at every x.",
+)
+
+
+# Exact and extreme series divide by zero or overflow. The NaN becomes null, with a warning.
+@np.errstate(all="ignore")
+def fit_batch(batch: Batch, options: FitOptions) -> list[FitResult]:
+    remarks = Remarks(len(batch))
+    series, readings = clean(batch, remarks, LEAST_DISTINCT_X)
+    constant = readings.min(readings.y) == readings.max(readings.y)
+    remarks.fail(series[constant], "constant", "All the readings are equal: there is no curve.")
+    if options.doses:
+        message = "A dose cannot be negative. For logarithms of doses, fit the logistic."
+        remarks.fail(series[readings.x[readings.first] < 0], "negative_dose", message)
+    elif options.model != "formula":
+        refuse_lopsided(series, readings, remarks)
+    usable = remarks.sound(series)
+    series, readings = series[usable], readings.select(usable)
+    answers = _answers(readings, options) if series.size else []
+    return remarks.results(FitResult, batch, series, answers)
+
+
+def _answers(readings: Curves, options: FitOptions) -> list[dict[str, Any]]:
+    answers: list[dict[str, Any]] = [
+        {"status": "error", "error": _NOT_FITTED, "warnings": []} for _ in range(len(readings))
+    ]
+    remarks = list(extrapolations(readings, options.at))
+    if options.loss == "robust":
+        outliers = find_outliers(readings, options)
+        remarks += outlier_notices(readings, outliers)
+        readings = readings.keep(~outliers)
+    for curve, warning in remarks:
+        answers[curve]["warnings"].append(warning)
+
+    curves, scale = scaled(readings, doses=options.doses, exact=options.model == "formula")
+    selection = Selection(curves, scale, options)
+    for curve, fields in _reports(selection, options):
+        answer = answers[curve]
+        answer["warnings"] += fields.pop("warnings")
+        answer.update(fields, status="ok", error=None)
+    if options.model == "auto":
+        for answer, ranking in zip(answers, selection.rankings(), strict=True):
+            answer["ranking"] = ranking or None
+    return answers
+
+
+def _measure(
+    entry: Entry, fit: Fitted, scale: Scale, options: FitOptions
+) -> tuple[Metrics, Estimates, Flags]:
+    metrics, flat = Metrics(fit, scale, options.blank, options.threshold), lacks_signal(fit)
+    names = [*entry.metrics, *["x_at_threshold"] * (options.threshold is not None)]
+    values = metrics.named(names)
+    if flat.any():
+        for name in values.keys() - LEVEL_METRICS:
+            values[name] = np.where(flat[:, None], np.nan, values[name])
+    return metrics, Estimates(fit, scale, options, values), flat
+
+
+class _Envelope:
+    """For each metric and for the band, the lowest low and highest high of a curve's rival fits."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._ends: dict[str, Floats] = {}
+
+    def add(self, curves: Flags, estimates: Estimates) -> None:
+        for name, table in self._tables(estimates):
+            blank = np.full((self._count, *table.shape[1:]), np.nan)
+            ends = self._ends.setdefault(name, blank)
+            ends[curves, LOW] = np.fmin(ends[curves, LOW], table[:, LOW])
+            ends[curves, HIGH] = np.fmax(ends[curves, HIGH], table[:, HIGH])
+
+    def widen(self, curves: Flags, estimates: Estimates) -> None:
+        """An interval that is null stays so."""
+        for name, table in self._tables(estimates):
+            if name in self._ends:
+                low, high = self._ends[name][curves, LOW], self._ends[name][curves, HIGH]
+                np.copyto(table[:, LOW], low, where=low < table[:, LOW])
+                np.copyto(table[:, HIGH], high, where=high > table[:, HIGH])
+
+    @staticmethod
+    def _tables(estimates: Estimates) -> Iterator[tuple[str, Floats]]:
+        yield from ((name, estimates.metric(name)) for name in estimates.metric_names)
+        if estimates.options.at:
+            yield "curve", estimates.curve
+
+
+def _rivals(selection: Selection, options: FitOptions) -> _Envelope:
+    envelope = _Envelope(len(selection.curves))
+    for candidate, group in selection.groups:
+        won = selection.winner == candidate
+        close = ~won & (selection.excess[candidate] < PLAUSIBLE_EXCESS)
+        for fit, wanted in ((group.fit, close), *((rival, won) for rival in group.rivals)):
+            curves = group.members & wanted
+            curves[group.members] &= fit.exists
+            if curves.any():
+                fit, scale = fit.select(curves[group.members]), selection.scale.select(curves)
+                envelope.add(curves, _measure(selection.entries[candidate], fit, scale, options)[1])
+    return envelope
+
+
+def _reports(selection: Selection, options: FitOptions) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The fields of the result of each curve that was fitted."""
+    envelope = _rivals(selection, options)
+    fixed = {name: each.limits[0] for name, each in options.parameters.items() if each.is_fixed}
+    for candidate, group in selection.groups:
+        won = group.members & (selection.winner == candidate)
+        if not won.any():
+            continue
+        fit, scale = group.fit.select(won[group.members]), selection.scale.select(won)
+        metrics, estimates, flat = _measure(selection.entries[candidate], fit, scale, options)
+        envelope.widen(won, estimates)
+        doubts = defaultdict(list)
+        for index, warning in cautions(metrics, estimates, flat):
+            doubts[index].append(warning)
+        extras = group.extras(estimates) if group.extras else [{}] * len(fit.curves)
+        rows = zip(won.nonzero()[0].tolist(), report(estimates), extras, strict=True)
+        for index, (curve, (fields, warnings), extra) in enumerate(rows):
+            for name, value in fixed.items():  # as given, without the rounding of two scalings
+                fields["parameters"][name] = Estimate(value, None, None, None)
+            warnings = doubts[index] + warnings + extra.get("warnings", [])
+            yield curve, extra | {"fit": fields, "warnings": warnings}

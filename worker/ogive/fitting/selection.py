@@ -1,0 +1,66 @@
+"""Fit the candidate models to each curve, and rank them by BIC."""
+
+from functools import cache, partial
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from ogive.batch import Flags, Floats
+from ogive.curves import Curves
+from ogive.fitting.compiled import fit_compiled
+from ogive.fitting.group import Family
+from ogive.models.catalogue import CATALOGUE
+from ogive.models.model import Model
+from ogive.report import criteria_offset, nullable
+from ogive.schemas.fit import FitOptions
+from ogive.units import Scale
+
+
+@cache
+def _family(location: str) -> Family:
+    found: Model | Family = resolve_name(location)
+    return partial(fit_compiled, found) if isinstance(found, Model) else found
+
+
+class Selection:
+    def __init__(self, curves: Curves, scale: Scale, options: FitOptions) -> None:
+        ranked = [entry for entry in CATALOGUE.values() if entry.ranked]
+        self.entries = ranked if options.model == "auto" else [CATALOGUE[options.model]]
+        self.curves, self.scale = curves, scale
+        self.groups = [
+            (candidate, group)
+            for candidate, entry in enumerate(self.entries)
+            for group in _family(entry.location)(curves, scale, options)
+        ]
+        self._bic = np.full((len(self.entries), len(curves)), np.inf)
+        for candidate, group in self.groups:
+            self._bic[candidate, group.members] = np.where(group.fit.exists, group.fit.bic, np.inf)
+        self.excess: Floats = self._bic - self._bic.min(axis=0)  # [candidate, curve]
+        self.is_fitted: Flags = np.isfinite(self._bic).any(axis=0)
+        self.winner = np.where(self.is_fitted, self._bic.argmin(axis=0), -1)
+
+    def best_fit(self) -> tuple[Floats, Floats]:
+        """The winners at every reading, and their degrees of freedom; NaN where there is none."""
+        fitted, freedom = np.full(self.curves.y.size, np.nan), np.full(len(self.curves), np.nan)
+        for candidate, group in self.groups:
+            won = self.winner == candidate
+            if (chosen := group.members & won).any():
+                fit = group.fit.select(won[group.members])
+                fitted[self.curves.each(chosen)], freedom[chosen] = fit.solution.fitted, fit.freedom
+        return fitted, freedom
+
+    def rankings(self) -> list[list[dict[str, Any]]]:
+        """For each curve, the candidates that could be fitted, best first."""
+        rankings: list[list[dict[str, Any]]] = [[] for _ in range(len(self.curves))]
+        for candidate, group in self.groups:
+            fit, scale = group.fit, self.scale.select(group.members)
+            excess = self.excess[candidate, group.members]
+            rows = nullable(np.array([fit.bic + criteria_offset(fit, scale), excess]).T)
+            places = zip(group.members.nonzero()[0], rows, fit.free_count.tolist(), strict=True)
+            name = self.entries[candidate].name
+            for curve, (bic, delta), count in places:
+                if delta is not None:
+                    entry = {"model": name, "bic": bic, "delta_bic": delta, "parameters": count}
+                    rankings[curve].append(entry)
+        return [sorted(ranking, key=lambda entry: entry["delta_bic"]) for ranking in rankings]

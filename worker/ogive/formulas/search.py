@@ -1,0 +1,129 @@
+"""Fit a formula to one series with lmfit, from many starts."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import lmfit
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.formulas.evaluation import values, values_and_gradient
+from ogive.formulas.syntax import Formula
+from ogive.schemas.fit import FitOptions, Parameter
+
+QUICK_STARTS = 8
+DRAWS_PER_START, SCREENING_POINTS = 100, 50
+SPREAD = 0.5  # of the draws around a start that the user gave, in natural logarithms
+# Tolerances and evaluations. A random start runs only far enough to be ranked.
+ROUGH, FINE = (1e-6, 100), (1e-15, 3000)
+# Operations for one series, counting this many points' worth of overhead for each evaluation.
+BUDGET, OVERHEAD_POINTS = 4e9, 1000
+# Many formulas have equal optima, with terms swapped. The one from the user's start then stands.
+CLEAR_GAIN, ROUNDING = 1e-6, 1e-13
+SIGN_PENALTY = 1e-4
+
+
+class Optimum(NamedTuple):
+    parameters: Floats
+    rss: float
+    converged: bool
+
+
+def _preference(found: Optimum) -> float:
+    """Of two mirror images, such as a rise and a fall run backward, people mean the positive."""
+    return found.rss * (1 + SIGN_PENALTY * np.count_nonzero(found.parameters < 0))
+
+
+class Search:
+    def __init__(self, formula: Formula, x: Floats, y: Floats, weight: Floats, options: FitOptions):
+        self._formula, self._x, self._y, self._options = formula, x, y, options
+        self._weight = weight / np.ptp(y)  # so that no square overflows
+        settings = [options.parameters.get(name, Parameter()) for name in formula.parameters]
+        least, most = np.array([setting.limits for setting in settings], dtype=float).T
+        self.lower = np.where(np.isnan(least), -np.inf, least)
+        self.upper = np.where(np.isnan(most), np.inf, most)
+        self._given = np.array([setting.start for setting in settings], dtype=float)
+        self._free = self.lower < self.upper
+        self._evaluations = int(BUDGET / formula.work_per_point / (x.size + OVERHEAD_POINTS))
+
+    def run(self) -> Optimum:
+        """The RSS is infinite if the formula is not finite at any start."""
+        count = self._options.start_count(QUICK_STARTS) or QUICK_STARTS
+        best = Optimum(self._given, np.inf, False)
+        if not np.isnan(self._given[self._free]).all():
+            first = np.where(np.isnan(self._given), self._starts(1)[0], self._given)
+            best, count = self._descend(first, *FINE), count - 1
+        if count:
+            rough = (self._descend(start, *ROUGH) for start in self._starts(count))
+            rival = self._descend(min(rough, key=_preference).parameters, *FINE)
+            floor = np.sum((ROUNDING * self._y * self._weight) ** 2)
+            if rival.rss + floor < best.rss * (1 - CLEAR_GAIN):
+                return rival
+        return best
+
+    def _starts(self, count: int) -> Floats:
+        """The best of many draws. A parameter may mean anything, so each tries every scale."""
+        x, y = self._x, self._y
+        rng = np.random.default_rng(self._options.seed)
+        shape = count * DRAWS_PER_START, self._given.size
+        span, height, middle = np.ptp(x), np.ptp(y), np.median(x)
+        scales = np.array([1, 1, y[0], y[-1], height, middle, span / 4, 4 / span, height / span])
+        draws = rng.choice(scales, shape) * rng.choice([1, 1, 1, -1], shape)
+        is_given = np.nan_to_num(self._given) != 0
+        draws = np.where(is_given, self._given, draws) * rng.lognormal(0, SPREAD, shape)
+        inside = self.lower + (self.upper - self.lower) * rng.random(shape)
+        outside = (draws < self.lower) | (draws > self.upper)
+        draws = np.where(outside & np.isfinite(inside), inside, draws).clip(self.lower, self.upper)
+
+        some = np.linspace(0, x.size - 1, min(x.size, SCREENING_POINTS)).astype(int)
+        errors = (values(self._formula, draws.T[..., None], x[some]) - y[some]) * self._weight[some]
+        best: Floats = draws[np.argsort((errors**2).sum(axis=1), kind="stable")[:count]]
+        return best
+
+    def _rss(self, parameters: Floats) -> float:
+        rss = np.sum(self._residuals(parameters) ** 2)
+        return float(rss) if np.isfinite(rss) else np.inf
+
+    def _residuals(self, parameters: Floats) -> Floats:
+        return (values(self._formula, parameters, self._x) - self._y) * self._weight
+
+    def _descend(self, start: Floats, tolerance: float, evaluations: int) -> Optimum:
+        free, point = self._free, start.clip(self.lower, self.upper)
+        # No one start may take all that is left of the budget.
+        evaluations = min(evaluations, self._evaluations // 2)
+        best = Optimum(point.copy(), self._rss(point), not free.any())
+        if best.converged or best.rss == np.inf or evaluations < 2:
+            return best
+        # lmfit works on multiples of the start, under names of its own.
+        size = np.where(point == 0, 1, np.abs(point))[free]
+        unknowns = lmfit.Parameters()
+        for row, ends in enumerate(
+            np.array([point, self.lower, self.upper]).T[free] / size[:, None]
+        ):
+            unknowns.add(f"p{row}", ends[0], min=ends[1], max=ends[2])
+
+        def moved(current: Any) -> Floats:
+            point[free] = size * [unknown.value for unknown in current.values()]
+            return point
+
+        def residuals(current: Any) -> Floats:
+            nonlocal best
+            self._evaluations -= 1
+            errors = self._residuals(moved(current))
+            # When lmfit runs out of evaluations it returns the last point, which need not be best.
+            if (rss := float(errors @ errors)) < best.rss:
+                best = Optimum(point.copy(), rss, False)
+            return errors
+
+        def jacobian(current: Any) -> Floats:
+            gradient = values_and_gradient(self._formula, moved(current), self._x)[1]
+            return (gradient[free] * self._weight).T * size
+
+        # SciPy refuses a Jacobian that has overflowed.
+        with suppress(ValueError, np.linalg.LinAlgError):
+            search = lmfit.Minimizer(residuals, unknowns, nan_policy="propagate")
+            found = search.least_squares(
+                max_nfev=evaluations, jac=jacobian, ftol=tolerance, xtol=tolerance, gtol=None
+            )
+            return best._replace(converged=bool(found.success) and not found.aborted)
+        return best

@@ -1,0 +1,57 @@
+"""The growth curve of Baranyi and Roberts, for a y that is the logarithm of a count.
+
+Their ln N is a difference of two softplus functions: one corner ends the lag, and the other begins
+the plateau `growth` / `rate` later. With z = rate · (x - center),
+
+    y = baseline + amplitude · (softplus(z + growth / 2) - softplus(z - growth / 2)) / growth.
+
+For natural logarithms, amplitude equals growth. Leaving it free suits any base, and a count itself:
+that is the logistic, the limit at a growth of 0.
+"""
+
+from ogive.batch import Floats
+from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.models import sigmoid
+from ogive.models.catalogue import CATALOGUE
+from ogive.models.elementary import softplus
+from ogive.models.model import Model
+from ogive.solver.levenberg_marquardt import EVALUATE
+
+START_RATES, START_GROWTHS = (20.0, 25.0, 100.0), (4.0, 12.0, 6.0)
+
+
+@kernel(EVALUATE)
+def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
+    baseline, amplitude, rate, center, growth = parameters
+    per_growth = 1 / growth
+    for i in range(x.size):
+        s = x[i] - center
+        grown, growing = softplus(rate * s + growth / 2)
+        forgone, stopping = softplus(rate * s - growth / 2)
+        share, slope = (grown - forgone) * per_growth, (growing - stopping) * per_growth
+        sigmoid.put_reading(rows, i, (baseline, amplitude), rate, s, share, slope)
+        rows[4, i] = amplitude * ((growing + stopping) / 2 - share) * per_growth
+
+
+def guess(curves: Curves) -> Floats:
+    return sigmoid.starts_at_step(curves, START_RATES, START_GROWTHS)
+
+
+def measure(parameters: Floats) -> dict[str, Floats]:
+    """The baseline is left to the curve: without a lag, the inoculum is far above the asymptote."""
+    levels = sigmoid.levels(parameters)
+    return {"maximum": levels["maximum"], "final_level": levels["final_level"]}
+
+
+BARANYI = Model(
+    "baranyi",
+    CATALOGUE["baranyi"].parameters,
+    evaluate,
+    guess,
+    measure,
+    usual=sigmoid.USUAL | {"growth": (1, 25)},
+    limits=sigmoid.LIMITS | {"growth": (0.1, 40)},
+    monotone=True,
+    growth_parameter="rate",
+)

@@ -1,0 +1,69 @@
+"""The 4PL and the 5PL: the logistic and Richards' curve in the logarithm of the dose."""
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.models import logistic, richards, sigmoid
+from ogive.models.catalogue import CATALOGUE
+from ogive.models.model import Model
+from ogive.solver.levenberg_marquardt import EVALUATE
+
+# A Hill slope of 1 is a rate of 7 over three decades of dose.
+START_RATES = (7.0, 40.0)
+SKEWED_RATES, SKEWED_SHAPES = (7.0, 25.0, -7.0, -25.0), (0.5, 3.0, 0.5, 3.0)
+
+
+def _with_ec50(metrics: dict[str, Floats]) -> dict[str, Floats]:
+    return metrics | {"ec50": metrics["midpoint"]}
+
+
+def _guess_four(curves: Curves) -> Floats:
+    return sigmoid.starts_at_step(curves, START_RATES)
+
+
+def _measure_four(parameters: Floats) -> dict[str, Floats]:
+    return _with_ec50(logistic.measure(parameters))
+
+
+@kernel(EVALUATE)
+def _evaluate_five(parameters: Floats, x: Floats, rows: Floats) -> None:
+    """A negative rate gives the other asymmetry. The baseline stays the response at dose 0."""
+    richards.evaluate(parameters, x, rows)
+    baseline, amplitude, rate, _, _ = parameters
+    if rate < 0:
+        for i in range(x.size):
+            rows[1, i] = 1 - rows[1, i]
+            rows[2, i], rows[3, i], rows[4, i] = -rows[2, i], -rows[3, i], -rows[4, i]
+            rows[5, i] = baseline + amplitude * rows[1, i]
+
+
+def _guess_five(curves: Curves) -> Floats:
+    return sigmoid.starts_at_step(curves, np.array(SKEWED_RATES), SKEWED_SHAPES)
+
+
+def _measure_five(parameters: Floats) -> dict[str, Floats]:
+    return _with_ec50(richards.measure(parameters))
+
+
+FOUR_PARAMETER = Model(
+    "4pl",
+    CATALOGUE["4pl"].parameters,
+    logistic.evaluate,
+    _guess_four,
+    _measure_four,
+    usual=sigmoid.USUAL | {"hill": sigmoid.USUAL["rate"], "ec50": sigmoid.USUAL["center"]},
+    limits=sigmoid.LIMITS | {"hill": sigmoid.LIMITS["rate"], "ec50": sigmoid.LIMITS["center"]},
+    monotone=True,
+)
+FIVE_PARAMETER = Model(
+    "5pl",
+    CATALOGUE["5pl"].parameters,
+    _evaluate_five,
+    _guess_five,
+    _measure_five,
+    usual=sigmoid.USUAL | {"hill": (-60, 60), "shape": richards.USUAL_SHAPES},
+    limits=sigmoid.LIMITS | {"hill": (-1e4, 1e4), "shape": richards.SHAPE_LIMITS},
+    monotone=True,
+)

@@ -1,0 +1,45 @@
+"""Gompertz's curve: y = baseline + amplitude · exp(-exp(-rate · (x - center)))."""
+
+import math
+
+from ogive.batch import Floats
+from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.models import sigmoid
+from ogive.models.catalogue import CATALOGUE
+from ogive.models.elementary import SATURATION, exp
+from ogive.models.model import Model
+from ogive.solver.levenberg_marquardt import EVALUATE
+
+START_RATES = (10.0, 70.0)
+
+
+@kernel(EVALUATE)
+def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
+    baseline, amplitude, rate, center = parameters
+    for i in range(x.size):
+        s = x[i] - center
+        deficit = min(exp(-rate * s), SATURATION)
+        share = exp(-deficit)
+        sigmoid.put_reading(rows, i, (baseline, amplitude), rate, s, share, share * deficit)
+
+
+def guess(curves: Curves) -> Floats:
+    return sigmoid.starts_at_step(curves, START_RATES)
+
+
+def measure(parameters: Floats) -> dict[str, Floats]:
+    *_, rate, center = parameters.T
+    return sigmoid.levels(parameters) | {"midpoint": center - math.log(math.log(2)) / rate}
+
+
+GOMPERTZ = Model(
+    "gompertz",
+    CATALOGUE["gompertz"].parameters,
+    evaluate,
+    guess,
+    measure,
+    usual=sigmoid.USUAL,
+    limits=sigmoid.LIMITS,
+    monotone=True,
+)

@@ -1,0 +1,55 @@
+"""Richards' curve: y = baseline + amplitude · (1 + shape · exp(-rate · (x - center)))^(-1/shape).
+
+In this form `center` is the inflection whatever the shape, and Gompertz's curve is the limit at 0.
+"""
+
+import math
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.curves import Curves
+from ogive.jit import kernel
+from ogive.models import sigmoid
+from ogive.models.catalogue import CATALOGUE
+from ogive.models.elementary import exp, softplus
+from ogive.models.model import Model
+from ogive.solver.levenberg_marquardt import EVALUATE
+
+START_RATES, START_SHAPES = (15.0, 70.0, 60.0), (1.0, 0.3, 6.0)
+USUAL_SHAPES, SHAPE_LIMITS = (0.05, 20), (1e-3, 100)
+
+
+@kernel(EVALUATE)
+def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
+    baseline, amplitude, rate, center, shape = parameters
+    log_shape, power = math.log(shape), 1 / shape
+    for i in range(x.size):
+        s = x[i] - center
+        log_base, remaining = softplus(log_shape - rate * s)
+        share = exp(-power * log_base)
+        slope = share * remaining * power
+        sigmoid.put_reading(rows, i, (baseline, amplitude), rate, s, share, slope)
+        rows[4, i] = amplitude * share * (log_base - remaining) * power * power
+
+
+def guess(curves: Curves) -> Floats:
+    return sigmoid.starts_at_step(curves, START_RATES, START_SHAPES)
+
+
+def measure(parameters: Floats) -> dict[str, Floats]:
+    *_, rate, center, shape = parameters.T
+    midpoint = center - np.log(np.expm1(shape * math.log(2)) / shape) / rate
+    return sigmoid.levels(parameters) | {"midpoint": midpoint}
+
+
+RICHARDS = Model(
+    "richards",
+    CATALOGUE["richards"].parameters,
+    evaluate,
+    guess,
+    measure,
+    usual=sigmoid.USUAL | {"shape": USUAL_SHAPES},
+    limits=sigmoid.LIMITS | {"shape": SHAPE_LIMITS},
+    monotone=True,
+)
