@@ -9,6 +9,7 @@ def test_operation_ids_are_stable(client):
     assert {route["operationId"] for path in paths.values() for route in path.values()} == {
         "categorize",
         "fit",
+        "distribution",
         "list_models",
         "list_jobs",
         "get_job",

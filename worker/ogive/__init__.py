@@ -1,9 +1,20 @@
 """Ogive categorizes and fits laboratory curves. Importing it loads neither numba nor SciPy."""
 
-from ogive.api import categorize, fit
+from ogive.api import categorize, distribution, fit
 from ogive.schemas.categorize import CategorizeResult
+from ogive.schemas.distribution import DistributionResult
 from ogive.schemas.fit import FitResult
 from ogive.schemas.results import Estimate, Fit
 from ogive.version import __version__
 
-__all__ = ["CategorizeResult", "Estimate", "Fit", "FitResult", "__version__", "categorize", "fit"]
+__all__ = [
+    "CategorizeResult",
+    "DistributionResult",
+    "Estimate",
+    "Fit",
+    "FitResult",
+    "__version__",
+    "categorize",
+    "distribution",
+    "fit",
+]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.batch import Batch, Floats
-from ogive.operations import CATEGORIZE, FIT, Operation
+from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, Operation
 
 # Points per call of an operation: enough to hide its overhead, few enough to stay in the cache.
 _POINTS_PER_CALL = 50_000
@@ -35,6 +35,16 @@ def fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None, **options
     arguments are those of `categorize`.
     """
     return _run(FIT, x, y, sigma, options)
+
+
+def distribution(y: ArrayLike, **options: Any) -> Any:
+    """Estimate the density, CDF, quantiles and modes of a sample.
+
+    Returns a `DistributionResult`, or a list of them if `y` has one row per sample. NaN, None or a
+    masked value is left out. `options` are the fields of `DistributionOptions`.
+    """
+    readings = _numbers("y", y)
+    return _run(DISTRIBUTION, np.full_like(readings, np.nan), readings, None, options)
 
 
 def _run(

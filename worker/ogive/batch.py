@@ -29,7 +29,7 @@ class Batch:
     def from_request(cls, request: Request[Any]) -> Self:
         offsets = np.cumsum([0, *(len(series.y) for series in request.series)])
         x, y, sigma = np.ones((3, offsets[-1]))
-        shared_x = np.array(request.x or (), dtype=float)
+        shared_x = np.array(np.nan if request.x is None else request.x, dtype=float)
         for series, start, end in zip(request.series, offsets[:-1], offsets[1:], strict=True):
             x[start:end] = shared_x if series.x is None else series.x
             y[start:end] = series.y

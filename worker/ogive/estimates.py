@@ -10,11 +10,11 @@ from ogive import noise
 from ogive.batch import Flags, Floats
 from ogive.fitted import NUDGE, Fitted
 from ogive.schemas.requests import Options
-from ogive.solver.covariance import covariance
+from ogive.solver.covariance import covariance_factors
 from ogive.units import METRIC_UNITS, POSITIVE_UNITS, Scale, Unit
 
 # These cannot cross 0 and their errors are skewed, so their intervals are taken on a log scale.
-LOG_SCALE_UNITS = (*POSITIVE_UNITS, Unit.SLOPE, Unit.DURATION)
+LOG_SCALE_UNITS = (*POSITIVE_UNITS, Unit.SLOPE, Unit.DURATION, Unit.PER_HEIGHT_SQUARED)
 # A standard error above this, in ranges of the data or in natural logarithms, says nothing.
 UNDETERMINED = 2.0
 
@@ -41,7 +41,7 @@ class Estimates:
         self.fit, self.scale, self.options = fit, scale, options
         self.metric_names = list(metrics)
         model = fit.model
-        self._spread = covariance(
+        self._outer, self._middle = covariance_factors(
             model.evaluate, fit.curves, fit.bounds, fit.solution, fit.autocorrelation
         )
         freedom = noise.effective_freedom(fit.freedom, fit.autocorrelation)
@@ -89,5 +89,6 @@ class Estimates:
         return origin[..., None] + factor[..., None] * scaled
 
     def _delta_method(self, gradient: Floats) -> Floats:
-        stderr: Floats = np.sqrt(((self._spread @ gradient) * gradient).sum(axis=1))
+        whitened = self._outer @ gradient
+        stderr: Floats = np.sqrt(((self._middle @ whitened) * whitened).sum(axis=1))
         return stderr

@@ -47,7 +47,10 @@ def is_cached() -> bool:
 def by_address(compiled: Any) -> Any:
     """A kernel with one signature, as an argument that numba need not look up on every call."""
     (result,) = compiled.overloads.values()
-    return numba.types.CompileResultWAP(result)
+    wrapper = numba.types.CompileResultWAP(result)
+    # Without this attribute, the type is worked out in Python on every call.
+    vars(wrapper)["_numba_type_"] = numba.types.FunctionType(result.signature)
+    return wrapper
 
 
 def kernel(

@@ -10,6 +10,7 @@ import numpy as np
 
 from ogive.batch import Batch, Floats, Integers
 from ogive.schemas.categorize import CategorizeOptions, CategorizeRequest, CategorizeResult
+from ogive.schemas.distribution import DistributionOptions, DistributionRequest, DistributionResult
 from ogive.schemas.fit import FitOptions, FitRequest, FitResult
 from ogive.schemas.requests import Options, Request
 from ogive.schemas.results import Result
@@ -75,4 +76,15 @@ FIT = Operation(
     rehearsals=({}, {"model": "5pl", "loss": "robust"}),
 )
 
-OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT)}
+DISTRIBUTION = Operation(
+    name="distribution",
+    description="Estimate the density, quantiles and modes of each sample.",
+    request=DistributionRequest,
+    options=DistributionOptions,
+    result=DistributionResult,
+    function="ogive.distributions.run:distribution_batch",
+    tally="status",
+    seconds_per_point=1e-7,
+)
+
+OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT, DISTRIBUTION)}

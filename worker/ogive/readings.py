@@ -80,16 +80,22 @@ def extrapolations(
         yield from notices(outside & among, "extrapolation", message)
 
 
+def note_missing(batch: Batch, counts: Integers, remarks: Remarks) -> None:
+    """`counts` are of the readings that are present."""
+    lengths = batch.lengths
+    for index in np.flatnonzero(counts < lengths).tolist():
+        total = lengths[index]
+        message = f"{total - counts[index]} of {total} readings are missing and were left out."
+        remarks.warn(index, "missing_readings", message)
+
+
 def clean(batch: Batch, remarks: Remarks, least_distinct_x: int = 5) -> tuple[Integers, Curves]:
     """The series that can be analysed, and their curves in the user's units."""
     everyone = np.arange(len(batch))
     owner = everyone.repeat(batch.lengths)
     present = ~(np.isnan(batch.x) | np.isnan(batch.y))
     counts = np.bincount(owner[present], minlength=len(batch))
-    for index in np.flatnonzero(counts < batch.lengths).tolist():
-        total = batch.lengths[index]
-        message = f"{total - counts[index]} of {total} readings are missing and were left out."
-        remarks.warn(index, "missing_readings", message)
+    note_missing(batch, counts, remarks)
     remarks.fail(
         owner[present & (np.isinf(batch.x) | np.isinf(batch.y))],
         "not_finite",

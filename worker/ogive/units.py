@@ -23,6 +23,7 @@ class Unit(Enum):
     SIGNED_RATE = auto()
     LEVEL = auto()  # on the y axis
     HEIGHT = auto()
+    PER_HEIGHT_SQUARED = auto()
     SLOPE = auto()
     AREA = auto()  # under the curve, over the span of x
     RATIO = auto()
@@ -115,6 +116,7 @@ class Scale:
             Unit.SIGNED_RATE: (zero, 1 / self.x_span),
             Unit.LEVEL: (self.y_origin, self.y_span),
             Unit.HEIGHT: (zero, self.y_span),
+            Unit.PER_HEIGHT_SQUARED: (zero, self.y_span**-2.0),
             Unit.SLOPE: (zero, self.y_span / self.x_span),
             Unit.AREA: (self.y_origin * self.x_span, self.y_span * self.x_span),
             Unit.RATIO: (zero, one),

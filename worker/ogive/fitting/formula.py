@@ -68,7 +68,7 @@ def _fit_one(curve: Curves, scale: Scale, options: FitOptions) -> Group | None:
     fitted = predict(evaluate, scaled, curve.x[None])[0][0]
     solution = Solution(scaled, np.array([rss]), np.array([converged]), fitted)
 
-    def extras(estimates: Estimates) -> list[dict[str, Any]]:
+    def extras(estimates: Estimates, _: object) -> list[dict[str, Any]]:
         """The conventional standard errors are those that NIST certifies and other tools print."""
         table = estimates.table[0, : size.size]
         spread = covariance(evaluate, curve, bounds, solution, np.zeros(1))[0]

@@ -20,9 +20,10 @@ class Group:
     fit: Fitted
     # Fits nearly as plausible. The intervals of metrics and the band are widened to take in theirs.
     rivals: tuple[Fitted, ...] = ()
-    # Last word on the curves that chose this group, given their estimates: it may amend those, and
-    # returns more fields for each result, which may include "warnings".
-    extras: Callable[[Estimates], list[dict[str, Any]]] | None = None
+    # Last word on the curves that chose this group, given their estimates and which members they
+    # are: it may amend those, and returns more fields for each result, which may include
+    # "warnings" and more "parameters".
+    extras: Callable[[Estimates, Flags], list[dict[str, Any]]] | None = None
 
 
 # Each scaled curve is in at most one group; one that is in none could not be fitted.

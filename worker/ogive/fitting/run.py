@@ -145,10 +145,11 @@ def _reports(selection: Selection, options: FitOptions) -> Iterator[tuple[int, d
         doubts = defaultdict(list)
         for index, warning in cautions(metrics, estimates, flat):
             doubts[index].append(warning)
-        extras = group.extras(estimates) if group.extras else [{}] * len(fit.curves)
+        extras = group.extras(estimates, won[group.members]) if group.extras else [{}] * won.sum()
         rows = zip(won.nonzero()[0].tolist(), report(estimates), extras, strict=True)
         for index, (curve, (fields, warnings), extra) in enumerate(rows):
             for name, value in fixed.items():  # as given, without the rounding of two scalings
                 fields["parameters"][name] = Estimate(value, None, None, None)
+            fields["parameters"] |= extra.pop("parameters", {})
             warnings = doubts[index] + warnings + extra.get("warnings", [])
             yield curve, extra | {"fit": fields, "warnings": warnings}

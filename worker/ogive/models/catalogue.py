@@ -78,6 +78,16 @@ _ENTRIES = (
         ranked=True,
     ),
     Entry(
+        "scurve",
+        "A sum of S-curves, for any shape and any number of phases. g(z) is the real root of "
+        "g^3 + g = z.",
+        "offset + the sum of weight_i * g(rate_i * (x - center_i))",
+        {},
+        ANY_SHAPE,
+        "ogive.scurve.family:fit_scurve",
+        ranked=True,
+    ),
+    Entry(
         "4pl",
         "The four-parameter logistic of a dose, which may be 0.",
         "baseline + amplitude / (1 + (ec50 / x) ^ hill)",

@@ -9,7 +9,7 @@ from ogive.formulas.syntax import parse
 from ogive.models.catalogue import CATALOGUE
 from ogive.schemas.fields import Input, Number
 from ogive.schemas.requests import Options, Request
-from ogive.schemas.results import Fit, Output, Result
+from ogive.schemas.results import Estimate, Fit, Output, Result
 from ogive.units import POSITIVE_UNITS, Unit
 
 MODEL_NAMES = ("auto", *CATALOGUE)
@@ -71,6 +71,8 @@ class FitOptions(Options):
     """For `scurve`: how many S-curves to add up. By default BIC decides."""
     centers: Literal["free", "steepest"] = "free"
     """For `scurve`: fit the centres, or put them on the steepest segments as the paper does."""
+    anchored: StrictBool = True
+    """With `steepest` and one component: the paper's two-parameter curve, through its centre."""
     penalty: Annotated[Number, Field(ge=0, le=1000)] | None = None
     """For `scurve`: how hard cancelling weights are shrunk. 0 is plain least squares."""
 
@@ -153,12 +155,24 @@ class Rank(Output):
     parameters: int
 
 
+class Phase(Output):
+    """A peak of the slope: the steepest point of one rise or fall."""
+
+    x: Estimate
+    y: Estimate
+    slope: Estimate
+
+
 class FitResult(Result):
     """The fit of one series. With `status` "error", all of these are null."""
 
     fit: Fit | None = None
     ranking: list[Rank] | None = None
     """For `auto`: the candidates that could be fitted, best first."""
+    components: int | None = None
+    """For `scurve`: the number of S-curves in the sum."""
+    phases: list[Phase] | None = None
+    """For `scurve`: from left to right."""
 
     @property
     def outcome(self) -> str:

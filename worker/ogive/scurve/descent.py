@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from ogive.batch import Floats
-from ogive.jit import MATRIX, VECTOR, kernel
+from ogive.jit import MATRIX, kernel
 from ogive.scurve.projection import full_parameters
 from ogive.solver.levenberg_marquardt import (
     EVALUATE_ARGUMENT,
@@ -18,12 +18,7 @@ from ogive.solver.levenberg_marquardt import (
 )
 
 
-@kernel(
-    numba.types.Tuple((VECTOR, numba.float64, numba.float64, numba.boolean))(
-        EVALUATE_ARGUMENT, MATRIX, MATRIX, MATRIX, numba.float64, numba.int64
-    ),
-    allocates=True,
-)
+@kernel((EVALUATE_ARGUMENT, MATRIX, MATRIX, MATRIX, numba.float64, numba.int64), allocates=True)
 def best_descent(
     evaluate: Evaluate, table: Floats, starts: Floats, box: Floats, tolerance: float, steps: int
 ) -> tuple[Floats, float, float, bool]:

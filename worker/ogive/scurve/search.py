@@ -56,10 +56,18 @@ class Rules:
     def unknowns(self, components: int) -> int:
         return components * (3 if self.centers is None else 2) + (self.offset is None)
 
+    def most_components(self, unknowns: int) -> int:
+        return (unknowns - self.unknowns(0)) // (self.unknowns(1) - self.unknowns(0))
+
+    @property
+    def rates(self) -> tuple[float, float]:
+        """The least and the greatest."""
+        return HALF_WIDTH / self.widest, HALF_WIDTH / self.narrowest
+
     def box(self, components: int) -> Floats:
         """Rows of the lower and upper bounds on the shapes."""
         box = np.empty((2, 2 * components))
-        box[0, ::2], box[1, ::2] = HALF_WIDTH / self.widest, HALF_WIDTH / self.narrowest
+        box[0, ::2], box[1, ::2] = self.rates
         box[:, 1::2] = _RANGE if self.centers is None else self.centers[:components]
         return box
 

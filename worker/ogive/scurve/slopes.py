@@ -62,9 +62,9 @@ def breaks(parameters: Floats, order: int) -> Floats:
     return found[: count + 1]
 
 
-def prominent(heights: list[float]) -> list[int]:
+def prominent(heights: list[float], highest: float) -> list[int]:
     """The inner peaks that stand clear of the deepest dip on each side before a higher point."""
-    least = PROMINENCE * max(heights)
+    least = PROMINENCE * highest
 
     def drop(peak: float, beyond: list[float]) -> float:
         lowest = math.inf

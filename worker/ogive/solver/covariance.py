@@ -26,6 +26,19 @@ def covariance(
     evaluate: Evaluate, curves: Curves, bounds: Bounds, solution: Solution, correlation: Floats
 ) -> Floats:
     """As [curve, parameter, parameter], for AR(1) residuals with this lag-one `correlation`."""
+    outer, middle = covariance_factors(evaluate, curves, bounds, solution, correlation)
+    product: Floats = outer.mT @ middle @ outer
+    return product
+
+
+def covariance_factors(
+    evaluate: Evaluate, curves: Curves, bounds: Bounds, solution: Solution, correlation: Floats
+) -> tuple[Floats, Floats]:
+    """A and B in AᵀBA.
+
+    Where parameters cancel, the variance of what they make together is lost to rounding in that
+    product, and kept if A is applied to its gradient first.
+    """
     count, size = solution.parameters.shape
     free = bounds.lower < bounds.upper
     noise = np.sqrt(solution.rss / curves.lengths).clip(min=LEAST_NOISE)
@@ -36,9 +49,7 @@ def covariance(
     _factorise(blocks, curves.offsets, curves.weight, chain, ridge, correlation, inverse, middle)
     absorbed = (middle.diagonal(axis1=1, axis2=2) * free).sum(axis=1)
     variance = noise**2 * curves.lengths / np.maximum(curves.lengths - absorbed, 1)
-    inverse *= chain[:, None, :]
-    result: Floats = variance[:, None, None] * (inverse.mT @ middle @ inverse)
-    return result
+    return inverse * chain[:, None, :], variance[:, None, None] * middle
 
 
 @kernel()

@@ -22,6 +22,8 @@ _EXAMPLE = {
     ],
     "metadata": {"run": "R-204"},
 }
+_SAMPLE = [5.1, 4.9, 4.7, 4.6, 5.0, 5.4, 4.6, 5.0, 4.4, 4.9, 5.4, 4.8, 4.8, 4.3, 5.8, 5.7, 5.4, 5.1]
+_OWN_EXAMPLES = {"distribution": {"series": [{"id": "lengths", "y": _SAMPLE}]}}
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 
@@ -38,6 +40,7 @@ def _add_route(operation: Operation) -> None:
 
     reply = with_results(f"{operation.name.title()}Job", JobState, operation.result)
     schema = {"$ref": f"#/components/schemas/{operation.request.__name__}"}
+    example = _OWN_EXAMPLES.get(operation.name, _EXAMPLE)
     router.add_api_route(
         f"/{operation.name}",
         submit,
@@ -58,7 +61,7 @@ def _add_route(operation: Operation) -> None:
             "parameters": [prefer.PARAMETER],
             "requestBody": {
                 "required": True,
-                "content": {"application/json": {"schema": schema, "example": _EXAMPLE}},
+                "content": {"application/json": {"schema": schema, "example": example}},
             },
         },
     )

@@ -1,0 +1,104 @@
+"""What is reported of a density, in the user's units."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.distributions.density import RawDensity
+from ogive.distributions.sample import Tally, UnusableSampleError
+from ogive.report import nullable
+from ogive.schemas.results import Estimate
+from ogive.scurve.slopes import prominent
+from ogive.units import GRID
+
+PROBABILITIES = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
+EVEN_POINTS = 201
+# A cell of the grid is halved while the trapezoid rule misses more than this of its probability.
+CELL_ERROR, MOST_HALVINGS = 2e-6, 40
+# Each round of the search for a quantile cuts its cell into this many.
+CUTS, ROUNDS = np.linspace(0, 1, 33), 6
+
+
+def summarize(sample: Tally, density: RawDensity, level: float) -> dict[str, Any]:
+    """Most fields of a `Distribution`."""
+    x, cdf, heights = _grid(density)
+    at_landmarks = density.at(density.landmarks)[1]
+    peak = at_landmarks.max()
+    if np.isinf(peak / sample.span):
+        message = "The density is too high for 64-bit numbers; use smaller units."
+        raise UnusableSampleError("out_of_range", message)
+    # The density is 0 outside the support, so an end can be a mode.
+    peaks = np.array(prominent([0, *at_landmarks.clip(min=0).tolist(), 0], peak), dtype=int) - 1
+    modes = sample.unscaled(density.landmarks[peaks]), at_landmarks[peaks] / sample.span
+    return {
+        "x": sample.unscaled(x).tolist(),
+        "density": (heights / sample.span).tolist(),
+        "cdf": cdf.tolist(),
+        "support": sample.support,
+        "quantiles": _quantiles(sample, density, x, cdf, level),
+        "modes": [{"x": at, "density": height} for at, height in np.transpose(modes).tolist()],
+        "peak_density": peak / sample.span,
+        "normalized_peak": _normalized_peak(sample, density, peak),
+        "negative_mass": density.negative_mass,
+    }
+
+
+def curve(sample: Tally, density: RawDensity, at: list[float], level: float) -> dict[str, Any]:
+    """The fields of a `Curve`. Its band holds for any population, and is widened to the fit."""
+    x = (np.array(at, dtype=float) - sample.origin) / sample.span
+    cdf, heights = density.at(x)
+    low, high = sample.cdf_band(x, level)
+    rows = cdf, heights / sample.span, np.minimum(low, cdf), np.maximum(high, cdf)
+    return dict(zip(("y", "slope", "low", "high"), nullable(np.array(rows)), strict=True), x=at)
+
+
+def _grid(density: RawDensity) -> tuple[Floats, Floats, Floats]:
+    """x, CDF and density, close enough to draw and integrate a narrow peak in a wide support."""
+    x = np.linspace(0, 1, EVEN_POINTS)
+    cdf, heights = density.at(x)
+    for _ in range(MOST_HALVINGS):
+        error = np.diff(x) * (heights[1:] + heights[:-1]) / 2 - np.diff(cdf)
+        coarse = np.flatnonzero(np.abs(error) > CELL_ERROR)
+        if not coarse.size:
+            break
+        x = np.insert(x, coarse + 1, (x[coarse] + x[coarse + 1]) / 2)
+        cdf, heights = density.at(x)
+    return x, cdf, heights
+
+
+def _quantiles(
+    sample: Tally, density: RawDensity, x: Floats, cdf: Floats, level: float
+) -> dict[str, Estimate]:
+    """Where the CDF first reaches each probability, which a raw one may never do."""
+    wanted, rows = PROBABILITIES[:, None], np.arange(PROBABILITIES.size)
+    cell = (cdf >= wanted).argmax(axis=1)
+    left, right = x[cell - 1], x[cell]
+    for _ in range(ROUNDS):
+        cuts = left[:, None] + (right - left)[:, None] * CUTS
+        short = density.at(cuts.ravel())[0].reshape(cuts.shape) < wanted
+        short[:, 0], short[:, -1] = True, False
+        cut = short.argmin(axis=1)
+        left, right = cuts[rows, cut - 1], cuts[rows, cut]
+    value = np.where(cell > 0, right, np.nan)
+    stderr = np.sqrt(PROBABILITIES * (1 - PROBABILITIES) / sample.size) / density.at(right)[1]
+    low, high = sample.quantile_band(PROBABILITIES, level)
+    # Without an order statistic on each side, the large-sample standard error has no basis.
+    stderr[np.isnan(value + low + high)] = np.nan
+    ends = np.minimum(low, value), np.maximum(high, value)
+    table = np.array([sample.unscaled(value), stderr * sample.span, *map(sample.unscaled, ends)])
+    return dict(zip(map(str, PROBABILITIES.tolist()), map(Estimate, *nullable(table)), strict=True))
+
+
+def _normalized_peak(sample: Tally, density: RawDensity, peak: float) -> dict[str, Any]:
+    bins = math.ceil(math.log2(sample.size)) + 1  # Sturges' rule
+    edges = np.linspace(sample.values[0], sample.values[-1], bins + 1)
+    total = density.at(edges)[1].sum()
+    # A value on an edge belongs to the bin above it, whichever way it was rounded.
+    nudged = np.minimum(sample.values + GRID, edges[-1])
+    return {
+        "value": peak / total if total > 0 else None,
+        "edges": sample.unscaled(edges).tolist(),
+        "counts": np.histogram(nudged, edges, weights=sample.counts)[0].tolist(),
+    }

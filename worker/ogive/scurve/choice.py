@@ -1,0 +1,91 @@
+"""Choose the sum for one curve: its penalty, its centres and its number of components."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.batch import Floats
+from ogive.schemas.fit import FitOptions
+from ogive.scurve.centers import steepest
+from ogive.scurve.search import Rules, Search, Sum, median, plain_rules, spacing
+
+NARROWEST = 3  # half-width, in steps of x: a narrower component would fit one noisy reading
+# From the median size of second differences to the standard deviation of Gaussian noise.
+MEDIAN_TO_SIGMA = 1.4826 / math.sqrt(6)
+# The penalty is a prior on the weights, this many standard deviations of y wide.
+WEIGHT_PRIOR = 300
+MOST_CHOSEN = 8
+READINGS_PER_UNKNOWN = 2  # with fewer, BIC prefers whatever runs through every reading
+RIVALS = 2  # sums larger than the chosen one: they end the search, and widen the intervals
+EXACT_RSS = 1e-20  # per reading: what the rounding of scaled readings leaves
+
+
+class Choice(NamedTuple):
+    rules: Rules
+    line: Floats | None  # the parameters of the straight line, if that was chosen
+    sums: list[Sum]  # the chosen one, unless it is the line, and then the rivals
+
+
+def choose(x: Floats, y: Floats, weight: Floats, options: FitOptions) -> Choice | None:
+    """None if the readings are too few for the components that were asked for."""
+    weight = weight / math.sqrt(weight @ weight / x.size)
+    rules = _rules(x, y, weight, options)
+    distinct = 1 + int(np.count_nonzero(x[1:] != x[:-1]))
+    possible = rules.most_components(min(distinct, x.size - 1))
+    line, line_rss = _line(x, y, weight, rules)
+    search = Search(x, y, weight, rules, options)
+
+    if count := options.components:
+        if count > possible:
+            return None
+        larger = RIVALS if rules.offset is None else 0
+        sums = list(search.sums(min(count + larger, possible)))[count - 1 :]
+        if count == 1 and line_rss <= sums[0].rss:
+            return Choice(rules, line, sums[:larger])
+        return Choice(rules, None, sums)
+
+    def bic(rss: float, unknowns: int) -> float:
+        return x.size * math.log(max(rss, EXACT_RSS * x.size)) + unknowns * math.log(x.size)
+
+    most = min(max(rules.most_components(x.size // READINGS_PER_UNKNOWN), 1), MOST_CHOSEN)
+    chosen, lowest, sums = 0, bic(line_rss, 2), []
+    for count, fit in enumerate(search.sums(possible), start=1):
+        sums.append(fit)
+        if count <= most and (score := bic(fit.rss, rules.unknowns(count))) < lowest:
+            chosen, lowest = count, score
+        # One component can do worse than the line where three do far better.
+        if count == max(chosen, 1) + RIVALS:
+            break
+    return Choice(rules, None, sums[chosen - 1 :]) if chosen else Choice(rules, line, sums[:RIVALS])
+
+
+def _rules(x: Floats, y: Floats, weight: Floats, options: FitOptions) -> Rules:
+    centers = offset = None
+    if options.centers == "steepest":
+        centers, levels = steepest(x, y, weight)
+        if options.anchored and options.components == 1:
+            offset = levels[0]
+    if options.penalty == 0:
+        return plain_rules(spacing(x), centers, offset)
+    penalty = options.penalty or _noise_share(y, weight) / WEIGHT_PRIOR
+    return Rules(penalty, NARROWEST * spacing(x), centers, offset)
+
+
+def _noise_share(y: Floats, weight: Floats) -> float:
+    """The standard deviation of the noise over that of y."""
+    noise = MEDIAN_TO_SIGMA * median(np.abs(y[2:] - 2 * y[1:-1] + y[:-2]) * weight[1:-1])
+    deviations = (y - (weight * weight) @ y / y.size) * weight
+    return noise / math.sqrt(deviations @ deviations / y.size) if noise else 0.0
+
+
+def _line(x: Floats, y: Floats, weight: Floats, rules: Rules) -> tuple[Floats, float]:
+    """Its offset, slope and centre, and its RSS. It passes through the mean, or the anchor."""
+    squares = weight * weight
+    center, offset = float(squares @ x) / x.size, float(squares @ y) / x.size
+    if rules.centers is not None and rules.offset is not None:
+        center, offset = rules.centers[0], rules.offset
+    across, up = (x - center) * weight, (y - offset) * weight
+    slope = across @ up / (across @ across)
+    misfit = up - slope * across
+    return np.array([offset, slope, center]), float(misfit @ misfit)
