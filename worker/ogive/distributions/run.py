@@ -1,6 +1,5 @@
 """Estimate the distribution of each sample of a batch."""
 
-import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -19,9 +18,6 @@ from ogive.scurve.model import in_order, sum_model, symbols
 from ogive.units import Scale
 
 FEW_VALUES = 20
-# Kolmogorov's test rejects a CDF at p = 0.01 if it is this far from the ECDF, times 1 / √size...
-KOLMOGOROV = 1.63
-HARMLESS_DISTANCE = 0.01  # ...which in a huge sample is a difference that nobody could see
 NOTABLE_MASS = 0.02
 
 
@@ -44,16 +40,15 @@ def _answer(values: Floats, options: DistributionOptions) -> dict[str, Any]:
     except UnusableSampleError as error:
         code, message = error.args
         return {"status": "error", "error": Notice(code=code, message=message)}
-    distance = float(np.abs(fit.density.at(sample.values)[0] - fit.targets).max())
     fields = _fit_fields(sample, fit, found, options)
     return {
         "status": "ok",
         "components": fit.best.components,
         "fit": fields,
-        "distribution": found | {"ecdf_distance": distance},
+        "distribution": found | {"ecdf_distance": fit.distance},
         "warnings": [
             Notice(code=code, message=message)
-            for code, message in _cautions(sample, fit, distance, fields, options)
+            for code, message in _cautions(sample, fit, fields, options)
         ],
     }
 
@@ -89,11 +84,7 @@ def _alone(value: float | None) -> Estimate:
 
 
 def _cautions(
-    sample: Tally,
-    fit: EcdfFit,
-    distance: float,
-    fields: dict[str, Any],
-    options: DistributionOptions,
+    sample: Tally, fit: EcdfFit, fields: dict[str, Any], options: DistributionOptions
 ) -> Iterator[tuple[str, str]]:
     levels, fall = fit.density.levels, fit.density.negative_mass
     if options.raw:
@@ -106,12 +97,14 @@ def _cautions(
             yield "extrapolation", "Outside the sample's range, a raw fit means nothing."
     elif fall > NOTABLE_MASS:
         yield "negative_mass", f"A negative mass of {fall:.3g} was removed from the fitted density."
-    if distance > max(KOLMOGOROV / math.sqrt(sample.size), HARMLESS_DISTANCE):
+    if fit.distance > sample.chance_distance:
         yield (
             "poor_fit",
-            f"The CDF is up to {distance:.3g} from the sample's, which is more than chance. "
+            f"The CDF is up to {fit.distance:.3g} from the sample's, which is more than chance. "
             "For a skewed sample, give the support or send logarithms.",
         )
+    if fit.is_fine:
+        yield "rough", "The sample needed narrow components, so a minor mode may be chance."
     if sample.size < FEW_VALUES:
         yield "few_readings", f"With fewer than {FEW_VALUES} values, the shape is mostly chance."
     if any(estimate.value is None for estimate in fields["parameters"].values()):

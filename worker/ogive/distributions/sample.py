@@ -18,6 +18,9 @@ LEAST_DISTINCT = 3
 LEAST_SPREAD = 1e-7
 # Beyond these the densities, or the distances between values, are not 64-bit numbers.
 LEAST_SPAN, GREATEST_SPAN = 1e-305, 1e307
+# Kolmogorov's test rejects a CDF at p = 0.05 if it is this far from the ECDF, times 1 / √size...
+KOLMOGOROV = 1.36
+HARMLESS_DISTANCE = 0.01  # ...which in a huge sample is a difference that nobody could see
 
 
 class UnusableSampleError(Exception):
@@ -63,6 +66,11 @@ class Tally:
         sample = self.values.repeat(self.counts)
         spread = min(float(sample.std(ddof=1)), _middle_half(sample) / 1.34)
         return 0.9 * spread * math.pow(self.size, -0.2)
+
+    @property
+    def chance_distance(self) -> float:
+        """How far the true CDF may well be from the ECDF."""
+        return max(KOLMOGOROV / math.sqrt(self.size), HARMLESS_DISTANCE)
 
     @cached_property
     def _rounding(self) -> float:

@@ -11,6 +11,7 @@ from ogive.scurve.centers import steepest
 from ogive.scurve.search import Rules, Search, Sum, median, plain_rules, spacing
 
 NARROWEST = 3  # half-width, in steps of x: a narrower component would fit one noisy reading
+FEW_READINGS_WIDTH = 0.1  # of the range: always allowed, if it is a step wide, so that few can bend
 # From the median size of second differences to the standard deviation of Gaussian noise.
 MEDIAN_TO_SIGMA = 1.4826 / math.sqrt(6)
 # The penalty is a prior on the weights, this many standard deviations of y wide.
@@ -18,6 +19,7 @@ WEIGHT_PRIOR = 300
 MOST_CHOSEN = 8
 READINGS_PER_UNKNOWN = 2  # with fewer, BIC prefers whatever runs through every reading
 RIVALS = 2  # sums larger than the chosen one: they end the search, and widen the intervals
+NOISE_CORRELATION = 0.7  # residuals more correlated than this hold a shape yet to be fitted
 EXACT_RSS = 1e-20  # per reading: what the rounding of scaled readings leaves
 
 
@@ -33,7 +35,7 @@ def choose(x: Floats, y: Floats, weight: Floats, options: FitOptions) -> Choice 
     rules = _rules(x, y, weight, options)
     distinct = 1 + int(np.count_nonzero(x[1:] != x[:-1]))
     possible = rules.most_components(min(distinct, x.size - 1))
-    line, line_rss = _line(x, y, weight, rules)
+    line, line_rss, line_correlation = _line(x, y, weight, rules)
     search = Search(x, y, weight, rules, options)
 
     if count := options.components:
@@ -45,31 +47,41 @@ def choose(x: Floats, y: Floats, weight: Floats, options: FitOptions) -> Choice 
             return Choice(rules, line, sums[:larger])
         return Choice(rules, None, sums)
 
-    def bic(rss: float, unknowns: int) -> float:
-        return x.size * math.log(max(rss, EXACT_RSS * x.size)) + unknowns * math.log(x.size)
-
     most = min(max(rules.most_components(x.size // READINGS_PER_UNKNOWN), 1), MOST_CHOSEN)
-    chosen, lowest, sums = 0, bic(line_rss, 2), []
-    for count, fit in enumerate(search.sums(possible), start=1):
+    chosen, lowest, sums = 0, _bic(x.size, 2, line_rss, line_correlation), []
+    for count, fit in enumerate(search.sums(min(possible, most + RIVALS)), start=1):
         sums.append(fit)
-        if count <= most and (score := bic(fit.rss, rules.unknowns(count))) < lowest:
+        score = _bic(x.size, rules.unknowns(count), fit.rss, fit.correlation)
+        if count <= most and score < lowest:
             chosen, lowest = count, score
         # One component can do worse than the line where three do far better.
-        if count == max(chosen, 1) + RIVALS:
+        is_past = count >= max(chosen, 1) + RIVALS
+        if is_past and (count >= most or fit.correlation < NOISE_CORRELATION):
             break
-    return Choice(rules, None, sums[chosen - 1 :]) if chosen else Choice(rules, line, sums[:RIVALS])
+    return Choice(rules, None if chosen else line, sums[max(chosen - 1, 0) : chosen + RIVALS])
+
+
+def _bic(length: int, unknowns: int, rss: float, correlation: float) -> float:
+    """Up to a constant, for independent noise or for AR(1) noise if that is worth its parameter.
+
+    Without the second, the slow wander of a real plate is fitted as one false phase after another.
+    """
+    cost = math.log(length)
+    allowed = min(max(correlation, 0), NOISE_CORRELATION)
+    allowance = min(length * math.log1p(allowed * (allowed - 2 * correlation)) + cost, 0)
+    return length * math.log(max(rss, EXACT_RSS * length)) + unknowns * cost + allowance
 
 
 def _rules(x: Floats, y: Floats, weight: Floats, options: FitOptions) -> Rules:
-    centers = offset = None
+    gap, centers, offset = spacing(x), None, None
     if options.centers == "steepest":
         centers, levels = steepest(x, y, weight)
         if options.anchored and options.components == 1:
             offset = levels[0]
     if options.penalty == 0:
-        return plain_rules(spacing(x), centers, offset)
+        return plain_rules(gap, centers, offset)
     penalty = options.penalty or _noise_share(y, weight) / WEIGHT_PRIOR
-    return Rules(penalty, NARROWEST * spacing(x), centers, offset)
+    return Rules(penalty, min(NARROWEST * gap, max(gap, FEW_READINGS_WIDTH)), centers, offset)
 
 
 def _noise_share(y: Floats, weight: Floats) -> float:
@@ -79,8 +91,8 @@ def _noise_share(y: Floats, weight: Floats) -> float:
     return noise / math.sqrt(deviations @ deviations / y.size) if noise else 0.0
 
 
-def _line(x: Floats, y: Floats, weight: Floats, rules: Rules) -> tuple[Floats, float]:
-    """Its offset, slope and centre, and its RSS. It passes through the mean, or the anchor."""
+def _line(x: Floats, y: Floats, weight: Floats, rules: Rules) -> tuple[Floats, float, float]:
+    """Its parameters, RSS and residual correlation. It passes through the mean, or the anchor."""
     squares = weight * weight
     center, offset = float(squares @ x) / x.size, float(squares @ y) / x.size
     if rules.centers is not None and rules.offset is not None:
@@ -88,4 +100,5 @@ def _line(x: Floats, y: Floats, weight: Floats, rules: Rules) -> tuple[Floats, f
     across, up = (x - center) * weight, (y - offset) * weight
     slope = across @ up / (across @ across)
     misfit = up - slope * across
-    return np.array([offset, slope, center]), float(misfit @ misfit)
+    rss = float(misfit @ misfit)
+    return np.array([offset, slope, center]), rss, misfit[1:] @ misfit[:-1] / rss if rss else 0.0

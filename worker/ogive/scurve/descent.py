@@ -21,10 +21,11 @@ from ogive.solver.levenberg_marquardt import (
 @kernel((EVALUATE_ARGUMENT, MATRIX, MATRIX, MATRIX, numba.float64, numba.int64), allocates=True)
 def best_descent(
     evaluate: Evaluate, table: Floats, starts: Floats, box: Floats, tolerance: float, steps: int
-) -> tuple[Floats, float, float, bool]:
+) -> tuple[Floats, float, float, float, bool]:
     """Move each start downhill in place, within the rows of `box`, and the best to the front.
 
-    Returns its full parameters, its RSS with and without the penalty, and whether it converged.
+    Returns its full parameters, its RSS with and without the penalty, the lag-one correlation of
+    its residuals, and whether it converged.
     """
     size, width = starts.shape[1], table.shape[1]
     zeros, ones, logarithmic = np.empty(width), np.empty(width), np.empty(size, np.bool_)
@@ -45,4 +46,5 @@ def best_descent(
             for j in range(size):
                 starts[0, j] = shapes[j]
     parameters = np.empty(size // 2 * 3 + 1)
-    return parameters, best, full_parameters(starts[0], table, problem.rows, parameters), converged
+    rss, correlation = full_parameters(starts[0], table, problem.rows, parameters)
+    return parameters, best, rss, correlation, converged

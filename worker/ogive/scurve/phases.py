@@ -13,19 +13,20 @@ from ogive.fitting.cautions import lacks_signal
 from ogive.metrics import CELLS
 from ogive.report import nullable
 from ogive.schemas.results import Estimate
-from ogive.scurve.slopes import CURVATURE, breaks, derivatives, prominent
+from ogive.scurve.slopes import CURVATURE, SLOPE, breaks, derivatives, prominent
 from ogive.units import Unit
 
+LEAST_CHANGE = 3  # in standard deviations of the noise: a smaller rise or fall is no phase
 FIELDS = {"x": Unit.POSITION, "y": Unit.LEVEL, "slope": Unit.SLOPE}
 
 
 def phases(estimates: Estimates, rivals: list[Fitted]) -> list[list[dict[str, Any]]]:
     """Each curve's phases from left to right, with intervals that take in the rivals'."""
     fit = estimates.fit
-    found = [
-        [] if flat else _stretches(parameters)
-        for parameters, flat in zip(fit.solution.parameters, lacks_signal(fit), strict=True)
-    ]
+    noise = np.sqrt(fit.variance * fit.curves.lengths / fit.curves.sum(fit.curves.weight**2))
+    least = np.where(lacks_signal(fit), np.inf, LEAST_CHANGE * noise)
+    readings = np.split(np.array([fit.curves.x, fit.solution.fitted]), fit.curves.first[1:], axis=1)
+    found = list(map(_stretches, fit.solution.parameters, readings, least))
     stretches = np.zeros((max(map(len, found)), len(found), 3))
     if not stretches.size:
         return [[] for _ in found]
@@ -45,16 +46,24 @@ def phases(estimates: Estimates, rivals: list[Fitted]) -> list[list[dict[str, An
     ]
 
 
-def _stretches(parameters: Floats) -> list[tuple[float, float, float]]:
+def _stretches(
+    parameters: Floats, readings: Floats, least_change: float
+) -> list[tuple[float, float, float]]:
     """For each prominent rise or fall: the x of the lulls on either side of it, and its sign."""
-    x = breaks(parameters, CURVATURE)
+    x = np.union1d(breaks(parameters, CURVATURE), breaks(parameters, SLOPE))
     slope = derivatives(parameters, x)[1]
+    # A sum rings beside a sharp step, but only between the readings.
+    level = np.interp(x, readings[0], readings[1])
     stretches = []
     for sign in (1.0, -1.0):
         pace = sign * slope
         peaks = prominent(np.maximum(pace, 0).tolist(), np.abs(slope).max())
-        lulls = [x[a + pace[a : b + 1].argmin()] for a, b in pairwise([0, *peaks, x.size - 1])]
-        stretches += [(x[p], *ends, sign) for p, ends in zip(peaks, pairwise(lulls), strict=True)]
+        lulls = [a + pace[a : b + 1].argmin() for a, b in pairwise([0, *peaks, x.size - 1])]
+        for peak, (start, end) in zip(peaks, pairwise(lulls), strict=True):
+            # From the lowest level before the peak to the highest after it, in a rise.
+            change = (sign * level[peak : end + 1]).max() - (sign * level[start : peak + 1]).min()
+            if change > least_change:
+                stretches.append((x[peak], x[start], x[end], sign))
     return [stretch[1:] for stretch in sorted(stretches)]
 
 

@@ -96,8 +96,13 @@ def evaluate_projected(shapes: Floats, packed: Floats, rows: Floats) -> None:
 
 
 @kernel()
-def full_parameters(shapes: Floats, table: Floats, rows: Floats, parameters: Floats) -> float:
-    """Fill in the parameters that `shape.evaluate` takes, and return the RSS without penalties."""
+def full_parameters(
+    shapes: Floats, table: Floats, rows: Floats, parameters: Floats
+) -> tuple[float, float]:
+    """Fill in the parameters that `shape.evaluate` takes.
+
+    Returns the RSS without the penalties, and the lag-one correlation of the residuals.
+    """
     fit_weights(shapes, table, rows)
     count = shapes.size // 2
     misfit = rows[2 * count]
@@ -106,7 +111,7 @@ def full_parameters(shapes: Floats, table: Floats, rows: Floats, parameters: Flo
         rate = shapes[2 * j]
         parameters[3 * j + 1] = misfit[j + 1] / table[PENALTY, j + 1] / root(rate)[0]
         parameters[3 * j + 2], parameters[3 * j + 3] = rate, shapes[2 * j + 1]
-    rss = 0.0
+    rss = products = before = 0.0
     for i in range(count + 1, misfit.size):
-        rss += misfit[i] * misfit[i]
-    return rss
+        rss, products, before = rss + misfit[i] ** 2, products + misfit[i] * before, misfit[i]
+    return rss, products / rss if rss else 0.0

@@ -35,6 +35,7 @@ class Sum(NamedTuple):
     parameters: Floats  # as `shape.evaluate` takes them
     objective: float  # the weighted RSS plus the penalty
     rss: float
+    correlation: float  # of each residual with the next
     converged: bool
     shapes: Floats
 
@@ -111,7 +112,7 @@ class Search:
     def sums(self, most: int) -> Iterator[Sum]:
         """The best sum of each size up to `most`, for as long as the caller asks."""
         options = self._options
-        quick = best = Sum(np.zeros(1), math.inf, math.inf, True, np.empty(0))
+        quick = best = Sum(np.zeros(1), math.inf, math.inf, 0.0, True, np.empty(0))
         random = np.random.default_rng(options.seed) if self._searches_on else None
         for count in range(1, most + 1):
             table, box = self._table(self._summary, count), self._rules.box(count)
