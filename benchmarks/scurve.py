@@ -144,6 +144,7 @@ def densities():
 def speed():
     print("Per curve on one core, paper centres; Ogive's times include metrics and intervals")
     print(f"curve      n  lmfit, s  effort    RSS / lmfit's  ms (ratio) of {COPIES}  alone")
+    totals = np.zeros(3)
     for name, count in problems.CURVE_RSS:
         x, y = problems.CURVES[name]
         paper = partial(paper_rss, x, y, count)
@@ -160,10 +161,12 @@ def speed():
         }
         seconds = timing.median_seconds(ours, 3) | timing.median_seconds({"lmfit": paper}, 1)
         lmfit, many, one = seconds["lmfit"], seconds["many"] / COPIES, seconds["one"]
+        totals += lmfit, many, one
         print(
             f"{name:9}{count:3}  {lmfit:<10.2f}{next(iter(effort.values()))!s:10}{ratio:<15.4g}"
             f"{many * 1e3:5.1f} ({lmfit / many:5.0f}x)   {one * 1e3:5.1f} ({lmfit / one:4.0f}x)"
         )
+    print(f"All rows: {totals[0] / totals[1]:.0f}x, and {totals[0] / totals[2]:.0f}x alone")
 
 
 def scaling():

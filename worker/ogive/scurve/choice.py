@@ -78,7 +78,8 @@ def _rules(x: Floats, y: Floats, weight: Floats, options: FitOptions) -> Rules:
         centers, levels = steepest(x, y, weight)
         if options.anchored and options.components == 1:
             offset = levels[0]
-    if options.penalty == 0:
+    # The two-parameter curve has no weights to cancel, and no spare component to spend on noise.
+    if options.penalty == 0 or (options.penalty is None and offset is not None):
         return plain_rules(gap, centers, offset)
     penalty = options.penalty or _noise_share(y, weight) / WEIGHT_PRIOR
     return Rules(penalty, min(NARROWEST * gap, max(gap, FEW_READINGS_WIDTH)), centers, offset)

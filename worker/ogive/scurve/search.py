@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ogive.batch import Floats
+from ogive.batch import Floats, Integers
 from ogive.jit import by_address
 from ogive.schemas.requests import Options
 from ogive.scurve.descent import best_descent
@@ -18,9 +19,11 @@ from ogive.scurve.starts import guesses
 LEAST_PENALTY = 1e-7  # plain least squares: only keeps coinciding components apart from rounding
 WIDEST = 10.0  # half-width, in ranges of x
 CUSP, LINE = 1e-6, 1e3  # half-widths, in steps and in ranges of x
-# The grid of candidates for a new component.
+# The grid of candidates for a new component. Its rates are these powers of the fastest.
 CENTER_QUANTILES = np.linspace(0, 1, 25)
-FREE_RATE_STEPS, FIXED_RATE_STEPS = np.linspace(0, 1, 6), np.linspace(0, 1, 12)
+FREE_RATE_STEPS, FIXED_RATE_STEPS = np.linspace(0, 1, 6), np.linspace(-0.4, 1, 12)
+OUTLINE = 24  # means that show where a curve changes, with little of its noise
+SPREAD_RATE = 8.0  # gives a half-width of a tenth of the way from one rise to the next
 RANDOM_STARTS = 20
 # A descent's tolerance and steps: every start goes far enough to be ranked, and the best further.
 ROUGH, THOROUGH, FINE = (1e-4, 40), (1e-5, 100), (1e-6, 200)
@@ -132,7 +135,7 @@ class Search:
     def _search_on(
         self, table: Floats, box: Floats, smaller: Sum, random: np.random.Generator
     ) -> Sum:
-        """Add random starts, and then drop each free component in turn and seek a better one."""
+        """Add random starts, and then seek a better component in the place of each."""
         starts = self._guesses(table, smaller.shapes, box)[: self._options.starts]
         wanted = self._options.starts or len(starts) + RANDOM_STARTS
         draws = random.random((wanted - len(starts), box.shape[1]))
@@ -140,19 +143,48 @@ class Search:
         draws[:, ::2] = slowest * (self._rates[-1] / slowest) ** draws[:, ::2]
         draws[:, 1::2] = np.interp(draws[:, 1::2], CENTER_QUANTILES, self._centers)
         best = self._best(table, np.concatenate([starts, draws]), box, THOROUGH)
-        if self._rules.centers is not None or self._options.effort != "thorough":
+        if self._options.effort != "thorough":
             return best
-        others = [np.delete(best.shapes, [j, j + 1]) for j in range(0, best.shapes.size, 2)]
-        starts = np.concatenate([[best.shapes], *(self._guesses(table, o, box) for o in others)])
-        return self._best(table, starts, box, THOROUGH)
+        others = [self._replacements(table, box, best, j) for j in range(0, best.shapes.size, 2)]
+        return self._best(table, np.concatenate([[best.shapes], *others]), box, THOROUGH)
+
+    def _replacements(self, table: Floats, box: Floats, fit: Sum, place: int) -> Floats:
+        """Starts in which the component whose rate is at this place is a different one."""
+        if self._rules.centers is None:
+            return self._guesses(table, np.delete(fit.shapes, [place, place + 1]), box)
+        starts = np.tile(fit.shapes, (self._rates[::4].size, 1))
+        starts[:, place] = self._rates[::4]
+        return starts
 
     def _table(self, readings: Floats, count: int) -> Floats:
         offset_penalty = FREE if self._rules.offset is None else HELD
         return new_table(readings, count, max(self._rules.penalty, LEAST_PENALTY), offset_penalty)
 
     def _guesses(self, table: Floats, known: Floats, box: Floats) -> Floats:
-        free = self._rules.centers is None
-        return guesses(table, known, self._centers if free else box[0, -1:], self._rates, free)
+        if self._rules.centers is not None:
+            return guesses(table, known, box[0, -1:], self._rates, False)
+        starts = guesses(table, known, self._centers, self._rates, True)
+        rises = known.size // 2
+        return np.concatenate([starts, self._spread(rises)]) if rises > 1 else starts
+
+    def _spread(self, rises: int) -> Floats:
+        """A narrow component on each share of the change, and a wide one to cancel their tails.
+
+        Growing one component at a time seldom arrives at this, the form of a staircase.
+        """
+        shapes = np.empty((1, 2 * rises + 2))
+        shapes[0, :2] = 1.0, 0.5
+        shapes[0, 2::2] = SPREAD_RATE * rises
+        shapes[0, 3::2] = np.interp((np.arange(rises) + 0.5) / rises, *self._progress)
+        return shapes
+
+    @cached_property
+    def _progress(self) -> tuple[Floats, Floats]:
+        """The share of the curve's squared steps that is made by each x, from a few means."""
+        length = self._summary.shape[1]
+        x, weight, target = _means(self._summary, np.arange(length) * OUTLINE // length)
+        made = np.append(0, (np.diff(target / weight) ** 2).cumsum())
+        return made / (made[-1] or 1), x
 
     def _best(self, table: Floats, starts: Floats, box: Floats, effort: tuple[float, int]) -> Sum:
         evaluate = by_address(evaluate_projected)
@@ -175,9 +207,14 @@ def _padded(smaller: Sum, larger: Sum) -> Sum:
 
 
 def _averaged(readings: Floats) -> Floats:
-    """Weighted means of stretches that are short both in x and in their number of readings."""
+    """Over stretches that are short both in x and in their number of readings."""
+    x = readings[X]
+    return _means(readings, (x * STRETCHES).astype(int) + np.arange(x.size) * STRETCHES // x.size)
+
+
+def _means(readings: Floats, stretch: Integers) -> Floats:
+    """One reading that stands for all those with the same number in `stretch`."""
     x, weight = readings[X], readings[WEIGHT]
-    stretch = np.floor(x * STRETCHES) + np.arange(x.size) * STRETCHES // x.size
     first = np.flatnonzero(np.diff(stretch, prepend=-1))
     terms = weight * np.array([weight * x, weight, readings[TARGET]])
     moment, total, target = np.add.reduceat(terms, first, axis=1)
