@@ -3,7 +3,9 @@
 import csv
 import json
 import os
+import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -11,6 +13,7 @@ SHARED = Path(os.environ.get("OGIVE_REFERENCE_DIR", Path(__file__).parents[2] / 
 SICEGAR_RUNS = SHARED / "reference" / "sicegar-0.2.4.jsonl"
 SIMULATION = SHARED / "reference" / "simulation.jsonl"
 ASSAYS = SHARED / "data" / "assays"
+NIST = SHARED / "data" / "nist"
 
 # Guo et al. 2017, Cell Reports.
 POLIOVIRUS_THRESHOLDS = {
@@ -56,3 +59,35 @@ def lightcycler():
         well["y"].append(float(row[7]))
     cp = {row[2]: row[4] for row in filter(None, _rows("qpcr_lightcycler480_cp.txt", "\t")[2:])}
     return list(wells.values()), [bool(cp[name]) for name in wells]
+
+
+def assay_columns(name):
+    header, *rows = _rows(name)
+    return dict(zip(header, np.array(rows, dtype=float).T, strict=True))
+
+
+def published_fits(name):
+    return json.loads((ASSAYS / "reference.json").read_text())[name]
+
+
+def nist(name):
+    """One of NIST's nonlinear regression sets, with its two starts and certified values."""
+    text = (NIST / f"{name}.dat").read_text()
+    formula = re.search(r"^\s*(y\s*=.*?)\+\s*e\s*$", text, re.MULTILINE | re.DOTALL)[1]
+    rows = re.findall(r"^\s*(b\d) =(.*)", text, re.MULTILINE)
+    *starts, values, stderrs = np.array([row.split() for _, row in rows], dtype=float).T.tolist()
+    y, x = np.loadtxt(text.splitlines()[60:]).T.tolist()
+    return SimpleNamespace(
+        series=[{"x": x, "y": y}],
+        formula=formula.translate(str.maketrans("[]", "()")),
+        names=[name for name, _ in rows],
+        starts=starts,
+        values=values,
+        stderrs=stderrs,
+        rss=float(re.search(r"Residual Sum of Squares:(.*)", text)[1]),
+    )
+
+
+def nist_names():
+    """Nelson has two predictors."""
+    return sorted(path.stem for path in NIST.glob("*.dat") if path.stem != "Nelson")

@@ -6,9 +6,6 @@ The curves have 100 points and noise of 1, 5 or 10 %; half are sigmoids and half
 import argparse
 import json
 import warnings
-from contextlib import closing
-from http.client import HTTPConnection
-from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -29,19 +26,6 @@ def make_curves(seed):
     clean = np.array([kinds[row % 2](u, rng) for row in range(CURVES)])
     noise = rng.choice([0.01, 0.05, 0.1], (CURVES, 1)) * rng.normal(size=clean.shape)
     return 24 * u, (clean + noise).round(6)
-
-
-def over_http(url, body):
-    """From submit to the last byte of the last page."""
-    headers = {"Content-Type": "application/json", "Prefer": "wait=300"}
-    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
-        connection.request("POST", "/v1/categorize", body, headers)
-        pages = [connection.getresponse().read()]
-        while following := json.loads(pages[-1].rpartition(b'"next":')[2][:-1]):
-            connection.request("GET", following.removeprefix(url))
-            pages.append(connection.getresponse().read())
-    assert len(pages) == CURVES // 1000
-    return pages
 
 
 def ogive_rss(x, rows, **options):
@@ -81,7 +65,7 @@ def main():
             "library, 10,000": (CURVES, lambda: ogive.categorize(x, rows)),
             "library, 384": (len(few), lambda: ogive.categorize(x, few)),
             "library, singly": (len(few), lambda: [ogive.categorize(x, y) for y in few]),
-            "HTTP, 10,000": (CURVES, lambda: over_http(url, body)),
+            "HTTP, 10,000": (CURVES, lambda: servers.raw_pages(url, "categorize", body)),
         }
         timed = rivals | {name: function for name, (_, function) in ours.items()}
         seconds = median_seconds(timed, options.turns)

@@ -35,12 +35,17 @@ class Curves:
         return self.offsets[1:] - 1
 
     @cached_property
-    def distinct(self) -> Integers:
-        """The number of different x values in each curve."""
+    def is_new_x(self) -> Flags:
+        """False for a replicate of the reading before."""
         is_new = np.ones(self.x.size, dtype=bool)
         is_new[1:] = self.x[1:] != self.x[:-1]
         is_new[self.first] = True
-        return self.count(is_new)
+        return is_new
+
+    @cached_property
+    def distinct(self) -> Integers:
+        """The number of different x values in each curve."""
+        return self.count(self.is_new_x)
 
     def count(self, flags: Flags) -> Integers:
         return np.add.reduceat(flags, self.first, dtype=np.int64)

@@ -44,8 +44,11 @@ class Estimates:
         self._outer, self._middle = covariance_factors(
             model.evaluate, fit.curves, fit.bounds, fit.solution, fit.autocorrelation
         )
-        freedom = noise.effective_freedom(fit.freedom, fit.autocorrelation)
-        self._t = -stdtrit(freedom, (1 - options.level) / 2)[:, None]
+        # A standard error allows for proven correlation, and an interval for the possible too.
+        proven, possible = fit.autocorrelation, fit.possible_correlation
+        allowance = np.sqrt(noise.independent_share(proven) / noise.independent_share(possible))
+        freedom = noise.effective_freedom(fit.freedom, possible)
+        self._t = (-stdtrit(freedom, (1 - options.level) / 2) * allowance)[:, None]
 
         all_units = [*model.parameters.values(), *(units[name] for name in metrics)]
         nudged = np.stack([*np.moveaxis(fit.nudged, -1, 0), *metrics.values()], axis=-1)

@@ -51,6 +51,11 @@ class Fitted:
         return noise.autocorrelation(self.curves, self.residuals, self.free_count)
 
     @cached_property
+    def possible_correlation(self) -> Floats:
+        possible = noise.possible_correlation(self.curves, self.residuals, self.free_count)
+        return np.fmax(possible, self.autocorrelation)
+
+    @cached_property
     def metrics(self) -> dict[str, Floats]:
         return self.model.measure(self.solution.parameters)
 

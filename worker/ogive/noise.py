@@ -16,6 +16,9 @@ NOISE_GROWTHS = (2.0, 4.0, 8.0)
 GROWTH_EVIDENCE = 10.8
 # Residuals more correlated than this are misfit rather than noise.
 MAX_NOISE_CORRELATION = 0.5
+# A fit to few readings absorbs most of what is correlated. These make up for it, and were set by
+# simulation so that 95 % intervals cover at most 98 % when the noise is independent after all.
+SHORT_SERIES_MARGIN, CAP = 2.0, 1.3
 
 
 def lagged_correlation(curves: Curves, residuals: Floats, lag: int = 1) -> Floats:
@@ -47,6 +50,30 @@ def autocorrelation(curves: Curves, residuals: Floats, parameter_count: Integers
     # Beyond the cap, the noise could not be told from the curve itself.
     cap = np.maximum(1 - 2 * parameter_count / n, 0)
     return np.where(is_clear, np.minimum(corrected, cap), 0.0)
+
+
+def possible_correlation(curves: Curves, residuals: Floats, parameter_count: Integers) -> Floats:
+    """The best guess at the correlation, proven or not: a short series can seldom prove it.
+
+    Replicates have no order, but may share an error. That shows in the scatter of their means, and
+    is given as the correlation that would cost as much.
+    """
+    is_new = curves.is_new_x
+    places, sums, excess = curves, residuals, np.ones(len(curves))
+    if not is_new.all():
+        starts = is_new.nonzero()[0]
+        places = curves.keep(is_new)
+        sums = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=is_new.size))
+        spare = places.lengths - parameter_count
+        between = places.sum(sums**2) / spare
+        overall = curves.sum(residuals**2) / (curves.lengths - parameter_count)
+        excess = np.where(spare > 0, between / overall, 1)
+    absorbed = parameter_count / places.lengths
+    seen = lagged_correlation(places, sums) + SHORT_SERIES_MARGIN / places.lengths
+    correlation = np.minimum((seen + absorbed * (1 + seen)) * (1 + absorbed), 1 - CAP * absorbed)
+    inflation = np.fmax(excess / independent_share(np.fmax(correlation, 0)), 1)
+    possible: Floats = (inflation - 1) / (inflation + 1)
+    return possible
 
 
 def independent_share(correlation: Floats) -> Floats:

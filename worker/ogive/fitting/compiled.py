@@ -21,7 +21,7 @@ LEAST_DIP = 0.03  # its depth times the root of its width, as shares of the rang
 
 
 def fit_compiled(model: Model, curves: Curves, scale: Scale, options: FitOptions) -> list[Group]:
-    guesses = _guesses(model, curves, both_ways=bool(options.parameters))
+    guesses = guesses_for(model, curves, both_ways=bool(options.parameters))
     bounds = model.bounds(len(curves), model.limits)
     if options.parameters:
         guesses = _impose(model, scale, options, bounds, guesses)
@@ -34,7 +34,7 @@ def fit_compiled(model: Model, curves: Curves, scale: Scale, options: FitOptions
     return [Group(fit.exists, fit.select(fit.exists))] if fit.exists.any() else []
 
 
-def _guesses(model: Model, curves: Curves, *, both_ways: bool) -> Floats:
+def guesses_for(model: Model, curves: Curves, *, both_ways: bool) -> Floats:
     """A model guesses at a rise. For a fall or a dip, it is shown the curve upside down."""
 
     def guess(sign: Floats) -> Floats:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ogive.batch import Batch, Flags, Floats
+from ogive.batch import Batch, Flags
 from ogive.curves import Curves
-from ogive.estimates import HIGH, LOW, Estimates
+from ogive.estimates import Estimates
 from ogive.fitted import Fitted
 from ogive.fitting.cautions import cautions, lacks_signal
+from ogive.fitting.rivals import Rival, widen
 from ogive.fitting.robust import find_outliers
 from ogive.fitting.selection import Selection
 from ogive.metrics import Metrics
@@ -22,8 +23,6 @@ from ogive.schemas.results import Estimate, Notice
 from ogive.units import Scale, scaled
 
 LEAST_DISTINCT_X = 3
-# A runner-up this near in BIC may well be the true model, so the intervals take in its own.
-PLAUSIBLE_EXCESS = 2.0
 # These mean something even for a flat line.
 LEVEL_METRICS = ("baseline", "maximum", "final_level", "auc")
 
@@ -88,52 +87,24 @@ def _measure(
     return metrics, Estimates(fit, scale, options, values), flat
 
 
-class _Envelope:
-    """For each metric and for the band, the lowest low and highest high of a curve's rival fits."""
-
-    def __init__(self, count: int) -> None:
-        self._count = count
-        self._ends: dict[str, Floats] = {}
-
-    def add(self, curves: Flags, estimates: Estimates) -> None:
-        for name, table in self._tables(estimates):
-            blank = np.full((self._count, *table.shape[1:]), np.nan)
-            ends = self._ends.setdefault(name, blank)
-            ends[curves, LOW] = np.fmin(ends[curves, LOW], table[:, LOW])
-            ends[curves, HIGH] = np.fmax(ends[curves, HIGH], table[:, HIGH])
-
-    def widen(self, curves: Flags, estimates: Estimates) -> None:
-        """An interval that is null stays so."""
-        for name, table in self._tables(estimates):
-            if name in self._ends:
-                low, high = self._ends[name][curves, LOW], self._ends[name][curves, HIGH]
-                np.copyto(table[:, LOW], low, where=low < table[:, LOW])
-                np.copyto(table[:, HIGH], high, where=high > table[:, HIGH])
-
-    @staticmethod
-    def _tables(estimates: Estimates) -> Iterator[tuple[str, Floats]]:
-        yield from ((name, estimates.metric(name)) for name in estimates.metric_names)
-        if estimates.options.at:
-            yield "curve", estimates.curve
-
-
-def _rivals(selection: Selection, options: FitOptions) -> _Envelope:
-    envelope = _Envelope(len(selection.curves))
+def _rivals(selection: Selection, options: FitOptions) -> Iterator[Rival]:
+    """Each curve's plausible runners-up, and the rivals that its winner names."""
+    plausibility = selection.plausibility()
     for candidate, group in selection.groups:
         won = selection.winner == candidate
-        close = ~won & (selection.excess[candidate] < PLAUSIBLE_EXCESS)
-        for fit, wanted in ((group.fit, close), *((rival, won) for rival in group.rivals)):
-            curves = group.members & wanted
+        runner_up = np.where(won, 0, plausibility[candidate])
+        for fit, reach in ((group.fit, runner_up), *((rival, 1.0 * won) for rival in group.rivals)):
+            curves = group.members & (reach > 0)
             curves[group.members] &= fit.exists
             if curves.any():
                 fit, scale = fit.select(curves[group.members]), selection.scale.select(curves)
-                envelope.add(curves, _measure(selection.entries[candidate], fit, scale, options)[1])
-    return envelope
+                _, estimates, _ = _measure(selection.entries[candidate], fit, scale, options)
+                yield Rival(curves, estimates, reach)
 
 
 def _reports(selection: Selection, options: FitOptions) -> Iterator[tuple[int, dict[str, Any]]]:
     """The fields of the result of each curve that was fitted."""
-    envelope = _rivals(selection, options)
+    rivals = list(_rivals(selection, options))
     fixed = {name: each.limits[0] for name, each in options.parameters.items() if each.is_fixed}
     for candidate, group in selection.groups:
         won = group.members & (selection.winner == candidate)
@@ -141,7 +112,7 @@ def _reports(selection: Selection, options: FitOptions) -> Iterator[tuple[int, d
             continue
         fit, scale = group.fit.select(won[group.members]), selection.scale.select(won)
         metrics, estimates, flat = _measure(selection.entries[candidate], fit, scale, options)
-        envelope.widen(won, estimates)
+        widen(estimates, won, rivals)
         doubts = defaultdict(list)
         for index, warning in cautions(metrics, estimates, flat):
             doubts[index].append(warning)

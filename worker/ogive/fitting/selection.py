@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ogive import noise
 from ogive.batch import Flags, Floats
 from ogive.curves import Curves
 from ogive.fitting.compiled import fit_compiled
@@ -15,6 +16,9 @@ from ogive.models.model import Model
 from ogive.report import criteria_offset, nullable
 from ogive.schemas.fit import FitOptions
 from ogive.units import Scale
+
+STRONG_EXCESS = 6.0  # this much more BIC is strong evidence against a model
+LEAST_SHARE = 0.1  # more correlation than this is misfit, which does not excuse a worse one
 
 
 @cache
@@ -39,6 +43,24 @@ class Selection:
         self.excess: Floats = self._bic - self._bic.min(axis=0)  # [candidate, curve]
         self.is_fitted: Flags = np.isfinite(self._bic).any(axis=0)
         self.winner = np.where(self.is_fitted, self._bic.argmin(axis=0), -1)
+
+    def plausibility(self) -> Floats:
+        """As [candidate, curve], from 0 to 1: how well each might be the true model.
+
+        BIC takes every reading for an independent one, and so is too sure of a flexible model.
+        """
+        if len(self.entries) == 1:
+            return np.ones(self._bic.shape)
+        share, penalty = np.ones(len(self.curves)), np.zeros(self._bic.shape)
+        for candidate, group in self.groups:
+            fit = group.fit
+            penalty[candidate, group.members] = np.log(fit.curves.lengths) * fit.free_count
+            least = np.maximum(noise.independent_share(fit.possible_correlation), LEAST_SHARE)
+            won = (self.winner == candidate)[group.members]
+            share[group.members] = np.where(won, least, share[group.members])
+        discounted = (self._bic - penalty) * share + penalty
+        plausibility: Floats = np.fmax(1 - (discounted - discounted.min(axis=0)) / STRONG_EXCESS, 0)
+        return plausibility
 
     def best_fit(self) -> tuple[Floats, Floats]:
         """The winners at every reading, and their degrees of freedom; NaN where there is none."""
