@@ -5,11 +5,12 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ogive.batch import Flags, Floats
 from ogive.estimates import Estimates
 from ogive.fitted import Fitted
-from ogive.schemas.results import Estimate, Notice
+from ogive.schemas.results import EstimateRows, Notice
 from ogive.units import Scale
 
 # Plain dictionaries, because pydantic builds the models from them faster than Python could.
@@ -23,13 +24,16 @@ def report(estimates: Estimates) -> Iterator[tuple[FitFields, list[Notice]]]:
     names = [*model.parameters, *estimates.metric_names]
     unknown = _names_by_curve(estimates.undetermined, names)
     clipped = _names_by_curve(_at_bounds(fit), names)
-    each = map(Estimate, *nullable(estimates.table.reshape(-1, 4).T))
-    rows = zip(nullable(quality), fit.solution.converged.tolist(), _curves(estimates), strict=True)
-    for index, ((rss, aic, bic, r_squared), converged, curve) in enumerate(rows):
+    size, table = len(model.parameters), _boxed(estimates.table)
+    parameter_places = {name: place for place, name in enumerate(model.parameters)}
+    metric_places = {name: place for place, name in enumerate(estimates.metric_names)}
+    columns = table[:, :size], table[:, size:], fit.solution.converged.tolist(), _curves(estimates)
+    rows = zip(*columns, *nullable(quality.T), strict=True)
+    for index, (parameters, metrics, converged, curve, rss, aic, bic, r_squared) in enumerate(rows):
         fields = {
             "model": model.name,
-            "parameters": dict(zip(model.parameters, each, strict=False)),
-            "metrics": dict(zip(estimates.metric_names, each, strict=False)),
+            "parameters": EstimateRows(parameter_places, parameters),
+            "metrics": EstimateRows(metric_places, metrics),
             "rss": rss,
             "aic": aic,
             "bic": bic,
@@ -57,10 +61,14 @@ def report(estimates: Estimates) -> Iterator[tuple[FitFields, list[Notice]]]:
 
 def nullable(values: Floats) -> list[Any]:
     """Nested lists, with None for what is not finite."""
+    lists: list[Any] = _boxed(values).tolist()
+    return lists
+
+
+def _boxed(values: Floats) -> NDArray[np.object_]:
     boxed = values.astype(object)
     boxed[~np.isfinite(values)] = None
-    lists: list[Any] = boxed.tolist()
-    return lists
+    return boxed
 
 
 def criteria_offset(fit: Fitted, scale: Scale) -> Floats:

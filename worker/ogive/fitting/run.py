@@ -19,7 +19,7 @@ from ogive.models.catalogue import Entry
 from ogive.readings import Remarks, clean, extrapolations, outlier_notices, refuse_lopsided
 from ogive.report import report
 from ogive.schemas.fit import FitOptions, FitResult
-from ogive.schemas.results import Estimate, Notice
+from ogive.schemas.results import Notice
 from ogive.units import Scale, scaled
 
 LEAST_DISTINCT_X = 3
@@ -117,10 +117,13 @@ def _reports(selection: Selection, options: FitOptions) -> Iterator[tuple[int, d
         for index, warning in cautions(metrics, estimates, flat):
             doubts[index].append(warning)
         extras = group.extras(estimates, won[group.members]) if group.extras else [{}] * won.sum()
+        for place, name in enumerate(fit.model.parameters):
+            if name in fixed:  # as given, without the rounding of two scalings
+                estimates.table[:, place] = fixed[name], np.nan, np.nan, np.nan
         rows = zip(won.nonzero()[0].tolist(), report(estimates), extras, strict=True)
         for index, (curve, (fields, warnings), extra) in enumerate(rows):
-            for name, value in fixed.items():  # as given, without the rounding of two scalings
-                fields["parameters"][name] = Estimate(value, None, None, None)
-            fields["parameters"] |= extra.pop("parameters", {})
-            warnings = doubts[index] + warnings + extra.get("warnings", [])
+            warnings = doubts.get(index, []) + warnings
+            if extra:
+                warnings += extra.get("warnings", [])
+                fields["parameters"] = {**fields["parameters"], **extra.pop("parameters", {})}
             yield curve, extra | {"fit": fields, "warnings": warnings}

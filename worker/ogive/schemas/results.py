@@ -1,9 +1,14 @@
 """What every operation returns. All numbers are in the user's units; an unknown one is null."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import starmap
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetPydanticSchema
+from pydantic_core import core_schema
 
 
 class Output(BaseModel):
@@ -30,6 +35,49 @@ class Estimate:
     high: float | None
 
 
+class EstimateRows(Mapping[str, Estimate]):
+    """Estimates by name, made only as they are read. Few callers want more than two or three."""
+
+    __slots__ = ("_places", "_rows")
+
+    def __init__(self, places: dict[str, int], rows: NDArray[np.object_]) -> None:
+        self._places, self._rows = places, rows
+
+    def __getitem__(self, name: str) -> Estimate:
+        return Estimate(*self._rows[self._places[name]].tolist())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    @staticmethod
+    def expand(estimates: Mapping[str, Estimate]) -> Mapping[str, Estimate]:
+        if type(estimates) is not EstimateRows:
+            return estimates
+        each = starmap(Estimate, estimates._rows.tolist())
+        return dict(zip(estimates._places, each, strict=True))
+
+
+def _rows_or_dictionary(_: object, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+    plain = handler.generate_schema(dict[str, Estimate])
+    rows = core_schema.is_instance_schema(EstimateRows)
+    return core_schema.json_or_python_schema(
+        plain,
+        core_schema.union_schema([rows, plain], mode="left_to_right"),
+        serialization=core_schema.plain_serializer_function_ser_schema(
+            EstimateRows.expand, return_schema=plain
+        ),
+    )
+
+
+NamedEstimates = Annotated[Mapping[str, Estimate], GetPydanticSchema(_rows_or_dictionary)]
+
+
 class Curve(Output):
     """The fitted curve, its slope and its pointwise confidence band."""
 
@@ -44,8 +92,8 @@ class Fit(Output):
     """One model fitted to one series."""
 
     model: str
-    parameters: dict[str, Estimate]
-    metrics: dict[str, Estimate]
+    parameters: NamedEstimates
+    metrics: NamedEstimates
     rss: float | None
     """The unweighted residual sum of squares of the readings that were fitted."""
     aic: float | None
