@@ -29,7 +29,7 @@ def problems(x, rows):
     readings = Curves(offsets, np.tile(x, len(rows)), rows.ravel(), np.ones(rows.size))
     curves, _ = scaled(readings, from_first_reading=False)
     single = logistic.guess(curves)
-    double = double_sigmoid.guess(curves)
+    double = double_sigmoid.guess(curves)[:, :6]
     double[np.isnan(double[..., 0])] = SICEGAR_START
     setups = []
     for model, guesses in zip(MODELS, (single, double), strict=True):

@@ -36,7 +36,7 @@ def cautions(metrics: Metrics, estimates: Estimates, flat: Flags) -> Iterator[tu
     fit, names = metrics.fit, estimates.metric_names
     yield from notices(
         flat,
-        "no_signal",
+        "no_better_than_flat",
         "The fit is no better than a flat line, so the metrics of its shape are null.",
     )
     yield from notices(

@@ -23,6 +23,10 @@ LEAST_DIP = 0.03  # its depth times the root of its width, as shares of the rang
 def fit_compiled(model: Model, curves: Curves, scale: Scale, options: FitOptions) -> list[Group]:
     guesses = guesses_for(model, curves, both_ways=bool(options.parameters))
     bounds = model.bounds(len(curves), model.limits)
+    if not model.monotone:
+        # Upside down, a pulse can mimic a plain rise a little better, with meaningless landmarks.
+        is_dip = guesses[:, 0, 1] < 0
+        bounds.upper[is_dip, 1] = bounds.lower[~is_dip, 1] = 0
     if options.parameters:
         guesses = _impose(model, scale, options, bounds, guesses)
     usual = model.bounds(1, model.usual)

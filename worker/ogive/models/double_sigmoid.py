@@ -109,7 +109,12 @@ def extend(logistic_parameters: Floats) -> Floats:
 
 
 def guess(curves: Curves) -> Floats:
-    return np.hstack([guess_from_box(curves), extend(logistic.guess(curves)[:, 0])])
+    """Also two starts whose decline overlaps their rise, as many real curves' does."""
+    step = logistic.guess(curves)[:, 0]
+    baseline, amplitude, rate, center = step.T[:, :, None]
+    distance = 0.1 * np.maximum(1 - center, 0.05)
+    early = stack_starts(baseline, amplitude, rate / 2, center, (3.0, 40.0), distance, 0.0)
+    return np.hstack([guess_from_box(curves), extend(step), early])
 
 
 @kernel()

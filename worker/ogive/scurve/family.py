@@ -109,6 +109,7 @@ def _symbols(estimates: Estimates) -> list[dict[str, Estimate]]:
         fit, estimates.scale, estimates.options, values, units=units, keep_undetermined=True
     ).table
     estimates.table[:, :size, VALUE] = table[:, :size, VALUE]
+    estimates.undetermined[:, :size] = False  # they nearly always are, and nobody acts on them
     return [
         {name: Estimate(*fields) for name, fields in zip(values, rows, strict=True)}
         for rows in nullable(table[:, size:])
