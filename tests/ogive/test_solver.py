@@ -6,9 +6,13 @@ from scipy.optimize import curve_fit
 
 from ogive.curves import Curves
 from ogive.jit import kernel
+from ogive.models.baranyi import BARANYI
+from ogive.models.dose_response import FIVE_PARAMETER
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID
-from ogive.models.elementary import expit
+from ogive.models.elementary import expit, softplus
+from ogive.models.gompertz import GOMPERTZ
 from ogive.models.logistic import LOGISTIC
+from ogive.models.richards import RICHARDS
 from ogive.solver.covariance import covariance
 from ogive.solver.levenberg_marquardt import EVALUATE, Bounds
 from ogive.solver.multistart import solve
@@ -39,11 +43,28 @@ def test_expit_is_exact_to_rounding():
     assert [expit(each) for each in z] == pytest.approx(scipy.special.expit(z), abs=4e-16, rel=0)
 
 
-@each_model
-def test_the_jacobian_matches_finite_differences(model):
+def test_softplus_keeps_its_digits_in_the_lower_tail():
+    z = np.linspace(-55, 70, 2001)
+    expected = np.transpose([np.logaddexp(0, z), scipy.special.expit(z)])
+    assert np.array([softplus(each) for each in z]) == pytest.approx(expected, rel=2e-14, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("model", "typical"),
+    [
+        *TRUTHS.items(),
+        (GOMPERTZ, [0.1, -0.8, 20, 0.4]),
+        (RICHARDS, [0.1, 0.8, 20, 0.4, 3]),
+        (RICHARDS, [0.1, 0.8, 20, 0.4, 0.005]),
+        (BARANYI, [0.1, 0.8, 20, 0.4, 6]),
+        (FIVE_PARAMETER, [0.1, 0.8, 20, 0.4, 3]),
+        (FIVE_PARAMETER, [0.1, 0.8, -20, 0.4, 3]),
+    ],
+)
+def test_the_jacobian_matches_finite_differences(model, typical):
     rng = np.random.default_rng(0)
     for _ in range(20):
-        point = TRUTHS[model] * rng.uniform(0.3, 2, len(model.parameters))
+        point = typical * rng.uniform(0.3, 2, len(model.parameters))
         jacobian = predict(model.evaluate, point[None], U[None])[1][0]
         steps = 1e-6 * np.eye(point.size)
         differences = [(values(model, point + h) - values(model, point - h)) / 2e-6 for h in steps]

@@ -20,6 +20,7 @@ Predict = Callable[[Floats], Floats]
 SURVEY_CELLS = 16
 SURVEYS = 2  # each finds the steepest part about 20 times more closely
 NEWTON_STEPS = 2
+CLOSE_UP_CELLS = 31
 # Seven places, this share of the rise's width apart, give the curve and four derivatives.
 STENCIL, STENCIL_STEP = np.arange(-3.0, 4.0), 1 / 200
 _POWERS = np.arange(STENCIL.size)
@@ -77,17 +78,24 @@ class Course:
         return self.x[self._curves, place]
 
     def at(self, x: Floats) -> Landmark:
-        """The curve at an x that moves with the parameters."""
+        """The curve at an x that moves with the parameters or, as [curve, 1], stays."""
         derivatives = self._nudged_derivatives(x[:, 0])
         return _shifted(x[:, 0], derivatives, x - x[:, :1], (x[:, 0] > 0) & (x[:, 0] < 1))
 
+    def close_up(self, cell: Integers) -> tuple[Floats, Floats]:
+        """x and y on an even, finer grid over a cell and its neighbours."""
+        low, high = self._bracket(cell, 1)
+        x = low[:, None] + (high - low)[:, None] * np.linspace(0, 1, CLOSE_UP_CELLS + 1)
+        return x, self._predict(x)[:, -1]
+
+    def _bracket(self, place: Integers, cells: int) -> tuple[Floats, Floats]:
+        """One place before and one after some cells."""
+        after = (place + cells + 1).clip(max=self.x.shape[1] - 1)
+        return self.place((place - 1).clip(min=0)), self.place(after)
+
     def summit(self, order: int, sign: Floats, place: Integers) -> Landmark:
         """Where `sign` times a derivative is highest, near a place in its differences."""
-        last = self.x.shape[1] - 1
-        low, high = (
-            self.place((place - 1).clip(min=0)),
-            self.place((place + order + 1).clip(max=last)),
-        )
+        low, high = self._bracket(place, order)
         x = (self.place(place) + self.place(place + order)) / 2
         for _ in range(NEWTON_STEPS):
             gain, bend = sign * self._derivatives(x)[order + 1 : order + 3, :, -1]

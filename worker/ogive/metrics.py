@@ -133,17 +133,21 @@ class Metrics:
         else:
             # The lowest level is more than the blank if the culture already grows there. In
             # exponential growth y' is a straight line in y, whose slope needs no blank.
-            start = course.at(np.broadcast_to(course.place(foot)[:, None], self.baseline.shape))
+            start = course.at(course.place(foot)[:, None])
             blank, drift = start.y, np.where(start.slope[:, :1] > 0, start.slope, 0)
 
         limit = blank + DETECTION_SHARE * (course.level(peak) - blank)
         seen = (course.y >= limit[:, :1]) & (places >= foot[:, None]) & (places < peak[:, None])
-        middles = (course.y[:, 1:] + course.y[:, :-1]) / 2
-        rates = (course.secants - drift[..., :1]) / (middles - blank[:, :1])
-        cell = np.where(seen[:, :-1], rates, -np.inf).argmax(axis=1)
-        low, high = course.level(cell), course.level(cell + 1)
-        span = (course.place(cell + 1) - course.place(cell))[:, None]
-        later = ((high - low) / span - drift) / ((high + low) / 2 - blank)
+
+        def rates(x: Floats, y: Floats) -> Floats:
+            middles = (y[:, 1:] + y[:, :-1]) / 2
+            return (np.diff(y) / np.diff(x) - drift[..., :1]) / (middles - blank[:, :1])
+
+        cell = np.where(seen[:, :-1], rates(course.x, course.y), -np.inf).argmax(axis=1)
+        x, y = course.close_up(cell)
+        place = np.where(y[:, :-1] >= limit[:, :1], rates(x, y), -np.inf).argmax(axis=1)[:, None]
+        best = course.at(np.take_along_axis(x, place, axis=1) + np.diff(x[:, :2]) / 2)
+        later = (best.slope - drift) / (best.y - blank)
         first = (course.crossing(limit, after=foot).slope - drift) / (limit - blank)
         rate = np.where(first[:, :1] > later[:, :1], first, later)
         return self._if_rising(rate, (rate[:, 0] > 0) & (limit[:, 0] > blank[:, 0]))

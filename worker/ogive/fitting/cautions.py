@@ -6,7 +6,7 @@ import numpy as np
 
 from ogive import noise
 from ogive.batch import Flags
-from ogive.estimates import VALUE, Estimates
+from ogive.estimates import Estimates
 from ogive.fitted import SEEN, Fitted
 from ogive.metrics import Metrics
 from ogive.outliers import LEAST_READINGS
@@ -65,13 +65,8 @@ def cautions(metrics: Metrics, estimates: Estimates, flat: Flags) -> Iterator[tu
     if "lag" in names:
         yield from notices(
             (metrics["lag"][:, 0] < 0) & ~flat,
-            "lag_before_start",
-            "The lag comes out before the first reading: no lag phase was observed.",
-        )
-        yield from notices(
-            (estimates.metric("lag")[:, VALUE] < 0) & ~flat,
             "negative_lag",
-            "The lag is negative.",
+            "The lag comes out before the first reading: no lag phase was observed.",
         )
     if "max_slope" in names:
         yield from notices(

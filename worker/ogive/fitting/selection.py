@@ -51,14 +51,15 @@ class Selection:
         """
         if len(self.entries) == 1:
             return np.ones(self._bic.shape)
-        share, penalty = np.ones(len(self.curves)), np.zeros(self._bic.shape)
+        share, counts = np.ones(len(self.curves)), np.zeros(self._bic.shape)
         for candidate, group in self.groups:
             fit = group.fit
-            penalty[candidate, group.members] = np.log(fit.curves.lengths) * fit.free_count
+            counts[candidate, group.members] = fit.free_count
             least = np.maximum(noise.independent_share(fit.possible_correlation), LEAST_SHARE)
             won = (self.winner == candidate)[group.members]
             share[group.members] = np.where(won, least, share[group.members])
-        discounted = (self._bic - penalty) * share + penalty
+        n = self.curves.lengths
+        discounted = (self._bic - counts * np.log(n)) * share + counts * np.log1p(n * share)
         plausibility: Floats = np.fmax(1 - (discounted - discounted.min(axis=0)) / STRONG_EXCESS, 0)
         return plausibility
 

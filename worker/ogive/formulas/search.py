@@ -11,7 +11,7 @@ from ogive.formulas.evaluation import values, values_and_gradient
 from ogive.formulas.syntax import Formula
 from ogive.schemas.fit import FitOptions, Parameter
 
-QUICK_STARTS = 8
+QUICK_STARTS, BLIND_STARTS = 4, 16  # with a start for every parameter, and without
 DRAWS_PER_START, SCREENING_POINTS = 100, 50
 SPREAD = 0.5  # of the draws around a start that the user gave, in natural logarithms
 # Tolerances and evaluations. A random start runs only far enough to be ranked.
@@ -21,6 +21,7 @@ BUDGET, OVERHEAD_POINTS = 4e9, 1000
 # Many formulas have equal optima, with terms swapped. The one from the user's start then stands.
 CLEAR_GAIN, ROUNDING = 1e-6, 1e-13
 SIGN_PENALTY = 1e-4
+PLACE_SHARE = 0.15  # of the draws are an x, as for a midpoint
 
 
 class Optimum(NamedTuple):
@@ -48,9 +49,10 @@ class Search:
 
     def run(self) -> Optimum:
         """The RSS is infinite if the formula is not finite at any start."""
-        count = self._options.start_count(QUICK_STARTS) or QUICK_STARTS
+        unknown = np.isnan(self._given[self._free])
+        count = self._options.start_count(None) or (BLIND_STARTS if unknown.any() else QUICK_STARTS)
         best = Optimum(self._given, np.inf, False)
-        if not np.isnan(self._given[self._free]).all():
+        if not unknown.all():
             first = np.where(np.isnan(self._given), self._starts(1)[0], self._given)
             best, count = self._descend(first, *FINE), count - 1
         if count:
@@ -69,8 +71,9 @@ class Search:
         span, height, middle = np.ptp(x), np.ptp(y), np.median(x)
         scales = np.array([1, 1, y[0], y[-1], height, middle, span / 4, 4 / span, height / span])
         draws = rng.choice(scales, shape) * rng.choice([1, 1, 1, -1], shape)
-        is_given = np.nan_to_num(self._given) != 0
-        draws = np.where(is_given, self._given, draws) * rng.lognormal(0, SPREAD, shape)
+        factors = rng.lognormal(0, SPREAD, shape)
+        draws = np.where(rng.random(shape) < PLACE_SHARE, rng.choice(x, shape), draws * factors)
+        draws = np.where(np.nan_to_num(self._given) != 0, self._given * factors, draws)
         inside = self.lower + (self.upper - self.lower) * rng.random(shape)
         outside = (draws < self.lower) | (draws > self.upper)
         draws = np.where(outside & np.isfinite(inside), inside, draws).clip(self.lower, self.upper)
@@ -95,7 +98,10 @@ class Search:
         if best.converged or best.rss == np.inf or evaluations < 2:
             return best
         # lmfit works on multiples of the start, under names of its own.
-        size = np.where(point == 0, 1, np.abs(point))[free]
+        size = np.where(point == 0, 1, np.abs(point))
+        effect = np.abs(values_and_gradient(self._formula, point, self._x)[1] * self._weight).max(1)
+        # In extreme units, an offset that starts near 1 has an effect whose square underflows.
+        size = np.where((effect > 0) & (effect * size < 1e-100), 1 / effect, size)[free]
         unknowns = lmfit.Parameters()
         for row, ends in enumerate(
             np.array([point, self.lower, self.upper]).T[free] / size[:, None]
@@ -123,7 +129,12 @@ class Search:
         with suppress(ValueError, np.linalg.LinAlgError):
             search = lmfit.Minimizer(residuals, unknowns, nan_policy="propagate")
             found = search.least_squares(
-                max_nfev=evaluations, jac=jacobian, ftol=tolerance, xtol=tolerance, gtol=None
+                max_nfev=evaluations,
+                jac=jacobian,
+                ftol=tolerance,
+                xtol=tolerance,
+                gtol=None,
+                x_scale="jac",
             )
             return best._replace(converged=bool(found.success) and not found.aborted)
         return best

@@ -1,0 +1,36 @@
+import subprocess
+import sys
+
+from tests.servers import ROOT
+
+# In a process of its own, where no other test has loaded a kernel.
+PROGRAM = """
+from numba.core.dispatcher import Dispatcher
+import gc, numpy as np, ogive
+from ogive.models.catalogue import CATALOGUE
+from ogive.operations import OPERATIONS
+from tests.ogive.curves import PULSE, RISE, X, noisy
+
+def loaded():
+    kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
+    ours = (kernel for kernel in kernels if kernel.__module__.startswith("ogive."))
+    return {(kernel.__qualname__, str(types)) for kernel in ours for types in kernel.signatures}
+
+for operation in OPERATIONS.values():
+    operation.warm_up()
+before = loaded()
+rows = noisy(np.concatenate([RISE, PULSE, X, 0 * X])).reshape(4, -1)
+for rules in ("adaptive", "sicegar"):
+    ogive.categorize(X, rows, rules=rules, detail=True, at=[1], effort="thorough")
+for model in CATALOGUE.keys() - {"formula"}:
+    ogive.fit(X, rows, model=model, at=[1], threshold=1, blank=0, starts=5)
+ogive.fit(X, rows, model="scurve", centers="steepest", components=1)
+ogive.fit(X, rows, model="formula", formula="a + b*x", loss="robust")
+ogive.distribution(rows)
+print(*sorted(loaded() - before))
+"""
+
+
+def test_no_request_waits_for_the_compiler_after_the_warm_up():
+    run = subprocess.run([sys.executable, "-c", PROGRAM], cwd=ROOT, capture_output=True, text=True)
+    assert (run.stdout.strip(), run.returncode) == ("", 0), run.stderr
