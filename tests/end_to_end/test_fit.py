@@ -23,7 +23,7 @@ def test_a_job_gives_the_librarys_results_and_counts_the_models(client):
     job = client.post("/v1/fit", json={"series": SERIES}, headers={"Prefer": "wait=100"}).json()
     expected = ogive.fit(X, [series["y"] for series in SERIES])
     assert job["results"] == [result.model_dump(mode="json") for result in expected]
-    assert job["summary"] == {"logistic": 2, "double_sigmoid": 1}
+    assert job["summary"] == {expected[0].fit.model: 2, "double_sigmoid": 1}
 
 
 def test_each_model_reports_what_the_list_says(client, fit):

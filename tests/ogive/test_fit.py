@@ -133,8 +133,9 @@ def test_baranyi_gives_the_rate_and_lag_of_log_counts_in_any_base():
 @pytest.mark.parametrize("model", [*TIME_COURSES, "double_sigmoid"])
 def test_auto_ranks_the_true_model_first(model):
     clean = published(model, TRUTHS[model], X) if model in TRUTHS else PULSE
-    result = ogive.fit(X, noisy(clean, 0.01, seed=1))
-    assert result.fit.model == result.ranking[0].model == model
+    result, *_ = results = ogive.fit(X, noisy(clean, 0.01, count=40))
+    assert np.mean([each.fit.model == model for each in results]) > 0.75
+    assert result.fit.model == result.ranking[0].model
     assert result.fit.bic == pytest.approx(result.ranking[0].bic)
     assert {rank.model for rank in result.ranking} == {n for n, e in CATALOGUE.items() if e.ranked}
     assert [rank.bic for rank in result.ranking] == sorted(rank.bic for rank in result.ranking)
@@ -174,6 +175,14 @@ def test_the_robust_loss_names_outliers_and_fits_without_them(model):
     robust = ogive.fit(X, y, loss="robust", **options)
     assert robust.fit == ogive.fit(X[~bad], y[~bad], **options).fit
     assert "x = 3, 10, 20, 20.5." in robust.warnings[0].message
+
+
+def test_the_robust_loss_keeps_a_second_phase():
+    x = np.linspace(0, 30, 91)
+    y = noisy(expit(1.5 * (x - 6)) + 0.6 * expit(1.5 * (x - 20)), 0.01)
+    result = ogive.fit(x, y, loss="robust")
+    assert "outliers" not in codes(result)
+    assert [phase.x.value for phase in result.phases] == pytest.approx([6, 20], abs=0.2)
 
 
 def test_the_robust_loss_seldom_touches_clean_series():

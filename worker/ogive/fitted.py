@@ -62,7 +62,7 @@ class Fitted:
     @cached_property
     def nudges(self) -> Floats:
         """A small step in each parameter."""
-        return NUDGE * np.where(self.bounds.logarithmic, self.solution.parameters, 1)
+        return NUDGE * np.where(self.bounds.logarithmic, self.solution.parameters, self.model.reach)
 
     @cached_property
     def nudged(self) -> Floats:

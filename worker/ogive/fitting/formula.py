@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ogive.batch import Floats
+from ogive.batch import Flags, Floats
 from ogive.curves import Curves
-from ogive.estimates import STDERR, Estimates
+from ogive.estimates import HIGH, LOW, STDERR, VALUE, Estimates
 from ogive.fitted import Fitted
 from ogive.fitting.group import Group
 from ogive.formulas.evaluation import values_and_gradient
@@ -31,15 +31,12 @@ _AUTOCORRELATED = Notice(
 
 
 def fit_formula(curves: Curves, scale: Scale, options: FitOptions) -> list[Group]:
-    groups = []
-    for curve in range(len(curves)):
-        members = np.arange(len(curves)) == curve
-        if group := _fit_one(curves.select(members), scale.select(members), options):
-            groups.append(Group(members, group.fit, extras=group.extras))
-    return groups
+    each = (np.arange(len(curves)) == curve for curve in range(len(curves)))
+    groups = (_fit_one(one, curves.select(one), scale.select(one), options) for one in each)
+    return [group for group in groups if group is not None]
 
 
-def _fit_one(curve: Curves, scale: Scale, options: FitOptions) -> Group | None:
+def _fit_one(members: Flags, curve: Curves, scale: Scale, options: FitOptions) -> Group | None:
     formula = parse(options.formula)
     x, y = scale.x_origin + scale.x_span * curve.x, scale.y_origin + scale.y_span * curve.y
     search = Search(formula, x, y, curve.weight, options)
@@ -49,21 +46,27 @@ def _fit_one(curve: Curves, scale: Scale, options: FitOptions) -> Group | None:
     if rss == np.inf:
         return None
 
-    # A parameter is scaled by its size, or by the change that moves the curve by its range.
+    # Parameters are taken from their fitted values, in units of their size or, if that is larger,
+    # of the change that moves the curve by its range.
     gradient = values_and_gradient(formula, parameters, x)[1] / scale.y_span
     reach = 1 / np.abs(gradient).max(axis=1)
-    size = np.fmax(np.abs(parameters), np.where(np.isfinite(reach), reach, 1))
+    reach[~np.isfinite(reach)] = 1
+    size = np.maximum(np.abs(parameters), reach)
     for bound in (search.lower, search.upper):
-        parameters = np.where(np.abs(parameters - bound) < AT_BOUND * size, bound, parameters)
+        parameters = np.where(np.abs(parameters - bound) < AT_BOUND * reach, bound, parameters)
 
     def evaluate(scaled: Floats, places: Floats, rows: Floats) -> None:
         at = scale.x_origin + scale.x_span * places
-        level, gradient = values_and_gradient(formula, scaled * size, at)
+        level, gradient = values_and_gradient(formula, parameters + scaled * size, at)
         rows[:-1] = gradient * size[:, None] / scale.y_span
         rows[-1] = (level - scale.y_origin) / scale.y_span
 
-    model = Model("formula", dict.fromkeys(formula.parameters, Unit.RATIO), evaluate)
-    lower, upper, scaled = np.array([[search.lower], [search.upper], [parameters]]) / size
+    model = Model(
+        "formula", dict.fromkeys(formula.parameters, Unit.RATIO), evaluate, reach=reach / size
+    )
+    lower, upper, scaled = (
+        np.array([[search.lower], [search.upper], [parameters]]) - parameters
+    ) / size
     bounds = Bounds(lower, upper, np.zeros(size.size, dtype=bool))
     fitted = predict(evaluate, scaled, curve.x[None])[0][0]
     solution = Solution(scaled, np.array([rss]), np.array([converged]), fitted)
@@ -74,6 +77,7 @@ def _fit_one(curve: Curves, scale: Scale, options: FitOptions) -> Group | None:
         spread = covariance(evaluate, curve, bounds, solution, np.zeros(1))[0]
         table[:, STDERR] = np.where(np.isnan(table[:, STDERR]), np.nan, np.sqrt(spread.diagonal()))
         table *= size[:, None]
+        table[:, [VALUE, LOW, HIGH]] += parameters[:, None]
         return [{"warnings": [_AUTOCORRELATED] * bool(estimates.fit.autocorrelation[0])}]
 
-    return Group(np.ones(1, dtype=bool), Fitted(model, bounds, curve, solution), extras=extras)
+    return Group(members, Fitted(model, bounds, curve, solution), extras=extras)

@@ -11,12 +11,12 @@ from scipy.special import stdtrit
 
 from ogive.batch import Flags, Floats, Integers
 from ogive.curves import Curves
-from ogive.fitting.selection import Selection
+from ogive.fitting.selection import Selection, candidates
 from ogive.outliers import find_spikes
 from ogive.schemas.fit import FitOptions
 from ogive.units import scaled
 
-REWEIGHTINGS = 5
+STIFF_FITS, LATER_FITS = 3, 2
 CAUCHY_WIDTH = 1.5  # in standard deviations
 ONE_SIGMA = 0.6827  # the share of Gaussian noise within a standard deviation
 FALSE_ALARMS = 0.01  # the chance that a clean series loses a reading
@@ -31,8 +31,12 @@ def find_outliers(readings: Curves, options: FitOptions) -> Flags:
     curves, scale = scaled(readings.keep(~outliers), doses=options.doses)
 
     weighted = curves
-    for _ in range(REWEIGHTINGS):
-        fitted, freedom = Selection(weighted, scale, options).best_fit()
+    entries = stiff = candidates(options.model)
+    if any(entry.name == "scurve" for entry in entries):
+        # A sum of S-curves would bend to a pair of outliers, unless they already count for little.
+        stiff = [entry for entry in candidates("auto") if entry.name != "scurve"]
+    for models in [stiff] * STIFF_FITS + [entries] * LATER_FITS:
+        fitted, freedom = Selection(models, weighted, scale, options).best_fit()
         misses = np.nan_to_num(np.abs(curves.y - fitted))
         sizes = misses * curves.weight
         sigma = _quantile(curves, sizes, ONE_SIGMA) * np.sqrt(curves.lengths / freedom)

@@ -13,7 +13,7 @@ from ogive.fitted import Fitted
 from ogive.fitting.cautions import cautions, lacks_signal
 from ogive.fitting.rivals import Rival, widen
 from ogive.fitting.robust import find_outliers
-from ogive.fitting.selection import Selection
+from ogive.fitting.selection import Selection, candidates
 from ogive.metrics import Metrics
 from ogive.models.catalogue import Entry
 from ogive.readings import Remarks, clean, extrapolations, outlier_notices, refuse_lopsided
@@ -64,7 +64,7 @@ def _answers(readings: Curves, options: FitOptions) -> list[dict[str, Any]]:
         answers[curve]["warnings"].append(warning)
 
     curves, scale = scaled(readings, doses=options.doses, exact=options.model == "formula")
-    selection = Selection(curves, scale, options)
+    selection = Selection(candidates(options.model), curves, scale, options)
     for curve, fields in _reports(selection, options):
         answer = answers[curve]
         answer["warnings"] += fields.pop("warnings")

@@ -11,7 +11,7 @@ from ogive.batch import Flags, Floats
 from ogive.curves import Curves
 from ogive.fitting.compiled import fit_compiled
 from ogive.fitting.group import Family
-from ogive.models.catalogue import CATALOGUE
+from ogive.models.catalogue import CATALOGUE, Entry
 from ogive.models.model import Model
 from ogive.report import criteria_offset, nullable
 from ogive.schemas.fit import FitOptions
@@ -27,11 +27,13 @@ def _family(location: str) -> Family:
     return partial(fit_compiled, found) if isinstance(found, Model) else found
 
 
+def candidates(model: str) -> list[Entry]:
+    return [e for e in CATALOGUE.values() if e.name == model or (model == "auto" and e.ranked)]
+
+
 class Selection:
-    def __init__(self, curves: Curves, scale: Scale, options: FitOptions) -> None:
-        ranked = [entry for entry in CATALOGUE.values() if entry.ranked]
-        self.entries = ranked if options.model == "auto" else [CATALOGUE[options.model]]
-        self.curves, self.scale = curves, scale
+    def __init__(self, entries: list[Entry], curves: Curves, scale: Scale, options: FitOptions):
+        self.entries, self.curves, self.scale = entries, curves, scale
         self.groups = [
             (candidate, group)
             for candidate, entry in enumerate(self.entries)

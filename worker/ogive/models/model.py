@@ -32,6 +32,7 @@ class Model:
     # Each parameter's usual range, where random starts are drawn, and its outer limits.
     usual: Ranges = field(default_factory=dict)
     limits: Ranges = field(default_factory=dict)
+    reach: Floats | float = 1.0  # the change in a parameter that moves the curve by about its range
     monotone: bool = False  # it makes one rise or one fall
     growth_parameter: str | None = None  # the one that is the specific rate of a sparse culture
 
