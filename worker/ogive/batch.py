@@ -1,5 +1,6 @@
 """Many series packed end to end, so that compiled code is entered once for all of them."""
 
+import builtins
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -24,6 +25,7 @@ class Batch:
     x: Floats
     y: Floats
     sigma: Floats  # all ones for a series that brought none
+    wells: list[dict[str, Any] | None] | None = None  # the fields of `AnalysedWell`, given a map
 
     @classmethod
     def from_request(cls, request: Request[Any]) -> Self:
@@ -36,7 +38,16 @@ class Batch:
             if series.sigma is not None:
                 sigma[start:end] = series.sigma
         metadata = [series.metadata for series in request.series]
-        return cls(request.ids(), metadata, offsets, x, y, sigma)
+        wells = [series.facts() for series in request.series]
+        return cls(request.ids(), metadata, offsets, x, y, sigma, wells if any(wells) else None)
+
+    @classmethod
+    def join(cls, batches: list["Batch"]) -> Self:
+        """Their ids and readings."""
+        ids = [name for batch in batches for name in batch.ids]
+        offsets = np.cumsum([0, *(length for batch in batches for length in batch.lengths)])
+        x, y, sigma = np.hstack([(batch.x, batch.y, batch.sigma) for batch in batches])
+        return cls(ids, [{}] * len(ids), offsets, x, y, sigma)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -44,6 +55,15 @@ class Batch:
     @property
     def lengths(self) -> Integers:
         return np.diff(self.offsets)
+
+    def points(self, series: int) -> builtins.slice:
+        return builtins.slice(self.offsets[series], self.offsets[series + 1])
+
+    def subtracted(self) -> Floats:
+        """The level of the blank that was taken off each series, or 0."""
+        if self.wells is None:
+            return np.zeros(len(self))
+        return np.array([(well or {}).get("subtracted", 0.0) for well in self.wells])
 
     def slice(self, start: int, stop: int) -> "Batch":
         """Series `start` to `stop`, sharing this batch's memory."""
@@ -56,4 +76,5 @@ class Batch:
             self.x[points],
             self.y[points],
             self.sigma[points],
+            self.wells and self.wells[start:stop],
         )

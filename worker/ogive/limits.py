@@ -2,6 +2,7 @@
 
 MAX_SERIES = 100_000
 MAX_POINTS = 100_000  # in one series
+MAX_GROUPS = 10_000  # of replicates; each is summarised in the job itself
 MAX_STARTS = 1_000
 MAX_ID_LENGTH = 256
 MAX_METADATA_BYTES = 16_384

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,6 +14,11 @@ from ogive.schemas.distribution import DistributionOptions, DistributionRequest,
 from ogive.schemas.fit import FitOptions, FitRequest, FitResult
 from ogive.schemas.requests import Options, Request
 from ogive.schemas.results import Result
+from ogive.schemas.wells import AnalysedWell
+
+
+def _field(holder: Any, name: str) -> Any:
+    return holder[name] if isinstance(holder, dict) else getattr(holder, name)
 
 
 @dataclass(frozen=True)
@@ -26,11 +31,25 @@ class Operation:
     function: str  # "module:name" of a function from a batch and options to results
     tally: str  # the field of a result whose values a job's summary counts
     seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
+    x: Literal["required", "optional", "absent"] = "required"
     rehearsals: tuple[dict[str, Any], ...] = ({},)  # options that between them use every kernel
 
     def run(self, batch: Batch, options: Options) -> list[Result]:
         """One result per series, each independent of the rest of the batch."""
-        return self._loaded(batch, options)
+        return self.labelled(self._loaded(batch, options), batch)
+
+    @staticmethod
+    def labelled(results: list[Result], batch: Batch) -> list[Result]:
+        for result, facts in zip(results, batch.wells or (), strict=False):
+            result.well = None if facts is None else AnalysedWell.model_construct(**facts)
+        return results
+
+    def outcome(self, result: Result | dict[str, Any]) -> str:
+        """What a job's summary counts a result as, whether it is a model or has been JSON."""
+        value: Any = result
+        for name in ("status",) if _field(result, "status") == "error" else self.tally.split("."):
+            value = _field(value, name)
+        return str(value)
 
     @cached_property
     def _loaded(self) -> Callable[[Batch, Options], list[Result]]:
@@ -71,7 +90,7 @@ FIT = Operation(
     options=FitOptions,
     result=FitResult,
     function="ogive.fitting.run:fit_batch",
-    tally="outcome",
+    tally="fit.model",
     seconds_per_point=1e-7,
     rehearsals=({}, {"model": "5pl", "loss": "robust"}),
 )
@@ -83,6 +102,7 @@ DISTRIBUTION = Operation(
     options=DistributionOptions,
     result=DistributionResult,
     function="ogive.distributions.run:distribution_batch",
+    x="absent",
     tally="status",
     seconds_per_point=1e-7,
 )

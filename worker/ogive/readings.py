@@ -7,11 +7,10 @@ import numpy as np
 
 from ogive.batch import Batch, Flags, Floats, Integers
 from ogive.curves import Curves
-from ogive.schemas.results import Notice, Result
+from ogive.schemas.results import Notice, Result, name_some
 
 ResultT = TypeVar("ResultT", bound=Result)
 
-LISTED_OUTLIERS = 5
 # Sums of squared weights lose the light readings to rounding error beyond this.
 MAX_SIGMA_RATIO = 1e8
 MAX_GAP = 0.999
@@ -65,9 +64,8 @@ def outlier_notices(readings: Curves, outliers: Flags) -> Iterator[tuple[int, No
     for curve in np.flatnonzero(readings.count(outliers)).tolist():
         span = slice(*readings.offsets[curve : curve + 2])
         x = readings.x[span][outliers[span]]
-        places = ", ".join(f"{value:.10g}" for value in x[:LISTED_OUTLIERS])
-        more = f" and {x.size - LISTED_OUTLIERS} more" if x.size > LISTED_OUTLIERS else ""
-        message = f"Left out as outliers: the readings at x = {places}{more}."
+        places = name_some([f"{value:.10g}" for value in x.tolist()])
+        message = f"Left out as outliers: the readings at x = {places}."
         yield curve, Notice(code="outliers", message=message)
 
 

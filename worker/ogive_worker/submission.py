@@ -1,12 +1,16 @@
 """Turns a checked request into a job that is ready to be stored."""
 
+from dataclasses import replace
 from itertools import accumulate
-from typing import Any
+
+from pydantic_core import to_json
 
 from ogive import __version__
 from ogive.batch import Batch
-from ogive.operations import Operation
-from ogive.schemas.requests import Request
+from ogive.operations import OPERATIONS, Operation
+from ogive.plates.blanks import subtract_blanks
+from ogive.schemas.requests import Options
+from ogive.uploads import Submission
 from ogive_worker.planning import plan_pages
 from ogive_worker.settings import Settings
 from ogive_worker.store import keys
@@ -23,27 +27,54 @@ _DEADLINE_FACTOR = 50
 # For reserving room in the store.
 _BYTES_PER_RESULT = 3_000
 _BYTES_PER_CURVE_POINT = 100
+_REPEAT_SECONDS = 60
 
 
 def prepare_job(
-    job_id: str, operation: Operation, request: Request[Any], input_sha256: str, settings: Settings
+    job_id: str, operation: Operation, submission: Submission, settings: Settings
 ) -> NewJob:
-    batch = Batch.from_request(request)
-    costs = operation.cost(batch.lengths, request.options)
+    request = submission.request
+    batch, blanks, warnings = subtract_blanks(Batch.from_request(request), operation)
+    header = Header(
+        operation=operation.name,
+        metadata=request.metadata,
+        provenance=Provenance(
+            version=__version__,
+            options=request.options.model_dump(mode="json"),
+            input_sha256=submission.input_sha256,
+            source=submission.source,
+        ),
+        warnings=[*submission.warnings, *warnings],
+        has_plate=batch.wells is not None,
+        page_edges=[],
+    )
+    job = _plan(job_id, header, batch, request.options, settings)
+    return replace(job, blanks=to_json(blanks)) if blanks else job
+
+
+def prepare_repeat(
+    job_id: str, original: Header, batch: Batch, options: Options, settings: Settings
+) -> NewJob:
+    """Some of a job's series again, with other options, for the service's own brief use."""
+    provenance = original.provenance.model_copy(update={"options": options.model_dump(mode="json")})
+    header = Header(operation=original.operation, metadata={}, provenance=provenance, page_edges=[])
+    job = _plan(job_id, header, batch, options, settings)
+    return replace(job, retention_seconds=_REPEAT_SECONDS, listed=False)
+
+
+def _plan(
+    job_id: str, header: Header, batch: Batch, options: Options, settings: Settings
+) -> NewJob:
+    costs = OPERATIONS[header.operation].cost(batch.lengths, options)
     pages = plan_pages(costs)
     spans = [span for page in pages for span in page]
     queue = keys.SMALL_QUEUE if costs.sum() <= _SMALL_JOB_SECONDS else keys.LARGE_QUEUE
     deadlines = [int(_DEADLINE_SECONDS + _DEADLINE_FACTOR * span.seconds) for span in spans]
-    options = request.options.model_dump(mode="json")
-    curve_points = len(request.options.at or ())
+    header.page_edges = list(accumulate(map(len, pages), initial=0))
+    curve_points = len(options.at or ())
     return NewJob(
         id=job_id,
-        header=Header(
-            operation=operation.name,
-            metadata=request.metadata,
-            provenance=Provenance(version=__version__, options=options, input_sha256=input_sha256),
-            page_edges=list(accumulate(map(len, pages), initial=0)),
-        ),
+        header=header,
         total=len(batch),
         tickets=[
             Ticket(job_id, chunk, queue, deadline, settings.max_attempts)

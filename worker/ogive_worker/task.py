@@ -9,11 +9,14 @@ from pydantic_core import to_json
 
 from ogive.batch import Batch
 from ogive.operations import OPERATIONS, Operation
+from ogive.plates.groups import measure, summarise
+from ogive.schemas.plates import Plate
 from ogive.schemas.requests import Options
 from ogive.schemas.results import Notice, Result
 from ogive_worker.planning import split
-from ogive_worker.store.jobs import JobStore
+from ogive_worker.store.jobs import JobStore, NoSuchJobError
 from ogive_worker.store.queue import Ticket
+from ogive_worker.store.records import Header, JobRecord
 
 logger = logging.getLogger(__name__)
 
@@ -40,41 +43,59 @@ class _Output:
     counts: Counter[str] = field(default_factory=Counter)
 
     def add(self, results: list[Result]) -> None:
-        tally = self.operation.tally
-        names = ["error" if r.status == "error" else str(getattr(r, tally)) for r in results]
         self.runs.append(to_json(results, inf_nan_mode="null")[1:-1])
-        self.counts.update(names)
+        self.counts.update(map(self.operation.outcome, results))
 
     def add_errors(self, batch: Batch, error: Notice) -> None:
-        self.add(
-            [
-                self.operation.result(id=name, metadata=metadata, status="error", error=error)
-                for name, metadata in zip(batch.ids, batch.metadata, strict=True)
-            ]
-        )
+        results = [
+            self.operation.result(id=name, metadata=metadata, status="error", error=error)
+            for name, metadata in zip(batch.ids, batch.metadata, strict=True)
+        ]
+        self.add(self.operation.labelled(results, batch))
 
 
 def run_chunk(store: JobStore, ticket: Ticket) -> None:
-    deadline = time.monotonic() + ticket.deadline_seconds
     claim = store.claim(ticket)
     if claim is None:
         return
-    operation = OPERATIONS[claim.header.operation]
-    output = _Output(operation)
     given_up = claim.attempt > ticket.max_attempts
     if given_up:
         logger.error("Giving up chunk %s after %d attempts.", ticket.id, ticket.max_attempts)
-        output.add_errors(claim.batch, _GIVEN_UP)
+    if claim.batch is None:
+        store.save_plate(ticket, None if given_up else _summarise(store, claim.job))
+    elif _run_series(store, ticket, claim.job.header, claim.batch, given_up=given_up):
+        store.save_plate(ticket, _summarise(store, claim.job))
+
+
+def _run_series(
+    store: JobStore, ticket: Ticket, header: Header, batch: Batch, *, given_up: bool
+) -> bool:
+    """Returns whether these were the last series of a plate."""
+    deadline = time.monotonic() + ticket.deadline_seconds
+    operation = OPERATIONS[header.operation]
+    output = _Output(operation)
+    if given_up:
+        output.add_errors(batch, _GIVEN_UP)
     else:
-        options = operation.options.model_validate(claim.header.provenance.options)
-        for span in split(operation.cost(claim.batch.lengths, options), _SLICE_SECONDS):
+        options = operation.options.model_validate(header.provenance.options)
+        for span in split(operation.cost(batch.lengths, options), _SLICE_SECONDS):
             if span.start and not store.is_running(ticket.job_id):
                 store.drop(ticket)
-                return
+                return False
             if time.monotonic() > deadline:
                 raise TimeoutError(f"Chunk {ticket.id} took over {ticket.deadline_seconds} s.")
-            _analyse(claim.batch.slice(span.start, span.stop), options, output, ticket)
-    store.save(ticket, b",".join(output.runs), output.counts, given_up=given_up)
+            _analyse(batch.slice(span.start, span.stop), options, output, ticket)
+    results = b",".join(output.runs)
+    return store.save(ticket, results, output.counts, given_up=given_up, has_plate=header.has_plate)
+
+
+def _summarise(store: JobStore, job: JobRecord) -> Plate | None:
+    operation, options = OPERATIONS[job.header.operation], job.header.provenance.options
+    wells = (well for chunk in store.read_chunks(job) for well in measure(operation, *chunk))
+    try:
+        return summarise(wells, store.read_blanks(job), options["dose_metric"], options["level"])
+    except NoSuchJobError:
+        return None  # it was deleted meanwhile
 
 
 def _analyse(batch: Batch, options: Options, output: _Output, ticket: Ticket) -> None:

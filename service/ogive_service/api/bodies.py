@@ -5,6 +5,8 @@ and would hold the parsed body for as long as the client waits for its job.
 """
 
 import codecs
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from fastapi import Request
@@ -20,22 +22,28 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 _MOST_FAULTS_TO_READ = 100_000
 
 
+def media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
 async def read_body(request: Request, limit: int) -> bytes:
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type != "application/json":
+    if media_type(request) != "application/json":
         raise malformed(415, "Content-Type", "Send JSON, with Content-Type: application/json")
+    return b"".join([part async for part in limited_stream(request, limit)])
+
+
+async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, None]:
     if request.headers.get("content-encoding", "identity").lower() != "identity":
         raise malformed(415, "Content-Encoding", "Send the body uncompressed")
     _check_size(int(request.headers.get("content-length", 0)), limit)
-    parts, size = [], 0
+    size = 0
     try:
         async for part in request.stream():
             size += len(part)
             _check_size(size, limit)
-            parts.append(part)
+            yield part
     except ClientDisconnect:
         raise malformed(400, "body", "The connection closed before its end") from None
-    return b"".join(parts)
 
 
 def parse_body(body: bytes, model: type[ModelT]) -> ModelT:
@@ -45,8 +53,15 @@ def parse_body(body: bytes, model: type[ModelT]) -> ModelT:
         document = from_json(body.removeprefix(codecs.BOM_UTF8))
     except ValueError as error:
         raise malformed(400, "body", f"Must be valid JSON in UTF-8 ({error})") from None
-    try:
+    with refusing_faults():
         return model.model_validate(document)
+
+
+@contextmanager
+def refusing_faults() -> Iterator[None]:
+    """For the validation of what a user sent, whose failure is a 422 and not our own fault."""
+    try:
+        yield
     except ValidationError as error:
         if error.error_count() > _MOST_FAULTS_TO_READ:
             message = f"Has over {_MOST_FAULTS_TO_READ:,} unknown fields; /docs lists the known"

@@ -9,10 +9,11 @@ from typing import Any, Self
 
 from fastapi import Request, Response
 from pydantic import create_model
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
-from ogive.schemas.results import Output
-from ogive_worker.store.records import JobRecord, Provenance, Status
+from ogive.schemas.plates import Plate
+from ogive.schemas.results import Notice, Output
+from ogive_worker.store.records import JobRecord, Provenance, Snapshot, Status
 
 
 class Progress(Output):
@@ -36,6 +37,8 @@ class JobState(Output):
     metadata: dict[str, Any]
     summary: dict[str, int]
     """How many series so far have each outcome, `error` among them. Zero counts are left out."""
+    warnings: list[Notice]
+    """About the file, the plate map or the blanks."""
     provenance: Provenance
 
     @classmethod
@@ -50,8 +53,14 @@ class JobState(Output):
             expires_at=job.expires_at,
             metadata=job.header.metadata,
             summary=job.counts,
+            warnings=job.header.warnings,
             provenance=job.header.provenance,
         )
+
+
+class JobAndPlate(JobState):
+    plate: Plate | None
+    """Blanks, groups and dose responses, once a job whose series have a plate map has ended."""
 
 
 class JobList(Output):
@@ -78,9 +87,16 @@ def job_url(request: Request, job: JobRecord) -> str:
     return f"{request.base_url}v1/jobs/{job.id}"
 
 
-def job_response(request: Request, job: JobRecord, results: list[bytes]) -> Response:
-    state = to_json(JobState.of(job))
-    return _splice(state[:-1] + b",", results, _next_url(request, job, 1))
+def job_fields(snapshot: Snapshot) -> dict[str, Any]:
+    """The job without its results, as its JSON has it."""
+    state = JobState.of(snapshot.job).model_dump(mode="json")
+    return state | {"plate": from_json(snapshot.plate or b"null")}
+
+
+def job_response(request: Request, snapshot: Snapshot) -> Response:
+    job, results, plate = snapshot
+    opening = b'%b,"plate":%b,' % (to_json(JobState.of(job))[:-1], plate or b"null")
+    return _splice(opening, results, _next_url(request, job, 1))
 
 
 def page_response(request: Request, job: JobRecord, page: int, results: list[bytes]) -> Response:

@@ -7,6 +7,9 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from ogive.readers import FileError
+from ogive.reports import TooLargeError
+from pydantic import Field
 from redis import RedisError
 from starlette.exceptions import HTTPException
 
@@ -40,6 +43,8 @@ class Fault(Output):
     field: str
     """A path into the body, such as `series[3].y[17]`, or the name of a header or parameter."""
     message: str
+    choices: list[str] = Field([], exclude_if=lambda choices: not choices)
+    """Where a file is ambiguous: the values of this field that would settle it."""
 
 
 class Problem(Output):
@@ -109,6 +114,11 @@ def _explain(request: Request, error: Exception) -> ProblemError:
         case HTTPException():
             detail = "There is no such route, or it takes another method. /docs lists the routes."
             return ProblemError(error.status_code, detail, headers=error.headers)
+        case FileError():
+            fault = Fault(field=error.field, message=error.message, choices=error.choices)
+            return ProblemError(422, f"{error.field}: {error.message}.", [fault])
+        case TooLargeError():
+            return ProblemError(413, str(error))
         case NoSuchJobError():
             return ProblemError(404, "No job has this id. It may have expired or been deleted.")
         case JobTooLargeError():
@@ -136,6 +146,8 @@ def handle_errors(app: FastAPI) -> None:
         ProblemError,
         RequestValidationError,
         HTTPException,
+        FileError,
+        TooLargeError,
         NoSuchJobError,
         JobTooLargeError,
         StoreFullError,

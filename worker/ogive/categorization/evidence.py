@@ -39,6 +39,7 @@ DOUBLE_SHAPE_PARAMETERS = 5
 class Evidence:
     readings: Curves  # in the user's units, spikes included
     fits: Fits
+    background: Floats  # the blank that was subtracted from each, which drifts all the same
 
     @property
     def curves(self) -> Curves:
@@ -99,7 +100,7 @@ class Evidence:
         fitted_range = np.where(use_double, double.highest, single.highest) - lowest
         spread = np.sqrt(self._trend_rss[0] / curves.lengths / self._mean_square_weight)
         change = np.maximum(fitted_range, 2 * spread)  # the latter if neither model fits
-        level = np.abs(scale.y_origin / scale.y_span + lowest)
+        level = np.abs((scale.y_origin + self.background) / scale.y_span + lowest)
         sigma = np.maximum(self._scatter, self._resolution / np.sqrt(12))
         ratios = [change / level / DRIFT_SHARE, change / sigma / DRIFT_NOISES]
         # A model can follow a flip of the last digit exactly, so a digit counts as noise.

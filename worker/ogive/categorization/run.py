@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ogive.batch import Batch, Flags
+from ogive.batch import Batch, Flags, Floats
 from ogive.categorization.cautions import cautions
 from ogive.categorization.decision import Decision
 from ogive.categorization.evidence import Evidence
@@ -32,12 +32,14 @@ def categorize_batch(batch: Batch, options: CategorizeOptions) -> list[Categoriz
         usable &= scalable
     series, readings = series[usable], readings.select(usable)
 
-    answers = _answers(readings, rules, options) if series.size else []
+    answers = _answers(readings, batch.subtracted()[series], rules, options) if series.size else []
     return remarks.results(CategorizeResult, batch, series, answers)
 
 
-def _answers(readings: Curves, rules: Rules, options: CategorizeOptions) -> list[dict[str, Any]]:
-    evidence = Evidence(readings, fit_both(readings, rules, options))
+def _answers(
+    readings: Curves, background: Floats, rules: Rules, options: CategorizeOptions
+) -> list[dict[str, Any]]:
+    evidence = Evidence(readings, fit_both(readings, rules, options), background)
     decision = Decision(evidence, rules.thresholds)
     answers: list[dict[str, Any]] = [
         {"status": "ok", "category": category, "reason": reason, "warnings": []}

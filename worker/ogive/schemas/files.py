@@ -39,3 +39,14 @@ class Preview(Output):
 
     channels: list[Channel]
     warnings: list[Notice]
+
+
+class Source(Output):
+    """The file that a job's series came from."""
+
+    filename: str | None
+    channel: str | None
+    x_unit: str | None
+    reading: dict[str, Any]
+    """The form fields that said how to read it."""
+    layout_sha256: str | None

@@ -173,7 +173,3 @@ class FitResult(Result):
     """For `scurve`: the number of S-curves in the sum."""
     phases: list[Phase] | None = None
     """For `scurve`: from left to right."""
-
-    @property
-    def outcome(self) -> str:
-        return self.fit.model if self.fit else "error"

@@ -2,15 +2,17 @@
 
 from typing import Annotated, Generic, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ogive import limits
 from ogive.schemas.fields import Deviations, Input, Metadata, Number, Readings
+from ogive.schemas.wells import OBSERVED_METRICS, Well
+from ogive.units import METRIC_UNITS
 
 THOROUGH_STARTS = 40
 
 
-class Series(Input):
+class Series(Well):
     """One time course."""
 
     id: str | None = Field(
@@ -40,6 +42,17 @@ class Options(Input):
     """The confidence level of intervals and bands."""
     at: Annotated[list[Number], Field(max_length=limits.MAX_AT, fail_fast=True)] | None = None
     """The x values at which to return each fitted curve."""
+    dose_metric: str = OBSERVED_METRICS[0]
+    """Where series have concentrations: the metric whose 4PL against them gives the EC50."""
+
+    @field_validator("dose_metric")
+    @classmethod
+    def _check_dose_metric(cls, name: str) -> str:
+        if name not in (*OBSERVED_METRICS, *METRIC_UNITS):
+            raise ValueError(
+                f"must be a metric, such as max_slope or {', '.join(OBSERVED_METRICS)}"
+            )
+        return name
 
     def start_count(self, quick: int | None) -> int | None:
         """The starts to make, given the number for quick effort."""
@@ -92,6 +105,12 @@ class Request(Input, Generic[OptionsT]):
                     f"series[{position}].id is also the id of series[{first_use[name]}]; "
                     "give each series its own"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _check_group_count(self) -> Self:
+        if len(self.series) > limits.MAX_GROUPS < len({each.group_key for each in self.series}):
+            raise ValueError(f"series form over {limits.MAX_GROUPS:,} groups; split the request")
         return self
 
     @model_validator(mode="after")

@@ -1,6 +1,6 @@
 """What every operation returns. All numbers are in the user's units; an unknown one is null."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Annotated, Any, Literal
@@ -9,6 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import core_schema
+
+from ogive.schemas.wells import AnalysedWell
+
+_NAMED_IN_A_MESSAGE = 8
 
 
 class Output(BaseModel):
@@ -22,6 +26,12 @@ class Notice(Output):
 
     code: str
     message: str
+
+
+def name_some(names: Sequence[str]) -> str:
+    """For a message, which must stay short."""
+    more = len(names) - _NAMED_IN_A_MESSAGE
+    return ", ".join(names[:_NAMED_IN_A_MESSAGE]) + (f" and {more:,} more" if more > 0 else "")
 
 
 # A result holds a score of these. As models they would cost more than the fit itself.
@@ -109,6 +119,8 @@ class Result(Output):
 
     id: str
     metadata: dict[str, Any]
+    well: AnalysedWell | None = None
+    """What the plate map says of the series, if anything."""
     status: Literal["ok", "error"]
     error: Notice | None = None
     warnings: list[Notice] = []

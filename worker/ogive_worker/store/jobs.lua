@@ -51,19 +51,30 @@ local function finish(status, all_results)
   release(all_results)
 end
 
+local function has_all_results()
+  local counts = redis.call('HMGET', record, 'done', 'total')
+  return counts[1] == counts[2]
+end
+
 local actions = {}
 
-function actions.create(format, header, total, result_bytes, retention, lifetime)
+function actions.create(format, header, total, result_bytes, retention, lifetime, listed)
   local time = now()
   redis.call('HSET', record, 'format', format, 'header', header, 'total', total, 'done', 0,
     'status', 'queued', 'created_at', digits(time), 'retention', retention)
-  redis.call('ZADD', jobs, digits(time), job_id)
+  if listed == '1' then
+    redis.call('ZADD', jobs, digits(time), job_id)
+  end
   redis.call('ZADD', reserved, result_bytes, job_id)
   expire_at(time + lifetime * 1e6)
   return redis.call('HGETALL', record)
 end
 
 function actions.claim(ticket, chunk)
+  -- Only the plate's summary is lacking, so the worker that saved the last chunk must have died.
+  if is_open() and has_all_results() then
+    return {redis.call('HINCRBY', record, 'attempts:plate', 1), redis.call('HGETALL', record)}
+  end
   if not is_open() or redis.call('HEXISTS', results, chunk) == 1 then
     redis.call('HDEL', pending, ticket)
     return {}
@@ -74,7 +85,7 @@ function actions.claim(ticket, chunk)
 end
 
 -- A chunk may run more than once. Only its first results are kept and counted.
-function actions.save(ticket, chunk, json, counts, given_up)
+function actions.save(ticket, chunk, json, counts, given_up, has_plate)
   if is_open() and redis.call('HSETNX', results, chunk, json) == 1 then
     redis.call('PEXPIREAT', results, digits(redis.call('PEXPIRETIME', record)))
     redis.call('ZADD', reserved, 'XX', 'INCR', -#json, job_id)
@@ -82,15 +93,25 @@ function actions.save(ticket, chunk, json, counts, given_up)
     if given_up == '1' then
       redis.call('HSET', record, 'outcome', 'failed')
     end
-    local done
     for name, count in pairs(cjson.decode(counts)) do
       redis.call('HINCRBY', record, 'count:' .. name, count)
-      done = redis.call('HINCRBY', record, 'done', count)
+      redis.call('HINCRBY', record, 'done', count)
     end
-    if done == tonumber(redis.call('HGET', record, 'total')) then
+    if has_all_results() then
+      if has_plate == '1' then
+        return 1  -- the ticket stays pending until the plate is saved too
+      end
       local only_chunk = redis.call('HLEN', results) == 1
       finish(redis.call('HGET', record, 'outcome') or 'finished', only_chunk and json)
     end
+  end
+  redis.call('HDEL', pending, ticket)
+end
+
+function actions.save_plate(ticket, field, json)
+  if is_open() then
+    redis.call('HSET', results, field, json)
+    finish(json == 'null' and 'failed' or redis.call('HGET', record, 'outcome') or 'finished')
   end
   redis.call('HDEL', pending, ticket)
 end

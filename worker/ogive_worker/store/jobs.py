@@ -1,14 +1,15 @@
 """Creates, reads and changes jobs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from redis import Redis
 
 from ogive.batch import Batch
+from ogive.schemas.plates import Blank, Plate
 from ogive_worker.settings import WEEK_SECONDS
 from ogive_worker.store import keys
 from ogive_worker.store.packing import unpack
@@ -34,6 +35,8 @@ class NewJob:
     inputs: list[bytes]  # one packed batch for each ticket
     result_bytes: int  # an estimate
     retention_seconds: int
+    blanks: bytes | None = None  # as JSON, for the summary of a plate
+    listed: bool = True
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class Claim:
     """A chunk that a worker is about to run, for the `attempt`th time."""
 
     attempt: int
-    header: Header
-    batch: Batch
+    job: JobRecord
+    batch: Batch | None  # None if all that is left to do is the summary of the plate
 
 
 class JobStore:
@@ -56,6 +59,8 @@ class JobStore:
         with self._redis.pipeline() as transaction:
             for ticket, packed in zip(job.tickets, job.inputs, strict=True):
                 transaction.hset(keys.inputs(job.id), str(ticket.chunk), packed)
+            if job.blanks is not None:
+                transaction.hset(keys.inputs(job.id), keys.BLANKS, job.blanks)
             queue.add(job.tickets, transaction)
             # A short retention must not remove a job that is still waiting its turn.
             lifetime = max(job.retention_seconds, WEEK_SECONDS)
@@ -69,6 +74,7 @@ class JobStore:
                 job.result_bytes,
                 job.retention_seconds,
                 lifetime,
+                int(job.listed),
             )
             return JobRecord.parse_pairs(job.id, transaction.execute()[-1])
 
@@ -83,12 +89,31 @@ class JobStore:
         chunks = range(job.header.page_edges[page - 1], job.header.page_edges[page])
         with self._redis.pipeline() as snapshot:
             snapshot.hgetall(keys.record(job.id))
-            snapshot.hmget(keys.results(job.id), [str(chunk) for chunk in chunks])
-            stored, runs = snapshot.execute()
+            snapshot.hmget(keys.results(job.id), [keys.PLATE, *map(str, chunks)])
+            stored, (plate, *runs) = snapshot.execute()
         if not stored:
             raise NoSuchJobError
         job = JobRecord.parse(job.id, stored)
-        return Snapshot(job, [run for run in runs if run is not None and job.ended])
+        return Snapshot(job, [run for run in runs if run is not None and job.ended], plate)
+
+    def read_plate(self, job: JobRecord) -> bytes | None:
+        plate: Any = self._redis.hget(keys.results(job.id), keys.PLATE)
+        return plate or None
+
+    def read_blanks(self, job: JobRecord) -> list[Blank]:
+        blanks: Any = self._redis.hget(keys.inputs(job.id), keys.BLANKS)
+        return [Blank(**fields) for fields in from_json(blanks or b"[]")]
+
+    def read_chunks(self, job: JobRecord) -> Iterator[tuple[Batch, list[dict[str, Any]]]]:
+        """Each chunk's series and results. A chunk that was canceled has none of the latter."""
+        for chunk in map(str, range(job.header.page_edges[-1])):
+            with self._redis.pipeline() as snapshot:
+                snapshot.hget(keys.inputs(job.id), chunk)
+                snapshot.hget(keys.results(job.id), chunk)
+                packed, run = snapshot.execute()
+            if packed is None:
+                raise NoSuchJobError
+            yield unpack(packed), from_json(b"[%b]" % (run or b""))
 
     def read_newest(self, count: int, before: int | None) -> tuple[list[JobRecord], int | None]:
         """Up to `count` jobs, newest first, and the `before` that gives the next ones, if any."""
@@ -122,8 +147,9 @@ class JobStore:
         reply = _change(self._redis, "claim", ticket.job_id, ticket.id, ticket.chunk)
         if not reply:
             return None
-        attempt, pairs, packed = reply
-        return Claim(attempt, JobRecord.parse_pairs(ticket.job_id, pairs).header, unpack(packed))
+        attempt, pairs, *packed = reply
+        job = JobRecord.parse_pairs(ticket.job_id, pairs)
+        return Claim(attempt, job, unpack(packed[0]) if packed else None)
 
     def is_running(self, job_id: str) -> bool:
         return self._redis.hget(keys.record(job_id), "status") == b"running"
@@ -133,14 +159,26 @@ class JobStore:
         self._redis.hdel(keys.PENDING, ticket.id)
 
     def save(
-        self, ticket: Ticket, results: bytes, counts: Mapping[str, int], *, given_up: bool = False
-    ) -> None:
-        """Keep a chunk's results unless it has some; the last chunk ends the job.
+        self,
+        ticket: Ticket,
+        results: bytes,
+        counts: Mapping[str, int],
+        *,
+        given_up: bool = False,
+        has_plate: bool = False,
+    ) -> bool:
+        """Keep a chunk's results unless it has some. Returns whether `save_plate` is now due.
 
-        `counts` counts each series once. A job with a chunk that was `given_up` ends as failed.
+        The last chunk of a job without a plate ends it. `counts` counts each series once. A job
+        with a chunk that was `given_up` ends as failed.
         """
-        outcome = (results, to_json(counts), int(given_up))
-        _change(self._redis, "save", ticket.job_id, ticket.id, ticket.chunk, *outcome)
+        outcome = (results, to_json(counts), int(given_up), int(has_plate))
+        return bool(_change(self._redis, "save", ticket.job_id, ticket.id, ticket.chunk, *outcome))
+
+    def save_plate(self, ticket: Ticket, plate: Plate | None) -> None:
+        """End the job: as failed if its plate could not be summarised."""
+        json = to_json(plate, inf_nan_mode="null")
+        _change(self._redis, "save_plate", ticket.job_id, ticket.id, keys.PLATE, json)
 
     def prune(self) -> None:
         """Take the oldest jobs off the shared lists if they have expired."""

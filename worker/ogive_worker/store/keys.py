@@ -13,6 +13,8 @@ SMALL_QUEUE = "ogive-small"
 LARGE_QUEUE = "ogive-large"
 WORKER_PREFIX = "ogive-"
 
+BLANKS, PLATE = "blanks", "plate"  # fields
+
 
 def record(job_id: str) -> str:
     """Hash: the fields of a `JobRecord`."""
@@ -20,10 +22,10 @@ def record(job_id: str) -> str:
 
 
 def inputs(job_id: str) -> str:
-    """Hash: each chunk's packed series, by chunk number."""
+    """Hash: each chunk's packed series, by chunk number; and the BLANKS as JSON."""
     return f"ogive:input:{job_id}"
 
 
 def results(job_id: str) -> str:
-    """Hash: each chunk's results as JSON objects joined by commas, by chunk number."""
+    """Hash: each chunk's results as JSON objects joined by commas, by number; and the PLATE."""
     return f"ogive:results:{job_id}"

@@ -17,6 +17,7 @@ def pack(batch: Batch) -> bytes:
         {
             "ids": batch.ids,
             "metadata": batch.metadata,
+            "wells": batch.wells,
             "offsets": batch.offsets.tolist(),
             "sizes": [column.size for column in columns],
         }
@@ -32,7 +33,7 @@ def unpack(packed: bytes) -> Batch:
     columns = np.split(np.frombuffer(packed, _FLOAT, offset=end), np.cumsum(header["sizes"][:-1]))
     # Repeating also copies, which gives the kernels the writable, aligned arrays they expect.
     x, y, sigma = (np.resize(column, offsets[-1]) for column in columns)
-    return Batch(header["ids"], header["metadata"], offsets, x, y, sigma)
+    return Batch(header["ids"], header["metadata"], offsets, x, y, sigma, header["wells"])
 
 
 def _once(column: Floats, length: int) -> Floats:

@@ -7,6 +7,9 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
 
+from ogive.schemas.files import Source
+from ogive.schemas.results import Notice
+
 # Covers the record, the packed input and the results. Raise it when any of them changes.
 FORMAT = 1
 
@@ -30,7 +33,9 @@ class Provenance(BaseModel):
     options: dict[str, Any]
     """Every option, defaults included."""
     input_sha256: str
-    """The SHA-256 of the request body, as sent."""
+    """The SHA-256 of the request body as sent, or of the uploaded file."""
+    source: Source | None = None
+    """For an uploaded file."""
 
 
 class Header(BaseModel):
@@ -39,6 +44,9 @@ class Header(BaseModel):
     operation: str
     metadata: dict[str, Any]
     provenance: Provenance
+    warnings: list[Notice] = []
+    has_plate: bool = False
+    """Whether the job ends with a summary of its plate."""
     page_edges: list[int]
     """Page i, counted from 0, is chunks `page_edges[i]` to `page_edges[i + 1]`."""
 
@@ -95,6 +103,7 @@ class Snapshot(NamedTuple):
 
     job: JobRecord
     results: list[bytes]
+    plate: bytes | None = None  # as JSON
 
 
 class News(NamedTuple):

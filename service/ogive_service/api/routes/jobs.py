@@ -7,23 +7,25 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
+from pydantic_core import to_json
 
 from ogive.operations import OPERATIONS
 from ogive.schemas.fields import Input
 from ogive.schemas.results import Output
 from ogive_service.api import prefer
 from ogive_service.api.documents import (
+    JobAndPlate,
     JobList,
     JobState,
     job_response,
     page_response,
     with_results,
 )
-from ogive_service.api.problems import ProblemError, documented, malformed
+from ogive_service.api.problems import documented, malformed
 from ogive_service.api.service import service_of
 
 _ANY_RESULT = reduce(or_, (operation.result for operation in OPERATIONS.values()))
-_JOB = with_results("Job", JobState, _ANY_RESULT)
+_JOB = with_results("Job", JobAndPlate, _ANY_RESULT)
 _PAGE = with_results("ResultPage", Output, _ANY_RESULT)
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=documented(422, 503))
@@ -39,6 +41,8 @@ class ListQuery(Input):
 class PageQuery(Input):
     page: int = Field(1, ge=1)
     """Counted from 1."""
+    series: str | None = None
+    """The id of the one series whose result is wanted."""
 
 
 @router.get("")
@@ -58,20 +62,20 @@ def list_jobs(request: Request, query: Annotated[ListQuery, Query()]) -> JobList
 async def get_job(request: Request, job_id: str) -> Response:
     """A job and, once it has ended, its first page of results. Waits only if asked to."""
     seconds = prefer.seconds_to_wait(request, default=0)
-    return job_response(request, *await service_of(request).poll(job_id, seconds))
+    return job_response(request, await service_of(request).poll(job_id, seconds))
 
 
 @router.get("/{job_id}/results", response_model=_PAGE, responses=documented(404, 409))
 def get_results(request: Request, job_id: str, query: Annotated[PageQuery, Query()]) -> Response:
     """A page of the results of a job that has ended."""
-    store = service_of(request).store
-    job = store.read(job_id)
+    service = service_of(request)
+    job = service.ended(job_id).job
+    if query.series is not None:
+        _, result = service.find(job, query.series)
+        return page_response(request, job, job.pages, [to_json(result)])
     if query.page > job.pages:
         raise malformed(404, "page", f"Must be at most {job.pages}, the last page of this job")
-    if not job.ended:
-        raise ProblemError(409, "The job has not ended. Poll it, with Prefer: wait=N, until then.")
-    job, results = store.read_page(job, query.page)
-    return page_response(request, job, query.page, results)
+    return page_response(request, job, query.page, service.store.read_page(job, query.page).results)
 
 
 @router.post("/{job_id}/cancel", response_model=_JOB, responses=documented(404))
@@ -79,7 +83,7 @@ async def cancel_job(request: Request, job_id: str) -> Response:
     """Stop a job, keeping the results that it has. A job that has ended is left as it is."""
     service = service_of(request)
     await run_in_threadpool(service.store.cancel, job_id)
-    return job_response(request, *await service.poll(job_id))
+    return job_response(request, await service.poll(job_id))
 
 
 @router.delete("/{job_id}", status_code=204, responses=documented(404))

@@ -1,12 +1,18 @@
-"""POST /v1/{operation}, for each operation in the registry."""
+"""POST /v1/{operation} and its /file, for each operation in the registry, and /v1/preview."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from ogive.operations import OPERATIONS, Operation
-from ogive_service.api import prefer
-from ogive_service.api.documents import JobState, job_response, job_url, with_results
+from ogive.schemas.files import Preview
+from ogive_service.api import forms, prefer
+from ogive_service.api.documents import JobAndPlate, job_response, job_url, with_results
 from ogive_service.api.problems import documented
-from ogive_service.api.service import service_of
+from ogive_service.api.service import Service, service_of
+from ogive_worker.store.records import Snapshot
 
 _DEFAULT_WAIT_SECONDS = 10
 
@@ -28,24 +34,39 @@ _OWN_EXAMPLES = {"distribution": {"series": [{"id": "lengths", "y": _SAMPLE}]}}
 router = APIRouter(prefix="/v1", tags=["operations"])
 
 
-def _add_route(operation: Operation) -> None:
-    async def submit(request: Request) -> Response:
-        seconds = prefer.seconds_to_wait(request, _DEFAULT_WAIT_SECONDS)
-        job, results = await service_of(request).submit(operation, request, seconds)
-        response = job_response(request, job, results)
-        if not job.ended:
-            response.status_code = 202
-            response.headers["Location"] = job_url(request, job)
-        return response
-
-    reply = with_results(f"{operation.name.title()}Job", JobState, operation.result)
+def _add_routes(operation: Operation) -> None:
+    reply = with_results(f"{operation.name.title()}Job", JobAndPlate, operation.result)
     schema = {"$ref": f"#/components/schemas/{operation.request.__name__}"}
     example = _OWN_EXAMPLES.get(operation.name, _EXAMPLE)
+    body = {
+        "required": True,
+        "content": {"application/json": {"schema": schema, "example": example}},
+    }
+    _add_route(operation, operation.name, Service.submit_json, body, reply)
+    _add_route(operation, f"{operation.name}/file", Service.submit_file, forms.REQUEST_BODY, reply)
+
+
+def _add_route(
+    operation: Operation,
+    path: str,
+    submit: Callable[[Service, Operation, Request, float], Awaitable[Snapshot]],
+    body: dict[str, Any],
+    reply: type,
+) -> None:
+    async def endpoint(request: Request) -> Response:
+        seconds = prefer.seconds_to_wait(request, _DEFAULT_WAIT_SECONDS)
+        snapshot = await submit(service_of(request), operation, request, seconds)
+        response = job_response(request, snapshot)
+        if not snapshot.job.ended:
+            response.status_code = 202
+            response.headers["Location"] = job_url(request, snapshot.job)
+        return response
+
     router.add_api_route(
-        f"/{operation.name}",
-        submit,
+        f"/{path}",
+        endpoint,
         methods=["POST"],
-        name=operation.name,
+        name=path.replace("/", "_"),
         description=f"{operation.description} Waits up to {_DEFAULT_WAIT_SECONDS} s for the end.",
         response_model=reply,
         response_description="The job has ended",
@@ -57,15 +78,22 @@ def _add_route(operation: Operation) -> None:
             },
             **documented(400, 404, 413, 415, 422, 503),
         },
-        openapi_extra={
-            "parameters": [prefer.PARAMETER],
-            "requestBody": {
-                "required": True,
-                "content": {"application/json": {"schema": schema, "example": example}},
-            },
-        },
+        openapi_extra={"parameters": [prefer.PARAMETER], "requestBody": body},
     )
 
 
 for _operation in OPERATIONS.values():
-    _add_route(_operation)
+    _add_routes(_operation)
+
+
+@router.post(
+    "/preview",
+    response_model=Preview,
+    responses=documented(400, 413, 415, 422),
+    openapi_extra={"requestBody": forms.REQUEST_BODY},
+)
+async def preview(request: Request) -> Response:
+    """What Ogive reads in a file, and in its plate map. It makes no job."""
+    form = await forms.read_form(request, service_of(request).settings.max_body_size)
+    json = await run_in_threadpool(lambda: form.upload.preview().model_dump_json())
+    return Response(json, media_type="application/json")

@@ -1,0 +1,92 @@
+"""Reads and checks a multipart form with an instrument's file."""
+
+from typing import Any, NamedTuple
+
+from fastapi import Request
+from pydantic_core import from_json
+from starlette.datastructures import FormData
+from starlette.formparsers import MultiPartException, MultiPartParser
+
+from ogive import limits
+from ogive.schemas.files import FileOptions
+from ogive.uploads import Upload
+from ogive_service.api.bodies import limited_stream, media_type, refusing_faults
+from ogive_service.api.problems import malformed
+
+_FILE = {"type": "string", "format": "binary"}
+_TEXT = {"type": "string"}
+_FIELDS = {
+    "file": _FILE | {"description": "CSV, TSV, text or xlsx, as the instrument saved it"},
+    "layout": _FILE | {"description": "A plate map, as a grid or a list"},
+    "options": _TEXT | {"description": "The operation's options, as JSON"},
+    "metadata": _TEXT | {"description": "A JSON object, echoed in the job"},
+    "webhook_url": _TEXT,
+    **dict.fromkeys(FileOptions.model_fields, _TEXT),
+    "id_columns": _TEXT | {"description": "Separated by commas, or a JSON array"},
+}
+_SCHEMA = {"type": "object", "required": ["file"], "properties": _FIELDS}
+REQUEST_BODY = {"required": True, "content": {"multipart/form-data": {"schema": _SCHEMA}}}
+
+_MOST_PARTS = 50
+
+
+class Form(NamedTuple):
+    upload: Upload
+    fields: dict[str, Any]  # those that a JSON request has too
+
+
+async def read_form(request: Request, limit: int) -> Form:
+    if media_type(request) != "multipart/form-data":
+        raise malformed(415, "Content-Type", "Send a multipart form, as curl -F file=@NAME does")
+    stream = limited_stream(request, limit)
+    parser = MultiPartParser(request.headers, stream, max_files=_MOST_PARTS, max_fields=_MOST_PARTS)
+    try:
+        form = await parser.parse()
+    except (MultiPartException, ValueError, LookupError) as error:
+        raise malformed(400, "body", f"Must be a valid multipart form ({error!s:.80})") from None
+    try:
+        return await _interpret(form)
+    finally:
+        await form.close()
+
+
+async def _interpret(form: FormData) -> Form:
+    if unknown := sorted(form.keys() - _FIELDS.keys()):
+        raise malformed(
+            422, ascii(unknown[0][:40])[1:-1], f"Unknown field; use {', '.join(_FIELDS)}"
+        )
+    file = form.get("file")
+    if file is None or isinstance(file, str):
+        raise malformed(422, "file", "Attach the instrument's file, as curl -F file=@NAME does")
+    parts: dict[str, bytes] = {}
+    for name, part in form.multi_items():
+        content = part.encode() if isinstance(part, str) else await part.read()
+        if name in parts and name != "id_columns":
+            raise malformed(422, name, "Send it once")
+        if content:  # a browser sends the fields that were left empty too
+            parts[name] = parts[name] + b"," + content if name in parts else content
+
+    texts: dict[str, Any] = {
+        name: content.decode(errors="replace")
+        for name, content in parts.items()
+        if name not in ("file", "layout")
+    }
+    if columns := texts.get("id_columns"):
+        listed = [column.strip() for column in columns.split(",")]
+        texts["id_columns"] = _json("id_columns", columns) if columns.startswith("[") else listed
+    fields = {
+        name: _json(name, texts.pop(name)) for name in ("options", "metadata") if name in texts
+    }
+    if "webhook_url" in texts:
+        fields["webhook_url"] = texts.pop("webhook_url")
+    with refusing_faults():
+        reading = FileOptions.model_validate(texts)
+    name = file.filename and file.filename[: limits.MAX_ID_LENGTH]
+    return Form(Upload(name, parts.get("file", b""), parts.get("layout"), reading), fields)
+
+
+def _json(name: str, text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError as error:
+        raise malformed(422, name, f"Must be valid JSON ({error})") from None

@@ -1,0 +1,1 @@
+"""What needs a whole plate and its map: blanks, replicate groups and dose responses."""
