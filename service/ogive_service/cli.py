@@ -11,6 +11,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from ogive_service.analysis.arguments import SUMMARIES, add_arguments
+
 # Each worker holds its own copy of the compiled kernels, so a large machine is not filled unasked.
 _MOST_DEFAULT_WORKERS = 8
 
@@ -63,11 +65,23 @@ def _worker(options: argparse.Namespace) -> int:
     return 0 if work(read_settings(), options.compile_lock) else 1
 
 
+def _analyse(options: argparse.Namespace) -> int:
+    from ogive_service.analysis.command import analyse
+
+    logging.getLogger().setLevel(logging.WARNING)
+    return analyse(options)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ogive", description="Categorize and fit laboratory curves."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    for operation, summary in SUMMARIES.items():
+        analysis = commands.add_parser(operation, help=summary, description=summary)
+        add_arguments(analysis, operation)
+        analysis.set_defaults(command=_analyse)
 
     address = argparse.ArgumentParser(add_help=False)
     address.add_argument(

@@ -3,6 +3,7 @@ from uuid import uuid4
 import pytest
 
 from ogive.operations import CATEGORIZE
+from ogive.uploads import Submission
 from ogive_worker.settings import Settings
 from ogive_worker.store.connection import connect
 from ogive_worker.store.jobs import JobStore
@@ -33,7 +34,7 @@ def create(store, queue):
     def create(request, retention_seconds=3600, **fields):
         checked = CATEGORIZE.request.model_validate(request)
         settings = Settings(retention_seconds=retention_seconds)
-        job = prepare_job(uuid4().hex, CATEGORIZE, checked, "0" * 64, settings)
+        job = prepare_job(uuid4().hex, CATEGORIZE, Submission(checked, "0" * 64), settings)
         job.tickets[:] = [ticket._replace(**fields) for ticket in job.tickets]
         store.create(job, queue)
         return job

@@ -9,11 +9,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from ogive.readers import FileError
 from ogive.reports import TooLargeError
-from pydantic import Field
 from redis import RedisError
 from starlette.exceptions import HTTPException
 
 from ogive.schemas.results import Output
+from ogive_service.faults import Fault, fault_of
 from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import UnknownFormatError
 from ogive_worker.store.room import JobTooLargeError, StoreFullError
@@ -23,28 +23,6 @@ logger = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 
 _MOST_FAULTS = 10
-_LONGEST_NAME = 40
-
-# pydantic's wording, where it speaks of Python or gives no remedy.
-_MESSAGES = {
-    "extra_forbidden": "Unknown field; remove it or check its spelling against /docs",
-    "missing": "This field is required",
-    "finite_number": "Must be a finite number; a missing reading is null",
-    "float_type": "Must be a JSON number, without quotes and within ±1.8e308",
-    "model_type": "Must be a JSON object",
-    "dict_type": "Must be a JSON object",
-    "list_type": "Must be a JSON array",
-}
-
-
-class Fault(Output):
-    """One thing wrong with a request."""
-
-    field: str
-    """A path into the body, such as `series[3].y[17]`, or the name of a header or parameter."""
-    message: str
-    choices: list[str] = Field([], exclude_if=lambda choices: not choices)
-    """Where a file is ambiguous: the values of this field that would settle it."""
 
 
 class Problem(Output):
@@ -81,7 +59,7 @@ def unavailable(detail: str, retry_seconds: int = 2) -> ProblemError:
 
 def invalid(errors: Sequence[Mapping[str, Any]]) -> ProblemError:
     """From pydantic's errors. Their input is left out: it may be huge, or not valid JSON."""
-    faults = [_fault(error) for error in errors[:_MOST_FAULTS]]
+    faults = [fault_of(error) for error in errors[:_MOST_FAULTS]]
     more = f" There are {len(errors):,} faults in all." if len(errors) > 1 else ""
     return ProblemError(422, f"{faults[0].field}: {faults[0].message}.{more}", faults)
 
@@ -90,18 +68,6 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """The `responses` of a route, for OpenAPI."""
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     return {code: {"description": HTTPStatus(code).phrase, "content": content} for code in statuses}
-
-
-def _fault(error: Mapping[str, Any]) -> Fault:
-    path = "".join(
-        f"[{part}]" if isinstance(part, int) else f".{part[:_LONGEST_NAME]}"
-        for part in error["loc"]
-    )
-    message = _MESSAGES.get(error["type"], error["msg"].removeprefix("Value error, "))
-    if not path and error["type"] == "value_error":
-        # A check across fields has no location, but begins its message with the field's path.
-        path, _, message = message.partition(" ")
-    return Fault(field=path.removeprefix(".") or "body", message=message[0].upper() + message[1:])
 
 
 def _explain(request: Request, error: Exception) -> ProblemError:

@@ -1,11 +1,11 @@
 """A job's results as a table or a picture."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from ogive import reports
+from ogive import pictures
 from ogive.schemas.fields import Input
 from ogive_service.api.documents import job_fields
 from ogive_service.api.problems import documented
@@ -15,7 +15,7 @@ _TABLES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-_PICTURES: dict[Literal["svg", "png"], str] = {"svg": "image/svg+xml", "png": "image/png"}
+_PICTURES: dict[pictures.Format, str] = {"svg": "image/svg+xml", "png": "image/png"}
 # A picture holds users' text. Even opened as a page of its own, it may run and fetch nothing.
 _INERT = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
@@ -56,7 +56,7 @@ def _add_table(extension: str, media_type: str) -> None:
     _add_route("results", extension, media_type, get_table)
 
 
-def _add_picture(extension: Literal["svg", "png"], media_type: str) -> None:
+def _add_picture(extension: pictures.Format, media_type: str) -> None:
     async def get_picture(
         request: Request, job_id: str, query: Annotated[PlotQuery, Query()]
     ) -> Response:
@@ -67,16 +67,16 @@ def _add_picture(extension: Literal["svg", "png"], media_type: str) -> None:
         if query.series is None:
 
             def draw() -> bytes:
-                return reports.draw_plate(fields, service.store.read_chunks(job.job), extension)
+                return pictures.draw_plate(fields, service.store.read_chunks(job.job), extension)
 
             picture = await run_in_threadpool(draw)
         else:
             one, result = await run_in_threadpool(service.find, job.job, query.series)
-            if options := reports.options_for_curve(fields, result, one):
+            if options := pictures.options_for_curve(fields, result, one):
                 result["fit"]["curve"] = (await service.repeat(job.job, one, options))["fit"][
                     "curve"
                 ]
-            picture = await run_in_threadpool(reports.draw_series, fields, result, one, extension)
+            picture = await run_in_threadpool(pictures.draw_series, fields, result, one, extension)
         return Response(picture, headers=_INERT, media_type=media_type)
 
     _add_route("plot", extension, media_type, get_picture)

@@ -1,0 +1,1 @@
+"""`ogive categorize`, `fit`, `distribution` and `forecast`: one file, here or on a server."""

@@ -1,0 +1,38 @@
+"""What the command needs of a job, wherever it runs."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from ogive.pictures import Format
+from ogive.uploads import Upload
+
+FAILED, REFUSED, SOME_ERRORS = 1, 2, 3
+
+# Is told how many series are done, and of how many.
+Progress = Callable[[int, int], None]
+
+
+class CommandError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def refusal(field: str, message: str, choices: list[str]) -> CommandError:
+    """In the command line's words, where the field has a flag."""
+    flag = f"--{field.replace('_', '-')}" if field.isidentifier() and field != "file" else field
+    listed = "".join(f"\n  {flag} {choice!r}" for choice in choices)
+    return CommandError(REFUSED, f"{flag}: {message}.{listed}")
+
+
+class Work(NamedTuple):
+    operation: str
+    upload: Upload | None
+    fields: dict[str, Any]  # the whole request if there is no upload, and otherwise the rest of it
+
+
+class Job(Protocol):
+    fields: dict[str, Any]
+    results: list[dict[str, Any]]
+
+    def picture(self, format: Format, series: str | None) -> bytes: ...

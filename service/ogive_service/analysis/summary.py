@@ -1,0 +1,68 @@
+"""What the command prints of a job."""
+
+from collections import Counter
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ogive.operations import OPERATIONS
+from ogive_service.analysis.job import Job
+
+_MOST_ROWS = 24
+# The first few of these that any result has are shown.
+_METRICS = ("ec50", "x_at_threshold", "plateau", "lag", "max_slope", "slope", "maximum", "median")
+_MOST_METRICS = 3
+
+
+def printable(text: object) -> Text:
+    """A file's text must not steer the terminal."""
+    return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in str(text)))
+
+
+def print_summary(job: Job, console: Console) -> None:
+    fields, results = job.fields, job.results
+    operation = OPERATIONS[fields["operation"]]
+    counts = ", ".join(f"{n:,} {name}" for name, n in Counter(fields["summary"]).most_common())
+    console.print(printable(f"{len(results):,} series: {counts}"))
+
+    shown = results[:_MOST_ROWS]
+    metrics = [_metrics(result) for result in shown]
+    names = [name for name in _METRICS if any(name in each for each in metrics)][:_MOST_METRICS]
+    table = Table("id", "result", *names, box=None)
+    for result, found in zip(shown, metrics, strict=True):
+        outcome = result["error"]["code"] if result["error"] else operation.outcome(result)
+        table.add_row(printable(result["id"]), outcome, *(_text(found.get(n)) for n in names))
+    console.print(table)
+    if len(results) > len(shown):
+        console.print(
+            f" and {len(results) - len(shown):,} more; -o writes them all", highlight=False
+        )
+
+    for response in (fields["plate"] or {}).get("dose_responses", [])[:_MOST_ROWS]:
+        ec50 = _text(_metrics(response).get("ec50"))
+        notices = [response["error"]] if response["error"] else response["warnings"]
+        doubts = "".join(f"; {notice['code']}" for notice in notices)
+        sample = response["sample"] or "the plate"
+        console.print(printable(f"EC50 of {sample} by {response['metric']}: {ec50}{doubts}"))
+    for warning in fields["warnings"]:
+        console.print(printable(f"Warning: {warning['message']}"))
+    if codes := Counter(warning["code"] for result in results for warning in result["warnings"]):
+        listed = ", ".join(f"{count:,} {code}" for code, count in codes.most_common())
+        console.print(printable(f"Series with warnings: {listed}"))
+    errors = {result["error"]["code"]: result for result in reversed(results) if result["error"]}
+    for result in errors.values():
+        console.print(printable(f"Error, as in {result['id']}: {result['error']['message']}"))
+
+
+def _metrics(result: dict[str, Any]) -> dict[str, Any]:
+    return {**(result.get("fit") or {}).get("metrics", {}), **(result.get("metrics") or {})}
+
+
+def _text(estimate: dict[str, float | None] | None) -> str:
+    if estimate is None or estimate["value"] is None:
+        return "-"
+    if estimate["low"] is None or estimate["high"] is None:
+        return f"{estimate['value']:.4g}"
+    return f"{estimate['value']:.4g} [{estimate['low']:.3g}, {estimate['high']:.3g}]"
