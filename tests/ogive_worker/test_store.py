@@ -1,8 +1,12 @@
 import pytest
+from pydantic_core import from_json, to_json
 
+from ogive.operations import CATEGORIZE
 from ogive_worker.store import keys
 from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import UnknownFormatError
+from ogive_worker.task import run_chunk
+from tests.ogive_service import plates
 from tests.ogive_service.jobs import plate
 from tests.servers import wait_until
 
@@ -78,3 +82,16 @@ def test_a_chunk_is_queued_again_only_when_two_sweeps_miss_it(queue, create, red
         found.append(queue.requeue_lost())
     assert found == [[], lost.tickets, [], []]
     assert redis.lindex(f"rq:queue:{keys.SMALL_QUEUE}", 0).decode() == lost.tickets[0].id
+
+
+def test_a_plate_whose_last_worker_died_is_summarised_by_the_next(store, create):
+    job = create(plates.request())
+    (ticket,) = job.tickets
+    batch = store.claim(ticket).batch
+    results = to_json(CATEGORIZE.run(batch, CATEGORIZE.options()))[1:-1]
+    assert store.save(ticket, results, {"sigmoidal": len(batch)}, has_plate=True)
+    assert store.read(job.id).status == "running"
+    run_chunk(store, ticket)
+    record = store.read(job.id)
+    assert (record.status, record.done) == ("finished", len(batch))
+    assert len(from_json(store.read_plate(record))["groups"]) == 9

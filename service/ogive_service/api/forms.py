@@ -74,15 +74,15 @@ async def _interpret(form: FormData) -> Form:
     if columns := texts.get("id_columns"):
         listed = [column.strip() for column in columns.split(",")]
         texts["id_columns"] = _json("id_columns", columns) if columns.startswith("[") else listed
-    fields = {
+    fields: dict[str, Any] = {
         name: _json(name, texts.pop(name)) for name in ("options", "metadata") if name in texts
     }
     if "webhook_url" in texts:
         fields["webhook_url"] = texts.pop("webhook_url")
     with refusing_faults():
         reading = FileOptions.model_validate(texts)
-    name = file.filename and file.filename[: limits.MAX_ID_LENGTH]
-    return Form(Upload(name, parts.get("file", b""), parts.get("layout"), reading), fields)
+    filename = file.filename and file.filename[: limits.MAX_ID_LENGTH]
+    return Form(Upload(filename, parts.get("file", b""), parts.get("layout"), reading), fields)
 
 
 def _json(name: str, text: str) -> Any:

@@ -109,10 +109,10 @@ def _dose_responses(samples: list[list[Measured]], metric: str, level: float) ->
         if lacking := [w.id for w in samples[sample] if w.metrics.get(metric) is None]:
             message = (
                 f"Left out for having no {metric}: {name_some(lacking)}. If those are the wells "
-                f"that the dose inhibits, the EC50 is biased; {OBSERVED_METRICS[0]} has no such gaps."
+                f"that the dose inhibits, the EC50 is biased; {OBSERVED_METRICS[0]} has no gaps."
             )
             result.warnings.append(Notice(code="wells_left_out", message=message))
-        fields = {"sample": samples[sample][0].well.sample, "metric": metric}
+        fields: dict[str, Any] = {"sample": samples[sample][0].well.sample, "metric": metric}
         fields |= {"wells": [each.id for each in usable[sample]], "x": x[sample], "y": y[sample]}
         responses.append(DoseResponse.model_validate(fields | dict(result)))
     return responses

@@ -1,0 +1,69 @@
+"""The commands that analyse a file."""
+
+import json
+
+import pytest
+
+from ogive_service.cli import main
+from tests import servers
+from tests.ogive_service import plates
+from tests.ogive_service.jobs import run
+from tests.ogive_service.test_uploads import TWO_CHANNELS
+
+
+@pytest.fixture(params=["here", "on a server"])
+def ogive(request, tmp_path, monkeypatch, capsys):
+    """Runs the command in a folder with a plate, and returns its status and all that it printed."""
+    url = ["--url", request.getfixturevalue("server_url")] if request.param != "here" else []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    (tmp_path / "plate.csv").write_bytes(plates.export())
+    (tmp_path / "map.csv").write_bytes(plates.layout())
+    return lambda line: (main([*line.split(), *url]), "".join(capsys.readouterr()))
+
+
+def test_a_plate_gives_the_services_results_a_summary_and_a_picture(ogive, client, tmp_path):
+    status, printed = ogive("categorize plate.csv --layout map.csv -o out.json --plot plate.png")
+    job, expected = json.loads((tmp_path / "out.json").read_text()), run(client, plates.request())
+    assert (status, job["results"], job["plate"]) == (0, expected["results"], expected["plate"])
+    assert printed.startswith("19 series: ")
+    assert "EC50 of wt by observed_auc: " in printed
+    assert (tmp_path / "plate.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_formula_is_fitted_and_one_series_drawn(ogive, tmp_path):
+    assert ogive("fit plate.csv --formula a+b*x -o out.xlsx --plot one.svg --series A1")[0] == 0
+    assert (tmp_path / "out.xlsx").read_bytes().startswith(b"PK")
+    assert "A1" in (tmp_path / "one.svg").read_text()
+
+
+def test_errors_in_some_series_still_leave_the_output(ogive, tmp_path):
+    request = {"x": [1, 2], "series": [{"id": "\x1b[31m[red]", "y": [1, 2]}]}
+    (tmp_path / "request.json").write_text(json.dumps(request))
+    status, printed = ogive("categorize request.json -o out.csv")
+    assert (status, "?[31m[red]" in printed, "\x1b" in printed) == (3, True, False)
+    assert "too_few_points" in (tmp_path / "out.csv").read_text("utf-8-sig")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("fit two.csv", "--channel 'GFP'"),
+        ("fit absent.csv", "Cannot read absent.csv"),
+        ("fit plate.csv --model cubic", "options.model: Must be one of"),
+        ("fit plate.csv -o plate.csv", "is an input"),
+    ],
+)
+def test_refused_input_is_named_and_nothing_is_lost(ogive, tmp_path, line, cause):
+    (tmp_path / "two.csv").write_bytes(TWO_CHANNELS)
+    status, printed = ogive(line)
+    assert (status, cause in printed) == (2, True), printed
+    assert (tmp_path / "plate.csv").read_bytes() == plates.export()
+
+
+def test_a_server_that_is_not_there_is_a_failure(capsys, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with servers.unused_port() as port:
+        request = str(servers.ROOT / "examples" / "two_wells.json")
+        assert main(["categorize", request, "--url", f"127.0.0.1:{port}"]) == 1
+    assert "Cannot reach the server" in capsys.readouterr().err
