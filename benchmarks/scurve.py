@@ -13,7 +13,7 @@ from benchmarks import scurve_problems as problems
 from benchmarks.scurve_paper import paper_rss
 
 TRIALS = 500
-COPIES = 20  # of a curve in one call, as a plate would be sent
+COPIES = 96  # of a curve in one call, as a plate would be sent
 PLAIN = {"model": "scurve", "penalty": 0, "anchored": False}
 
 # Each curve, its x, and the number of its phases.

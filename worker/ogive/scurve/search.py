@@ -10,11 +10,14 @@ import numpy as np
 
 from ogive.batch import Floats, Integers
 from ogive.jit import by_address
-from ogive.schemas.requests import Options
+from ogive.schemas.distribution import DistributionOptions
+from ogive.schemas.fit import FitOptions
 from ogive.scurve.descent import best_descent
 from ogive.scurve.projection import FREE, HELD, TARGET, WEIGHT, X, evaluate_projected, new_table
 from ogive.scurve.shape import HALF_WIDTH
 from ogive.scurve.starts import guesses
+
+Options = FitOptions | DistributionOptions
 
 LEAST_PENALTY = 1e-7  # plain least squares: only keeps coinciding components apart from rounding
 WIDEST = 10.0  # half-width, in ranges of x
@@ -119,6 +122,8 @@ class Search:
         random = np.random.default_rng(options.seed) if self._searches_on else None
         for count in range(1, most + 1):
             table, box = self._table(self._summary, count), self._rules.box(count)
+            if count > (options.components or most):
+                quick, random = best, None  # a sum that only widens intervals is not worth more
             starts = self._guesses(table, quick.shapes, box)[: options.starts]
             quick = found = self._best(table, starts, box, ROUGH)
             if random is not None:
