@@ -14,7 +14,7 @@ from benchmarks.scurve_paper import paper_rss
 
 TRIALS = 500
 COPIES = 96  # of a curve in one call, as a plate would be sent
-PLAIN = {"model": "scurve", "penalty": 0, "anchored": False}
+PLAIN = {"model": "scurve", "penalty": 0}
 
 # Each curve, its x, and the number of its phases.
 TRUTHS = {
@@ -68,7 +68,7 @@ def iris():
     for (species, measure), paper in problems.IRIS_RSS.items():
         sample = problems.iris(species, measure)
         count = problems.iris_components(sample)
-        fit = ogive.distribution(sample, components=count, anchored=False, effort="thorough", **raw)
+        fit = ogive.distribution(sample, components=count, effort="thorough", **raw)
         result = ogive.distribution(sample)
         x, density = _finely(sample, result.distribution.support)
         print(
@@ -76,7 +76,9 @@ def iris():
             f"{np.trapezoid(density, x) - 1:<14.0e}{result.distribution.ecdf_distance:<11.3f}"
             f"{np.trapezoid(x * density, x) - sample.mean():.3f}"
         )
-    result = ogive.distribution(problems.iris("setosa", "sepal_length"), components=1, **raw)
+    result = ogive.distribution(
+        problems.iris("setosa", "sepal_length"), components=1, anchored=True, **raw
+    )
     a, m = (result.fit.parameters[name].value for name in "am")
     print(
         f"two-parameter curve, setosa sepal length: a = {a:.4f}, m = {m:.4f}, RSS = "

@@ -40,7 +40,7 @@ def test_iris_gets_a_valid_distribution_and_the_papers_raw_fit(species, measure)
     mean = np.trapezoid(np.multiply(found.x, found.density), found.x)
     assert mean == pytest.approx(sample.mean(), abs=0.05)
 
-    paper = {"raw": True, "centers": "mode", "anchored": False, "effort": "thorough"}
+    paper = {"raw": True, "centers": "mode", "effort": "thorough"}
     raw = ogive.distribution(sample, components=iris_components(sample), **paper)
     assert raw.fit.rss <= 1.005 * IRIS_RSS[species, measure]
 
@@ -48,7 +48,7 @@ def test_iris_gets_a_valid_distribution_and_the_papers_raw_fit(species, measure)
 @needs_reference_files
 def test_the_two_parameter_curve_of_setosa_sepal_length():
     sample = iris("setosa", "sepal_length")
-    result = ogive.distribution(sample, raw=True, centers="mode", components=1)
+    result = ogive.distribution(sample, raw=True, centers="mode", components=1, anchored=True)
     found = [result.fit.parameters[name].value for name in ("center_1", "offset", "a", "m")]
     assert [*found, result.fit.rss] == pytest.approx([5, 0.56, 7.0465, 1.7157, 0.023753], rel=5e-5)
     peak = result.distribution.normalized_peak

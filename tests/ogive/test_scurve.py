@@ -5,7 +5,7 @@ from scipy.special import expit
 import ogive
 from benchmarks.scurve_problems import CURVE_RSS, CURVES, LOGISTIC_ERRORS, diauxic, gompertz
 
-PLAIN = {"penalty": 0, "anchored": False}
+PLAIN = {"penalty": 0}
 
 
 def scurve(x, y, **options):
@@ -105,13 +105,15 @@ def test_cancelling_weights_leave_the_metrics_determined():
 
 def test_the_two_parameter_curve_passes_through_its_centre():
     x = np.linspace(-3, 4, 36)  # the steepest segment is from 0.4 to 0.6
-    fit = scurve(x, 2 + s_curve(x - 0.5, 3, -1.5), components=1, centers="steepest").fit
+    fit = scurve(
+        x, 2 + s_curve(x - 0.5, 3, -1.5), components=1, centers="steepest", anchored=True
+    ).fit
     found = {name: fit.parameters[name] for name in ("a", "m", "offset", "center_1")}
     assert [each.value for each in found.values()] == pytest.approx([3, -1.5, 2, 0.5], rel=1e-4)
     assert [each.stderr is None for each in found.values()] == [False, False, True, True]
 
     x, y = CURVES["logistic"]
-    curve = scurve(x, y, components=1, centers="steepest", at=[-0.05]).fit.curve
+    curve = scurve(x, y, components=1, centers="steepest", anchored=True, at=[-0.05]).fit.curve
     assert curve.y == pytest.approx([(y[49] + y[50]) / 2])
 
 
@@ -129,7 +131,7 @@ def test_the_papers_symbols_give_the_fitted_curve():
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"components": 1}, {"components": 1, "centers": "steepest"}]
+    "options", [{}, {"components": 1}, {"components": 1, "centers": "steepest", "anchored": True}]
 )
 def test_a_straight_line_is_the_limit_where_a_is_zero(options):
     x = np.arange(20.0)

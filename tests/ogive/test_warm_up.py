@@ -24,7 +24,7 @@ for rules in ("adaptive", "sicegar"):
     ogive.categorize(X, rows, rules=rules, detail=True, at=[1], effort="thorough")
 for model in CATALOGUE.keys() - {"formula"}:
     ogive.fit(X, rows, model=model, at=[1], threshold=1, blank=0, starts=5)
-ogive.fit(X, rows, model="scurve", centers="steepest", components=1)
+ogive.fit(X, rows, model="scurve", centers="steepest", components=1, anchored=True)
 ogive.fit(X, rows, model="formula", formula="a + b*x", loss="robust")
 ogive.distribution(rows)
 print(*sorted(loaded() - before))

@@ -18,7 +18,7 @@ class DistributionOptions(Options):
     """The number of S-curves. By default it is chosen by likelihood."""
     centers: Literal["free", "mode"] = "free"
     """`mode` is the paper's rule, which fixes them at the most frequent values."""
-    anchored: bool = Field(True, strict=True)
+    anchored: bool = Field(False, strict=True)
     """With `mode` and one component: the paper's two-parameter curve, through its centre."""
     support: tuple[Number | None, Number | None] | None = None
     """The least and greatest possible values. A null end lies a little beyond the sample."""

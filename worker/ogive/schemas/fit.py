@@ -71,7 +71,7 @@ class FitOptions(Options):
     """For `scurve`: how many S-curves to add up. By default BIC decides."""
     centers: Literal["free", "steepest"] = "free"
     """For `scurve`: fit the centres, or put them on the steepest segments as the paper does."""
-    anchored: StrictBool = True
+    anchored: StrictBool = False
     """With `steepest` and one component: the paper's two-parameter curve, through its centre."""
     penalty: Annotated[Number, Field(ge=0, le=1000)] | None = None
     """For `scurve`: how hard cancelling weights are shrunk. 0 is plain least squares."""

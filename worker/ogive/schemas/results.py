@@ -52,6 +52,12 @@ class EstimateRows(Mapping[str, Estimate]):
     def __len__(self) -> int:
         return len(self._places)
 
+    def __or__(self, other: Mapping[str, Estimate]) -> dict[str, Estimate]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[str, Estimate]) -> dict[str, Estimate]:
+        return {**other, **self}
+
     def __repr__(self) -> str:
         return repr(dict(self))
 
