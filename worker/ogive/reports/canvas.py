@@ -1,0 +1,102 @@
+"""What all pictures share. Each is its own Figure, so that threads can draw side by side."""
+
+import io
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from ogive.batch import Floats
+from ogive.reports import Document, lookup
+
+DOTS_PER_INCH = 160
+INK, GREY, PALE = "#1f2933", "#66707a", "#d5dade"
+# Okabe and Ito's colours, which most colour-blind readers can tell apart.
+BLUE, RED, GREEN, ORANGE, PINK, SKY = (
+    *("#0072b2", "#d55e00", "#009e73"),
+    *("#e69f00", "#cc79a7", "#56b4e9"),
+)
+NOT_ANALYSED = "not analysed"
+
+
+@dataclass(frozen=True)
+class Look:
+    """The marker tells outcomes apart where there is no colour."""
+
+    colour: str
+    marker: str
+
+
+LOOKS = {
+    "sigmoidal": Look(BLUE, "o"),
+    "double_sigmoidal": Look(RED, "^"),
+    "ambiguous": Look(GREEN, "D"),
+    "no_signal": Look(GREY, "_"),
+    "logistic": Look(BLUE, "o"),
+    "gompertz": Look(GREEN, "s"),
+    "richards": Look(ORANGE, "D"),
+    "baranyi": Look(SKY, "v"),
+    "double_sigmoid": Look(RED, "^"),
+    "scurve": Look(PINK, "*"),
+    "error": Look(INK, "x"),
+    NOT_ANALYSED: Look(GREY, "|"),
+}
+# For the outcomes that share a picture only with errors, such as `4pl` and `ok`.
+PLAIN_LOOK = Look(BLUE, "o")
+
+
+def outcome(result: Document | None) -> str:
+    """As in a job's summary."""
+    if result is None:
+        return NOT_ANALYSED
+    name: str = result.get("category") or lookup(result, "fit.model") or result["status"]
+    return "ok" if result.get("distribution") else name
+
+
+def readings(job: Document, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Those that are complete, from left to right. Without any x, they are at 0, 1, 2 and so on."""
+    if job["operation"] in ("forecast", "distribution") and np.isnan(x).all():
+        x = np.arange(y.size, dtype=float)
+    complete = np.isfinite(x) & np.isfinite(y)
+    x, y = x[complete], y[complete]
+    order = x.argsort(kind="stable")
+    return x[order], y[order]
+
+
+def thinned(x: Floats, y: Floats, stretches: int) -> tuple[Floats, Floats]:
+    """A long line as its ends and the extremes of each stretch, so that no spike is lost."""
+    if x.size <= 4 * stretches:
+        return x, y
+    length = -(-x.size // stretches)
+    places = np.arange(stretches * length).clip(max=x.size - 1).reshape(stretches, length)
+    extremes = np.column_stack([y[places].argmin(axis=1), y[places].argmax(axis=1)])
+    kept = np.union1d(np.take_along_axis(places, extremes, axis=1), [0, x.size - 1])
+    return x[kept], y[kept]
+
+
+def printable(text: str, most: int) -> str:
+    """A user's text on one line of at most so many characters, all of which XML allows."""
+    text = "".join(each if each.isprintable() else " " for each in text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 - most + 1 :]}"
+
+
+def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> Text:
+    """At inches from the top left corner. Dollar signs do not start mathematics."""
+    width, height = figure.get_size_inches()
+    style = {"color": INK, "va": "baseline"} | style
+    return figure.text(x / width, 1 - y / height, text, parse_math=False, usetex=False, **style)
+
+
+def source(job: Document, key: str) -> str:
+    """The `filename`, `channel` or `x_unit` of an uploaded file, or nothing."""
+    return printable(lookup(job, f"provenance.source.{key}") or "", 48)
+
+
+def render(figure: Figure, format: str) -> bytes:
+    if format not in ("svg", "png"):
+        raise ValueError(f"A picture is svg or png, not {format}")
+    file = io.BytesIO()
+    figure.savefig(file, format=format, dpi=DOTS_PER_INCH, facecolor="white")
+    return file.getvalue()

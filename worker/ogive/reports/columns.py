@@ -1,0 +1,177 @@
+"""The table of results: one row for each series, under names that the data cannot change."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ogive.formulas.syntax import parse
+from ogive.models.catalogue import CATALOGUE
+from ogive.reports import Document, lookup
+from ogive.units import METRIC_UNITS
+
+ESTIMATE_FIELDS = ("value", "stderr", "low", "high")
+FIT_QUALITY = ("r_squared", "rss", "aic", "bic", "converged")
+
+_WELL_FIELDS = ("sample", "group", "concentration", "blank", "excluded", "subtracted")
+_CATEGORIZE_METRICS = (
+    *("baseline", "maximum", "midpoint", "midpoint_level", "slope", "lag", "rise_time"),
+    *("reach_maximum", "final_level", "x_at_maximum", "decline_start", "decline_midpoint"),
+    *("decline_midpoint_level", "decline_slope", "decline_time", "decline_end"),
+)
+_MEASURED = {"x_at_threshold"}.union(*(entry.metrics for entry in CATALOGUE.values()))
+_FIT_METRICS = tuple(name for name in METRIC_UNITS if name in _MEASURED)
+_FORECAST_METRICS = (
+    "maximum",
+    "final_level",
+    "x_at_threshold",
+)
+_PROBABILITIES = ("0.025", "0.05", "0.1", "0.25", "0.5", "0.75", "0.9", "0.95", "0.975")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is any JSON value. The rows can be read once."""
+
+    name: str
+    header: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Neighbouring columns, and how their cells are taken from a document."""
+
+    names: Sequence[str]
+    cells: Callable[[Document], Sequence[Any]]
+    estimates: frozenset[tuple[str, str]] = frozenset()  # the path and key of each that is shown
+
+
+def fields(path: str, keys: Sequence[str], prefix: str = "") -> Columns:
+    """Fields of the object at `path`."""
+
+    def cells(document: Document) -> list[Any]:
+        found = lookup(document, path) or {}
+        return [found.get(key) for key in keys]
+
+    return Columns([prefix + key for key in keys], cells)
+
+
+def estimates(path: str, keys: Sequence[str], prefix: str = "") -> Columns:
+    def cells(document: Document) -> list[Any]:
+        found = lookup(document, path) or {}
+        each = [found.get(key) or {} for key in keys]
+        return [estimate.get(field) for estimate in each for field in ESTIMATE_FIELDS]
+
+    # A dot, since a formula may well have parameters named both k and k_low.
+    suffixes = ("", *(f".{field}" for field in ESTIMATE_FIELDS[1:]))
+    names = [prefix + key + suffix for key in keys for suffix in suffixes]
+    return Columns(names, cells, frozenset((path, key) for key in keys))
+
+
+def parameters(*models: str, extra: Sequence[str] = ()) -> Columns:
+    names = [name for model in models for name in CATALOGUE[model].parameters]
+    return estimates("fit.parameters", list(dict.fromkeys([*names, *extra])), "parameters.")
+
+
+def _notices(document: Document) -> list[Any]:
+    warnings = document.get("warnings") or []
+    return [
+        lookup(document, "error.code"),
+        lookup(document, "error.message"),
+        ", ".join(warning["code"] for warning in warnings) or None,
+        " ".join(warning["message"] for warning in warnings) or None,
+    ]
+
+
+NOTICES = Columns(("error", "error.message", "warnings", "warnings.messages"), _notices)
+
+
+def _forecast_step(name: str, step: int) -> Columns:
+    keys = ("x", "y", "low", "high")
+
+    def cells(result: Document) -> list[Any]:
+        forecast = result.get("forecast")
+        return [forecast[key][step] if forecast else None for key in keys]
+
+    return Columns([f"{name}.{key}" for key in keys], cells)
+
+
+def _shape(result: Document) -> list[Any]:
+    found = result.get("distribution")
+    if found is None:
+        return [None] * 5
+    mode = lookup(result, "fit.metrics.x_at_max_slope.value")
+    return [mode, len(found["modes"]), *found["support"], found["normalized_peak"]["value"]]
+
+
+def _findings(job: Document) -> list[Columns]:
+    match job["operation"]:
+        case "categorize":
+            return [
+                fields("", ("category", "reason")),
+                fields("fit", ("model",)),
+                estimates("fit.metrics", _CATEGORIZE_METRICS),
+                fields("fit", FIT_QUALITY),
+                parameters("logistic", "double_sigmoid"),
+            ]
+        case "fit":
+            formula = lookup(job, "provenance.options.formula")
+            return [
+                fields("fit", ("model",)),
+                fields("", ("components",)),
+                estimates("fit.metrics", _FIT_METRICS),
+                fields("fit", FIT_QUALITY),
+                parameters(*CATALOGUE, extra=parse(formula).parameters if formula else ()),
+            ]
+        case "distribution":
+            return [
+                fields("", ("components",)),
+                Columns(
+                    ("mode", "modes", "support.low", "support.high", "normalized_peak"), _shape
+                ),
+                fields("distribution", ("peak_density", "negative_mass", "ecdf_distance")),
+                estimates("distribution.quantiles", _PROBABILITIES, "quantile_"),
+                fields("fit", ("r_squared", "rss", "converged")),
+            ]
+        case "forecast":
+            return [
+                _forecast_step("next", 0),
+                _forecast_step("last", -1),
+                estimates("metrics", _FORECAST_METRICS),
+                fields("", ("period", "step")),
+                fields("backtest", ("horizon", "origins", "mae", "rmse", "naive_mae"), "backtest."),
+                fields("lrf", ("transform", "order", "regressor", "block"), "lrf."),
+            ]
+    raise ValueError(f"There is no table for the operation {job['operation']}")
+
+
+def tabulate(name: str, columns: Sequence[Columns], documents: Iterable[Document]) -> Table:
+    header = [title for each in columns for title in each.names]
+    rows = ([cell for each in columns for cell in each.cells(row)] for row in documents)
+    return Table(name, header, rows)
+
+
+def results_table(job: Document, results: Sequence[Document]) -> Table:
+    keys = dict.fromkeys(key for result in results for key in result["metadata"])
+    columns = [
+        fields("", ("id", "status")),
+        fields("well", _WELL_FIELDS),
+        *_findings(job),
+        NOTICES,
+        fields("metadata", list(keys), "metadata."),
+    ]
+    return tabulate("Results", columns, results)
+
+
+def other_estimates(job: Document, results: Sequence[Document]) -> Table:
+    """Those without a column, such as an S-curve's parameters, whose number depends on the data."""
+    shown = frozenset().union(*(each.estimates for each in _findings(job)))
+
+    def rows() -> Iterator[list[Any]]:
+        for result in results:
+            for path in ("fit.parameters", "fit.metrics", "metrics"):
+                for key, estimate in (lookup(result, path) or {}).items():
+                    if (path, key) not in shown:
+                        yield [result["id"], key, *(estimate[name] for name in ESTIMATE_FIELDS)]
+
+    return Table("Other estimates", ("id", "name", *ESTIMATE_FIELDS), rows())

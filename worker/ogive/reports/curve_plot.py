@@ -1,0 +1,140 @@
+"""The panels of a fitted curve: readings, fit, band, landmarks and residuals."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from ogive.batch import Floats
+from ogive.reports import Document, lookup
+from ogive.reports.canvas import GREY, INK, LOOKS, PLAIN_LOOK, outcome
+from ogive.reports.doses import DoseAxis
+
+LINE_STRETCHES = 1_000  # about the pixels across a panel
+_MANY_READINGS = 5_000  # more are embedded in an SVG as one image
+_MOST_DOSE_TICKS = 8
+# The band and the levels may widen the view by this share of the readings' range, and no more.
+_REACH = 0.3
+_LANDMARKS = {
+    "lag": ">",
+    "midpoint": "o",
+    "ec50": "o",
+    "x_at_maximum": "^",
+    "decline_midpoint": "v",
+    "x_at_threshold": "D",
+}
+_LEVELS = {"baseline": ":", "maximum": "--", "final_level": "-."}
+
+
+def describe(name: str, estimate: Document) -> str:
+    value, low, high = estimate["value"], estimate["low"], estimate["high"]
+    if low is None or high is None:
+        return f"{name} {value:.4g}"
+    # Digits enough to tell the ends of the interval from the value.
+    digits = next((n for n in range(4, 10) if f"{low:.{n}g}" != f"{high:.{n}g}"), 4)
+    return f"{name} {value:.{digits}g}\n({low:.{digits}g} to {high:.{digits}g})"
+
+
+def draw_readings(axes: Axes, x: Floats, y: Floats, **style: Any) -> None:
+    size = float(np.clip(30 / math.sqrt(x.size or 1), 1.5, 4))
+    many = x.size > _MANY_READINGS
+    axes.plot(x, y, "o", ms=size, mew=0, color=INK, alpha=0.7, rasterized=many, **style)
+
+
+def draw_band(axes: Axes, x: Floats, low: Floats, high: Floats, colour: str, label: str) -> None:
+    if np.isfinite(low + high).any():
+        axes.fill_between(x, low, high, color=colour, alpha=0.22, lw=0, label=label)
+
+
+def draw_fit(
+    main: Axes,
+    below: Axes,
+    result: Document,
+    x: Floats,
+    y: Floats,
+    axis: DoseAxis | None,
+    level: str,
+) -> None:
+    fit, colour = result["fit"], LOOKS.get(outcome(result), PLAIN_LOOK).colour
+    curve = np.array([fit["curve"][key] for key in ("x", "y", "low", "high")], dtype=float)
+    curve = curve[:, curve[0].argsort()]
+    residuals = y - np.interp(x, curve[0], curve[1], left=np.nan, right=np.nan)
+    at, fitted, low, high = curve[:, (curve[0] >= x[0]) & (curve[0] <= x[-1])]
+    label = f"{fit['model']} fit"
+    if fit["r_squared"] is not None:
+        label += f"\nR² = {fit['r_squared']:.4f}"
+
+    places = axis.place(at) if axis else at
+    scaled = places >= axis.start - 1e-9 if axis else np.full(at.size, True)
+    main.plot(places[scaled], fitted[scaled], color=colour, lw=1.6, label=label)
+    draw_band(main, places[scaled], low[scaled], high[scaled], colour, f"{level} confidence band")
+    if axis and axis.zero is not None and at[:1].tolist() == [0]:
+        stub = axis.zero + (axis.start - axis.zero) * np.array([-0.25, 0.25])
+        main.plot(stub, fitted[[0, 0]], color=colour, lw=1.6)
+        draw_band(main, stub, low[[0, 0]], high[[0, 0]], colour, "")
+
+    least, most = (float(extreme(np.append(y, fitted))) for extreme in (np.nanmin, np.nanmax))
+    reach = _REACH * (most - least)
+    _draw_levels(main, fit, least - reach, most + reach)
+    bottom, top = main.get_ylim()
+    if reach:
+        main.set_ylim(max(bottom, least - 1.1 * reach), min(top, most + 1.1 * reach))
+    _draw_landmarks(main, fit, at[scaled], fitted[scaled], axis)
+
+    below.axhline(0, color=colour, lw=0.8)
+    draw_readings(below, axis.place(x) if axis else x, residuals)
+    below.set_ylabel("residual", size=9)
+    below.yaxis.set_major_locator(MaxNLocator(3, symmetric=True))
+    if widest := np.abs(residuals[np.isfinite(residuals)]).max(initial=0):
+        below.set_ylim(-1.15 * widest, 1.15 * widest)
+
+
+def _draw_levels(axes: Axes, fit: Document, least: float, most: float) -> None:
+    drawn = set()
+    for name, dashes in _LEVELS.items():
+        value = lookup(fit, f"metrics.{name}.value")
+        if value is not None and least <= value <= most and f"{value:.4g}" not in drawn:
+            drawn.add(f"{value:.4g}")
+            axes.axhline(
+                value, color=GREY, lw=0.7, ls=dashes, zorder=1, label=f"{name} {value:.4g}"
+            )
+
+
+def _draw_landmarks(
+    axes: Axes, fit: Document, at: Floats, fitted: Floats, axis: DoseAxis | None
+) -> None:
+    """Each stands on the curve. One beyond the readings is only listed."""
+    for name, marker in _LANDMARKS.items():
+        value = lookup(fit, f"metrics.{name}.value")
+        if value is None:
+            continue
+        label = describe(name, fit["metrics"][name])
+        if not at.size or not at[0] <= value <= at[-1]:
+            axes.plot([], [], " ", label=f"{label}\nbeyond the readings")
+            continue
+        place, height = math.log10(value) if axis else value, np.interp(value, at, fitted)
+        axes.plot([place, place], [axes.get_ylim()[0], height], color=GREY, lw=0.5, scaley=False)
+        axes.plot(place, height, marker, ms=7, mfc="white", mec=INK, mew=1.1, label=label)
+
+
+def mark_doses(axes: Axes, axis: DoseAxis) -> None:
+    """Label the axis in doses, and break it between 0 and the rest."""
+    decades = np.arange(math.floor(axis.start), math.ceil(axis.end) + 1)
+
+    def ticks(multiples: range | tuple[int, ...]) -> Floats:
+        places: Floats = np.add.outer(decades, np.log10(multiples)).ravel()
+        return places[(places >= axis.start - 1e-9) & (places <= axis.end + 1e-9)]
+
+    choices = (ticks((1,)), ticks((1, 2, 5)), ticks(range(1, 10)))
+    major = next((each for each in choices if each.size > 2), np.unique([axis.start, axis.end]))
+    stride = math.ceil(major.size / _MOST_DOSE_TICKS)
+    labels = {place: f"{10**place:.4g}" for place in major[::stride].tolist()}
+    if axis.zero is not None:
+        labels[axis.zero] = "0"
+        gap = (axis.zero + axis.start) / 2
+        sign = axes.text(gap, 0, "//", size=8, ha="center", va="center", backgroundcolor="white")
+        sign.set_transform(axes.get_xaxis_transform())
+    axes.set_xticks(list(labels), list(labels.values()))
+    axes.set_xticks(choices[-1 if stride == 1 else 0], minor=True)

@@ -1,0 +1,197 @@
+"""A whole plate as small curves. They share one axes, since an axes costs more than its curve."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+from xml.sax.saxutils import escape
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from ogive import limits
+from ogive.batch import Batch, Floats
+from ogive.reports import Document, TooLargeError, lookup
+from ogive.reports.arrangement import Arrangement, arrange
+from ogive.reports.canvas import (
+    GREY,
+    INK,
+    LOOKS,
+    PLAIN_LOOK,
+    Look,
+    outcome,
+    printable,
+    render,
+    source,
+    write,
+)
+from ogive.reports.sketches import Sketches, sketch
+
+MAX_SERIES = 4_000
+
+# Lengths are in inches, from the top left corner.
+_USUAL_WIDTH, _LEAST_WIDTH = 10.0, 7.5
+_NARROWEST_WELL, _NARROWEST_NAMED, _WIDEST_WELL = 0.36, 0.6, 2.0
+_LEFT, _RIGHT, _TOP, _LINE = 0.45, 0.2, 0.7, 0.24
+_CHARACTER = 0.009  # its usual width, for each point of the font's size
+_POINTS_PER_INCH = 72
+# As shares of a well.
+_ASPECT, _GAP, _PADDING, _NAME = 0.75, 0.035, 0.1, 0.18
+_TINT = 0.11
+_ROLES = {"blank": Look(INK, "s"), "excluded": Look(INK, "X")}
+
+
+@dataclass(frozen=True)
+class _Wells:
+    corners: Floats  # [series, x or y] of the top left
+    size: Floats
+
+    def at(self, x: float, y: float) -> Floats:
+        """The same spot in each, as shares of its width and height."""
+        return self.corners + self.size * (x, y)
+
+
+def draw_plate(job: Document, results: Sequence[Document], batch: Batch, format: str) -> bytes:
+    if len(batch) > MAX_SERIES:
+        raise TooLargeError(
+            f"One picture holds at most {MAX_SERIES:,} series, and this job has {len(batch):,}. "
+            "Draw one series, or send a plate at a time."
+        )
+    by_id = {result["id"]: result for result in results}
+    matched = [by_id.get(name) for name in batch.ids]
+    outcomes = [outcome(result) for result in matched]
+    roles = {role: [bool(lookup(each, f"well.{role}")) for each in matched] for role in _ROLES}
+    layout = arrange(batch.ids)
+    is_plate = bool(layout.row_names)
+    sketches = sketch(job, matched, batch, is_plate)
+
+    rows, columns = layout.shape
+    narrowest = _NARROWEST_WELL if is_plate else _NARROWEST_NAMED
+    size = np.clip(_USUAL_WIDTH / columns, narrowest, _WIDEST_WELL) * np.array([1, _ASPECT])
+    wells = _Wells(np.column_stack([layout.columns, layout.rows]) * size + (_LEFT, _TOP), size)
+    width = max(_LEFT + columns * size[0] + _RIGHT, _LEAST_WIDTH)
+    key = _key(outcomes, roles, width, top=_TOP + rows * size[1] + _LINE)
+    height = key[-1][1] + 2 * _LINE
+
+    figure = Figure((width, height))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    axes.set_axis_off()
+    _draw_wells(axes, wells, outcomes, roles)
+    _draw_curves(axes, wells, outcomes, sketches, headroom=0 if is_plate else _NAME)
+    _name_wells(figure, wells, layout, batch.ids)
+    for x, y, name, label in key:
+        _mark(axes, np.array([[x, y]]), name, 6)
+        write(figure, x + 0.11, y + 0.04, label, size=9)
+    title = (source(job, "filename"), source(job, "channel"), job["operation"])
+    write(figure, _LEFT, 0.32, " · ".join(filter(None, title)), size=11, weight="bold")
+    subtracted = any(lookup(each, "well.subtracted") is not None for each in matched)
+    caption = sketches.caption + " Blanks were subtracted." * subtracted
+    write(figure, _LEFT, height - 0.7 * _LINE, caption, size=8, color=GREY)
+
+    picture = render(figure, format)
+    if format == "png":
+        return picture
+    drawing, closing, _ = picture.rpartition(b"</svg>")
+    return drawing + _targets(wells, batch.ids, outcomes, width, height).encode() + closing
+
+
+def _look(name: str) -> Look:
+    return _ROLES.get(name) or LOOKS.get(name, PLAIN_LOOK)
+
+
+def _key(
+    outcomes: list[str], roles: dict[str, list[bool]], width: float, top: float
+) -> list[tuple[float, float, str, str]]:
+    """The x, y, name and label of each entry of the legend."""
+    found = Counter(outcomes)
+    counts = {name: found[name] for name in (*(found.keys() - LOOKS), *LOOKS)}
+    counts |= {role: sum(flags) for role, flags in roles.items()}
+    entries, x, y = [], _LEFT, top
+    for name, count in counts.items():
+        if count:
+            label = f"{name} ({count:,})"
+            length = 0.3 + len(label) * 9 * _CHARACTER
+            if x + length > width:
+                x, y = _LEFT, y + _LINE
+            entries.append((x + 0.07, y, name, label))
+            x += length
+    return entries
+
+
+def _mark(axes: Axes, places: Floats, name: str, size: float) -> None:
+    look = _look(name)
+    face = "white" if name in _ROLES else look.colour
+    marks = Line2D(*places.T, ls="", marker=look.marker, ms=size, mfc=face, mec=look.colour)
+    marks.set(markeredgewidth=size / (9 if name in _ROLES else 6), zorder=3)
+    axes.add_artist(marks)
+
+
+def _draw_wells(
+    axes: Axes, wells: _Wells, outcomes: list[str], roles: dict[str, list[bool]]
+) -> None:
+    near, far = _GAP, 1 - _GAP
+    ring = [(near, near), (far, near), (far, far), (near, far)]
+    boxes = np.stack([wells.at(*corner) for corner in ring], axis=1)
+    size = float(np.clip(wells.size[0] * 6.5, 3, 6))
+    inset = size / _POINTS_PER_INCH
+    for name in dict.fromkeys(outcomes):
+        chosen = np.array(outcomes) == name
+        red, green, blue = 1 - _TINT * (1 - np.array(to_rgb(_look(name).colour)))
+        outline = Path.make_compound_path_from_polys(boxes[chosen])
+        axes.add_artist(PathPatch(outline, facecolor=(red, green, blue), linewidth=0))
+        _mark(axes, wells.at(near, near)[chosen] + inset, name, size)
+    for place, (role, flags) in enumerate(roles.items()):
+        spots = wells.at(far, near) + np.array([-1 - 1.5 * place, 1]) * inset
+        _mark(axes, spots[flags], role, size)
+
+
+def _draw_curves(
+    axes: Axes, wells: _Wells, outcomes: list[str], sketches: Sketches, headroom: float
+) -> None:
+    origins = wells.at(_PADDING, 1 - _PADDING)
+    extent = wells.size * (1 - 2 * _PADDING, 2 * _PADDING + headroom - 1)
+    lines = [origin + line * extent for origin, line in zip(origins, sketches.lines, strict=True)]
+    parts = list(zip(lines, sketches.forecast_starts, strict=True))
+    forecasts = [line[start - 1 :] for line, start in parts if start < len(line)]
+    curves = LineCollection(
+        [line[:start] for line, start in parts] + forecasts,
+        colors=[_look(name).colour for name in outcomes] + [INK] * len(forecasts),
+        linewidths=float(np.clip(wells.size[0] * 1.4, 0.7, 1.3)),
+        zorder=2,
+    )
+    axes.add_collection(curves, autolim=False)
+
+
+def _name_wells(figure: Figure, wells: _Wells, layout: Arrangement, ids: list[str]) -> None:
+    width, height = wells.size
+    for row, name in enumerate(layout.row_names):
+        write(figure, _LEFT - 0.15, _TOP + (row + 0.5) * height + 0.04, name, size=9, ha="center")
+    for column, name in enumerate(layout.column_names):
+        write(figure, _LEFT + (column + 0.5) * width, _TOP - 0.06, name, size=9, ha="center")
+    if not layout.row_names:
+        size = float(np.clip(width * 7, 5, 8))
+        room = int(0.62 * width / (size * _CHARACTER))
+        for (x, y), name in zip(wells.at(0.5, _GAP), ids, strict=True):
+            baseline = y + 1.2 * size / _POINTS_PER_INCH
+            write(figure, x, baseline, printable(name, room), size=size, ha="center")
+
+
+def _targets(wells: _Wells, ids: list[str], outcomes: list[str], *page: float) -> str:
+    """An invisible layer with a rectangle for each series. Ids are percent-encoded, as in a URL."""
+    width, height = wells.size
+    rectangles = (
+        f'<rect data-series="{quote(name, safe="")}" x="{x:.3f}" y="{y:.3f}" width="{width:.3f}" '
+        f'height="{height:.3f}"><title>{escape(printable(name, limits.MAX_ID_LENGTH))}: {found}'
+        "</title></rect>\n"
+        for (x, y), name, found in zip(wells.corners.tolist(), ids, outcomes, strict=True)
+    )
+    return (
+        f'<svg id="wells" xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {page[0]:.3f} '
+        f'{page[1]:.3f}" fill="none" pointer-events="all">\n{"".join(rectangles)}</svg>\n'
+    )

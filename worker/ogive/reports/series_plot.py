@@ -1,0 +1,178 @@
+"""One series: its frame and words, and the panels of a forecast or a distribution."""
+
+import textwrap
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ogive.batch import Floats
+from ogive.reports import Document, TooLargeError, lookup
+from ogive.reports.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    RED,
+    outcome,
+    printable,
+    readings,
+    render,
+    source,
+    thinned,
+    write,
+)
+from ogive.reports.curve_plot import (
+    LINE_STRETCHES,
+    describe,
+    draw_band,
+    draw_fit,
+    draw_readings,
+    mark_doses,
+)
+from ogive.reports.doses import DoseAxis, has_doses
+
+# Lengths are in inches, from the top left corner.
+_WIDTH, _LEFT, _PANEL_WIDTH = 8.0, 0.85, 4.9
+_PANEL_HEIGHT, _RESIDUALS_HEIGHT, _BETWEEN, _BOTTOM, _LINE = 3.1, 0.85, 0.2, 0.6, 0.17
+_CHARACTERS_PER_LINE, _MOST_LINES = 108, 4
+_LARGEST = 1e300  # beyond this, laying out the ticks overflows
+_FEWEST_BINS, _MOST_BINS = 5, 80
+
+
+def draw_series(job: Document, result: Document, x: Floats, y: Floats, format: str) -> bytes:
+    x, y = readings(job, x, y)
+    if np.abs([x, y]).max(initial=0) > _LARGEST:
+        raise TooLargeError(f"Values over {_LARGEST:g} cannot be drawn. Send them in larger units.")
+    is_sample = job["operation"] == "distribution"
+    has_curve = not is_sample and lookup(result, "fit.curve") is not None
+    notes = _notes(result)
+    top = 0.6 + len(notes) * _LINE
+    height = top + _PANEL_HEIGHT + has_curve * (_BETWEEN + _RESIDUALS_HEIGHT) + _BOTTOM
+    figure = Figure((_WIDTH, height))
+    write(figure, _LEFT, 0.32, _title(result), size=11, weight="bold")
+    for line, note in enumerate(notes):
+        write(figure, _LEFT, 0.53 + line * _LINE, note, size=8.5, color=GREY)
+
+    main = lowest = _panel(figure, top, _PANEL_HEIGHT)
+    level = f"{100 * (lookup(job, 'provenance.options.level') or 0.95):g} %"
+    unit, quantity = source(job, "x_unit"), source(job, "channel") or "y"
+    if lookup(result, "well.subtracted") is not None:
+        quantity += ", less the blank"
+    across = "dose" if has_doses(job) else "time" if unit == "h" else "x"
+    across += f" ({unit})" * bool(unit)
+    if is_sample:
+        _draw_distribution(main, result, y, level)
+        across, quantity = quantity, "density"
+    elif result.get("forecast"):
+        _draw_forecast(main, job, result, x, y, level)
+    else:
+        axis = DoseAxis.of(x) if has_doses(job) else None
+        draw_readings(main, axis.place(x) if axis else x, y, label="readings")
+        if has_curve:
+            lowest = _panel(figure, top + _PANEL_HEIGHT + _BETWEEN, _RESIDUALS_HEIGHT, main)
+            draw_fit(main, lowest, result, x, y, axis, level)
+        if axis:
+            mark_doses(lowest, axis)
+    main.set_ylabel(quantity, size=9, parse_math=False)
+    lowest.set_xlabel(across, size=9, parse_math=False)
+    if y.size:
+        main.legend(
+            loc="upper left",
+            bbox_to_anchor=(1.01, 1.02),
+            frameon=False,
+            fontsize=8,
+            labelspacing=0.7,
+        )
+    return render(figure, format)
+
+
+def _title(result: Document) -> str:
+    name = printable(result["id"], 30)
+    if sample := lookup(result, "well.sample"):
+        concentration = lookup(result, "well.concentration")
+        dose = "" if concentration is None else f", {concentration:g}"
+        name += f" ({printable(sample, 22)}{dose})"
+    found = outcome(result)
+    return name if found == "ok" else f"{name}: {found}"
+
+
+def _notes(result: Document) -> list[str]:
+    reason = result.get("reason") or lookup(result, "error.message") or ""
+    notes = textwrap.wrap(printable(reason, 1000), _CHARACTERS_PER_LINE, max_lines=_MOST_LINES)
+    # Extrapolation is about the places asked for the picture, which shows none beyond the readings.
+    codes = [each["code"] for each in result["warnings"] if each["code"] != "extrapolation"]
+    if codes:
+        notes += textwrap.wrap(f"Warnings: {', '.join(codes)}.", _CHARACTERS_PER_LINE)
+    return notes
+
+
+def _panel(figure: Figure, top: float, height: float, below: Axes | None = None) -> Axes:
+    page = figure.get_figheight()
+    box = (_LEFT / _WIDTH, 1 - (top + height) / page, _PANEL_WIDTH / _WIDTH, height / page)
+    axes = figure.add_axes(box, sharex=below)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=8)
+    axes.ticklabel_format(scilimits=(-3, 6), useMathText=False)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.get_offset_text().set_fontsize(8)
+    if below is not None:
+        below.tick_params(labelbottom=False)
+    return axes
+
+
+def _draw_forecast(
+    axes: Axes, job: Document, result: Document, x: Floats, y: Floats, level: str
+) -> None:
+    ahead, expected, low, high = (
+        np.array(result["forecast"][key]) for key in ("x", "y", "low", "high")
+    )
+    axes.plot(*thinned(x, y, LINE_STRETCHES), color=INK, lw=1, label="readings")
+    if ahead.size == 1:
+        axes.plot(ahead, expected, "o", color=BLUE, label="forecast")
+        axes.vlines(ahead, low, high, color=BLUE, label=f"{level} prediction interval")
+    else:
+        axes.plot(ahead, expected, color=BLUE, lw=1.6, ls="--", label="forecast")
+        draw_band(axes, ahead, low, high, BLUE, f"{level} prediction band")
+    axes.axvline(x[-1], color=PALE, lw=0.8, zorder=0)
+    threshold = lookup(job, "provenance.options.threshold")
+    if threshold is not None:
+        axes.axhline(threshold, color=GREY, lw=0.8, ls=":", label=f"threshold {threshold:g}")
+        crossing = lookup(result, "metrics.x_at_threshold")
+        if lookup(crossing, "value") is not None:
+            label = describe("x_at_threshold", crossing)
+            axes.plot(crossing["value"], threshold, "D", color=RED, mfc="white", label=label)
+
+
+def _draw_distribution(axes: Axes, result: Document, sample: Floats, level: str) -> None:
+    if sample.size:
+        edges = _bin_edges(sample)
+        heights = np.histogram(sample, edges)[0] / sample.size / np.diff(edges)
+        axes.stairs(heights, edges, fill=True, color=PALE, label=f"{sample.size:,} values")
+    found = result.get("distribution")
+    if found is None:
+        return
+    axes.plot(found["x"], found["density"], color=BLUE, lw=1.6, label="fitted density")
+    if modes := found["modes"]:
+        places, peaks = ([mode[key] for mode in modes] for key in ("x", "density"))
+        listed = ", ".join(f"{place:.4g}" for place in places)
+        label = textwrap.fill(f"{'modes' if modes[1:] else 'mode'} {listed}", 26)
+        axes.plot(places, peaks, "^", color=RED, mfc="white", label=label)
+    median = found["quantiles"]["0.5"]
+    if median["value"] is not None:
+        axes.axvline(median["value"], color=INK, lw=0.8, ls="--", label=describe("median", median))
+        axes.plot([], [], " ", label=f"{level} interval in brackets")
+
+
+def _bin_edges(sample: Floats) -> Floats:
+    """Rice's rule. Rounded values get whole steps to a bin, or the bars would form a comb."""
+    values = np.unique(sample)
+    count = int(np.clip(2 * sample.size ** (1 / 3), _FEWEST_BINS, _MOST_BINS))
+    if values.size == 1:
+        half = abs(values[0]) / 100 or 0.5
+        return np.array([values[0] - half, values[0] + half])
+    span, step = values[-1] - values[0], np.diff(values).min()
+    width = step * np.ceil(span / count / step) if values.size < sample.size else span / count
+    bins = int((span + step / 2) // width) + 1
+    edges: Floats = np.unique(values[0] - min(step, width) / 2 + width * np.arange(bins + 1))
+    return edges
