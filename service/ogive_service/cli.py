@@ -1,17 +1,20 @@
 """The `ogive` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
-import logging
 import os
 import signal
 import socket
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
 from ogive_service.analysis.arguments import SUMMARIES, add_arguments
+
+if TYPE_CHECKING:
+    from ogive_worker.settings import Settings
 
 # Each worker holds its own copy of the compiled kernels, so a large machine is not filled unasked.
 _MOST_DEFAULT_WORKERS = 8
@@ -19,7 +22,6 @@ _MOST_DEFAULT_WORKERS = 8
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
 
     from ogive_worker.settings import StartupError
 
@@ -33,24 +35,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
 
 
-def _serve(options: argparse.Namespace) -> int:
-    from ogive_service.supervisor.serve import serve
+def _start() -> "Settings":
+    from ogive_worker.logs import start_logging
     from ogive_worker.settings import read_settings
 
-    serve(read_settings(), options.host, options.port, options.workers, options.data_dir)
+    settings = read_settings()
+    start_logging(settings.log_format)
+    return settings
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from ogive_service.supervisor.serve import serve
+
+    serve(_start(), options.host, options.port, options.workers, options.data_dir)
     return 0
 
 
 def _api(options: argparse.Namespace) -> int:
     from ogive_service.api.server import run_api
     from ogive_service.listener import address_of, listen
-    from ogive_worker.settings import read_settings
     from ogive_worker.store.connection import checked_url
 
-    settings = read_settings()
+    settings = _start()
     url = checked_url(settings)
     if options.fd is None:
-        listener = listen(options.host, options.port)
+        listener = listen(options.host, options.port, settings)
         print(f"The Ogive API is listening at {address_of(listener)}", flush=True)
     else:
         listener = socket.socket(fileno=options.fd)
@@ -59,16 +68,22 @@ def _api(options: argparse.Namespace) -> int:
 
 
 def _worker(options: argparse.Namespace) -> int:
-    from ogive_worker.settings import read_settings
     from ogive_worker.worker import work
 
-    return 0 if work(read_settings(), options.compile_lock) else 1
+    return 0 if work(_start(), options.compile_lock, express=options.express) else 1
+
+
+def _compile(options: argparse.Namespace) -> int:
+    from ogive.operations import OPERATIONS
+
+    for operation in OPERATIONS.values():
+        operation.warm_up()
+    return 0
 
 
 def _analyse(options: argparse.Namespace) -> int:
     from ogive_service.analysis.command import analyse
 
-    logging.getLogger().setLevel(logging.WARNING)
     return analyse(options)
 
 
@@ -117,9 +132,13 @@ def _parser() -> argparse.ArgumentParser:
     api.set_defaults(command=_api)
 
     worker = commands.add_parser("worker", help="run one worker on OGIVE_REDIS_URL")
+    worker.add_argument("--express", action="store_true", help="take only short jobs")
     # How `ogive serve` has its workers compile once between them.
     worker.add_argument("--compile-lock", type=Path, help=argparse.SUPPRESS)
     worker.set_defaults(command=_worker)
+
+    warm = commands.add_parser("compile", help="compile the numerical code ahead of its first use")
+    warm.set_defaults(command=_compile)
     return parser
 
 

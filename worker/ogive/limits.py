@@ -5,6 +5,7 @@ MAX_POINTS = 100_000  # in one series
 MAX_GROUPS = 10_000  # of replicates; each is summarised in the job itself
 MAX_STARTS = 1_000
 MAX_ID_LENGTH = 256
+MAX_URL_LENGTH = 2_000
 MAX_METADATA_BYTES = 16_384
 MAX_METADATA_DEPTH = 16
 MAX_AT = 10_000

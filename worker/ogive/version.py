@@ -1,1 +1,12 @@
+from functools import cache
+from importlib.metadata import version
+
 __version__ = "0.1.0"
+
+# Those whose arithmetic a result depends on.
+_LIBRARIES = ("numpy", "scipy", "numba", "lmfit")
+
+
+@cache
+def libraries() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}

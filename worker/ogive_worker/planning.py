@@ -15,8 +15,8 @@ _CHUNKS_PER_JOB = 24
 _SHORTEST_SECONDS = 0.05
 # none so long that a small job waits noticeably for a free worker,
 _LONGEST_SECONDS = 0.25
-# and never so many that enqueueing them holds up the store.
-_MOST_CHUNKS = 2_000
+# and never so many that storing them holds up the store.
+_MOST_CHUNKS = 10_000
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """Settings, each read from the environment variable OGIVE_<NAME>."""
 
 import os
+import re
+from typing import Annotated, Literal
 
-from pydantic import ByteSize, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import ByteSize, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 WEEK_SECONDS = 7 * 24 * 3600
+_WEBHOOK_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}(==|\w=|[+/]=))?")
 
 
 class StartupError(Exception):
@@ -29,8 +32,36 @@ class Settings(BaseSettings):
     """The largest request body."""
     lease_seconds: int = Field(8, ge=2, le=3600)
     """How long a worker may be silent before its chunk goes to another."""
-    max_attempts: int = Field(5, ge=1)
-    """How often a chunk is started before it is given up."""
+    max_attempts: int = Field(4, ge=2)
+    """How often a series that kills or hangs its worker is tried before it fails."""
+    api_keys: Annotated[list[SecretStr], NoDecode] = []
+    """Separated by commas. With none, the API serves only its own machine."""
+    max_open_jobs: int = Field(10_000, ge=1)
+    """The most unfinished jobs that one key may have."""
+    max_open_seconds: int = Field(3_600, ge=1)
+    """A key whose unfinished jobs should take one core this long may add only short ones."""
+    webhook_hosts: Annotated[list[str], NoDecode] = []
+    """Separated by commas: the hosts, or host:port, to which webhooks may be sent."""
+    webhook_secret: SecretStr | None = None
+    """Signs all webhooks. By default, each key has a secret of its own."""
+    log_format: Literal["json", "text"] | None = None
+    """By default, text on a terminal and otherwise JSON."""
+
+    @field_validator("api_keys", "webhook_hosts", mode="before")
+    @classmethod
+    def _split(cls, value: str | list[str]) -> list[str]:
+        if not isinstance(value, str):
+            return value
+        if not (items := [item.strip() for item in value.split(",") if item.strip()]):
+            raise ValueError("holds nothing but commas or spaces; give values or unset it")
+        return items
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _check_secret(cls, secret: SecretStr | None) -> SecretStr | None:
+        if secret and not _WEBHOOK_SECRET.fullmatch(secret.get_secret_value()):
+            raise ValueError("must be whsec_ and then at least 24 random bytes in base64")
+        return secret
 
 
 def read_settings() -> Settings:

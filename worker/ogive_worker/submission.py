@@ -1,5 +1,6 @@
 """Turns a checked request into a job that is ready to be stored."""
 
+import math
 from dataclasses import replace
 from itertools import accumulate
 
@@ -11,19 +12,19 @@ from ogive.operations import OPERATIONS, Operation
 from ogive.plates.blanks import subtract_blanks
 from ogive.schemas.requests import Options
 from ogive.uploads import Submission
+from ogive.version import libraries
 from ogive_worker.planning import plan_pages
 from ogive_worker.settings import Settings
 from ogive_worker.store import keys
-from ogive_worker.store.jobs import NewJob
+from ogive_worker.store.intake import NewJob
 from ogive_worker.store.packing import pack
 from ogive_worker.store.queue import Ticket
 from ogive_worker.store.records import Header, Provenance
 
-# A job expected to take no longer than this overtakes the others.
-_SMALL_JOB_SECONDS = 1.0
-# Costs are rough and machines are shared, so only a chunk that is far too slow is stopped.
-_DEADLINE_SECONDS = 60
-_DEADLINE_FACTOR = 50
+# Jobs expected to take no longer than these overtake the others.
+_QUEUES = ((0.1, keys.QUICK_QUEUE), (1.0, keys.SMALL_QUEUE), (math.inf, keys.LARGE_QUEUE))
+# Costs are rough and machines are shared, so only a series that is far too slow is stopped.
+_PATIENCE_SECONDS = 30
 # For reserving room in the store.
 _BYTES_PER_RESULT = 3_000
 _BYTES_PER_CURVE_POINT = 100
@@ -40,11 +41,13 @@ def prepare_job(
         metadata=request.metadata,
         provenance=Provenance(
             version=__version__,
+            libraries=libraries(),
             options=request.options.model_dump(mode="json"),
             input_sha256=submission.input_sha256,
             source=submission.source,
         ),
         warnings=[*submission.warnings, *warnings],
+        webhook_url=request.webhook_url,
         has_plate=batch.wells is not None,
         page_edges=[],
     )
@@ -68,8 +71,8 @@ def _plan(
     costs = OPERATIONS[header.operation].cost(batch.lengths, options)
     pages = plan_pages(costs)
     spans = [span for page in pages for span in page]
-    queue = keys.SMALL_QUEUE if costs.sum() <= _SMALL_JOB_SECONDS else keys.LARGE_QUEUE
-    deadlines = [int(_DEADLINE_SECONDS + _DEADLINE_FACTOR * span.seconds) for span in spans]
+    seconds = float(costs.sum())
+    queue = next(name for most, name in _QUEUES if seconds <= most)
     header.page_edges = list(accumulate(map(len, pages), initial=0))
     curve_points = len(options.at or ())
     return NewJob(
@@ -77,10 +80,11 @@ def _plan(
         header=header,
         total=len(batch),
         tickets=[
-            Ticket(job_id, chunk, queue, deadline, settings.max_attempts)
-            for chunk, deadline in enumerate(deadlines)
+            Ticket(job_id, chunk, queue, _PATIENCE_SECONDS, settings.max_attempts)
+            for chunk in range(len(spans))
         ],
         inputs=[pack(batch.slice(span.start, span.stop)) for span in spans],
         result_bytes=len(batch) * (_BYTES_PER_RESULT + _BYTES_PER_CURVE_POINT * curve_points),
+        seconds=seconds,
         retention_seconds=settings.retention_seconds,
     )

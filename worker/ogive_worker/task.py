@@ -1,8 +1,11 @@
 """The one task that workers run: analyse a chunk and save its results."""
 
+import faulthandler
 import logging
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pydantic_core import to_json
@@ -13,23 +16,31 @@ from ogive.plates.groups import measure, summarise
 from ogive.schemas.plates import Plate
 from ogive.schemas.requests import Options
 from ogive.schemas.results import Notice, Result
-from ogive_worker.planning import split
-from ogive_worker.store.jobs import JobStore, NoSuchJobError
+from ogive_worker import logs
+from ogive_worker.planning import Span, split
+from ogive_worker.store.jobs import Claim, JobStore, NoSuchJobError
 from ogive_worker.store.queue import Ticket
-from ogive_worker.store.records import Header, JobRecord
+from ogive_worker.store.records import JobRecord
 
 logger = logging.getLogger(__name__)
 
 # Compiled code cannot be interrupted, so it is given this much work at a time.
 _SLICE_SECONDS = 0.1
+_SLOWEST = 20  # times its estimate, beyond a ticket's patience
+_UNEXPLAINED_DEATHS = 10  # of workers on one chunk, while they were analysing none of its series
+_PLATE_SECONDS = 600
 
 _INTERNAL_ERROR = Notice(
     code="internal_error",
     message="Ogive failed on this series. Please report it, with the series and the options.",
 )
+_CRASHED = Notice(
+    code="crashed",
+    message="Workers repeatedly died or hung on this series. Please report it, with the options.",
+)
 _GIVEN_UP = Notice(
     code="given_up",
-    message="Workers repeatedly died or ran out of time on the group of series that held this "
+    message="Workers repeatedly died on the group of series that held this "
     "one. Submit it again in a smaller request.",
 )
 
@@ -55,45 +66,72 @@ class _Output:
 
 
 def run_chunk(store: JobStore, ticket: Ticket) -> None:
+    logs.context.set({"job_id": ticket.job_id})
     claim = store.claim(ticket)
     if claim is None:
         return
-    given_up = claim.attempt > ticket.max_attempts
+    given_up = claim.attempt > _UNEXPLAINED_DEATHS
     if given_up:
-        logger.error("Giving up chunk %s after %d attempts.", ticket.id, ticket.max_attempts)
+        logger.error("Giving up chunk %d.", ticket.chunk)
     if claim.batch is None:
         store.save_plate(ticket, None if given_up else _summarise(store, claim.job))
-    elif _run_series(store, ticket, claim.job.header, claim.batch, given_up=given_up):
+        return
+    start, output = time.monotonic(), _Output(OPERATIONS[claim.job.header.operation])
+    if given_up:
+        output.add_errors(claim.batch, _GIVEN_UP)
+    elif not _run_series(store, ticket, claim, claim.batch, output):
+        store.drop(ticket)
+        return
+    results, seconds = b",".join(output.runs), time.monotonic() - start
+    if store.save(ticket, results, output.counts, seconds, given_up=given_up):
         store.save_plate(ticket, _summarise(store, claim.job))
 
 
 def _run_series(
-    store: JobStore, ticket: Ticket, header: Header, batch: Batch, *, given_up: bool
+    store: JobStore, ticket: Ticket, claim: Claim, batch: Batch, output: _Output
 ) -> bool:
-    """Returns whether these were the last series of a plate."""
-    deadline = time.monotonic() + ticket.deadline_seconds
-    operation = OPERATIONS[header.operation]
-    output = _Output(operation)
-    if given_up:
-        output.add_errors(batch, _GIVEN_UP)
-    else:
-        options = operation.options.model_validate(header.provenance.options)
-        for span in split(operation.cost(batch.lengths, options), _SLICE_SECONDS):
-            if span.start and not store.is_running(ticket.job_id):
-                store.drop(ticket)
-                return False
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"Chunk {ticket.id} took over {ticket.deadline_seconds} s.")
-            _analyse(batch.slice(span.start, span.stop), options, output, ticket)
-    results = b",".join(output.runs)
-    return store.save(ticket, results, output.counts, given_up=given_up, has_plate=header.has_plate)
+    """Returns False if the job has ended meanwhile.
+
+    After a worker has died on a chunk, its series are run one by one, to find any that is to blame.
+    """
+    options = output.operation.options.model_validate(claim.job.header.provenance.options)
+    costs, one_by_one = output.operation.cost(batch.lengths, options), claim.attempt > 1
+    singles = (Span(series, series + 1, cost) for series, cost in enumerate(costs.tolist()))
+    for span in singles if one_by_one else split(costs, _SLICE_SECONDS):
+        some = batch.slice(span.start, span.stop)
+        if 1 + claim.job.strikes.get((ticket.chunk, span.start), 0) >= ticket.max_attempts:
+            logger.error("Giving up series %d of chunk %d.", span.start, ticket.chunk)
+            output.add_errors(some, _CRASHED)
+            continue
+        if one_by_one:
+            is_wanted = store.start_series(ticket, span.start)
+        else:
+            is_wanted = span.start == 0 or store.is_running(ticket.job_id)
+        if not is_wanted:
+            return False
+        with _exit_after(ticket.patience_seconds + _SLOWEST * span.seconds):
+            _analyse(some, options, output, ticket)
+    return True
+
+
+@contextmanager
+def _exit_after(seconds: float) -> Iterator[None]:
+    """Ends the process, with a traceback. Nothing gentler can interrupt compiled code."""
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _summarise(store: JobStore, job: JobRecord) -> Plate | None:
     operation, options = OPERATIONS[job.header.operation], job.header.provenance.options
     wells = (well for chunk in store.read_chunks(job) for well in measure(operation, *chunk))
     try:
-        return summarise(wells, store.read_blanks(job), options["dose_metric"], options["level"])
+        with _exit_after(_PLATE_SECONDS):
+            return summarise(
+                wells, store.read_blanks(job), options["dose_metric"], options["level"]
+            )
     except NoSuchJobError:
         return None  # it was deleted meanwhile
 
@@ -104,7 +142,7 @@ def _analyse(batch: Batch, options: Options, output: _Output, ticket: Ticket) ->
         output.add(output.operation.run(batch, options))
     except Exception:
         if len(batch) == 1:
-            logger.exception("Series %r of chunk %s failed.", batch.ids[0], ticket.id)
+            logger.exception("A series of chunk %d failed.", ticket.chunk)
             output.add_errors(batch, _INTERNAL_ERROR)
             return
     else:

@@ -1,6 +1,5 @@
 """The RQ worker. It runs chunks in its own process, where the compiled kernels stay loaded."""
 
-import faulthandler
 import fcntl
 import logging
 import threading
@@ -31,6 +30,7 @@ from ogive_worker.task import run_chunk
 logger = logging.getLogger(__name__)
 
 _BEATS_PER_LEASE = 4
+_TURNS_PER_REVERSAL = 4
 # Expired leases are noticed only in maintenance, which waits for a worker to stop blocking.
 _MAINTENANCE_SECONDS = 1
 _BLOCKING_SECONDS = 1
@@ -50,26 +50,27 @@ class ChunkJob(Job):
         return lambda *fields: run_chunk(JobStore(self.connection), Ticket(*fields))
 
 
-class ExitOnTimeout(BaseDeathPenalty):
-    """Ends the process, with a traceback. RQ's own timeout cannot interrupt compiled code."""
+class NoTimeout(BaseDeathPenalty):
+    """The task watches its own time. RQ's timeout cannot interrupt compiled code."""
 
     def setup_death_penalty(self) -> None:
-        faulthandler.dump_traceback_later(self._timeout, exit=True)
+        pass
 
     def cancel_death_penalty(self) -> None:
-        faulthandler.cancel_dump_traceback_later()
+        pass
 
 
 class ChunkWorker(SimpleWorker):
     """Holds a short lease, renewed by a thread, so that its death is noticed in seconds."""
 
-    death_penalty_class = ExitOnTimeout
+    death_penalty_class = NoTimeout
     max_connection_wait_time = 2.0
 
-    def __init__(self, redis: Redis, lease_seconds: int) -> None:
+    def __init__(self, redis: Redis, lease_seconds: int, *, express: bool) -> None:
         super().__init__(
-            QUEUE_NAMES,
-            name=keys.WORKER_PREFIX + uuid4().hex,
+            # Never one queue alone, for which RQ takes another way that needs more bookkeeping.
+            QUEUE_NAMES[:-1] if express else QUEUE_NAMES,
+            name=(keys.EXPRESS_PREFIX if express else keys.WORKER_PREFIX) + uuid4().hex,
             connection=redis,
             job_class=ChunkJob,
             serializer=JSONSerializer,
@@ -77,6 +78,7 @@ class ChunkWorker(SimpleWorker):
         )
         self._lease_seconds = lease_seconds
         self._chunks = ChunkQueue(redis)
+        self._turns = 0
 
     @property
     def dequeue_timeout(self) -> int:
@@ -85,6 +87,11 @@ class ChunkWorker(SimpleWorker):
     @property
     def was_asked_to_stop(self) -> bool:
         return self._shutdown_requested_date is not None
+
+    def reorder_queues(self, reference_queue: Queue) -> None:
+        """The longer jobs now and then go first, or a stream of short ones would starve them."""
+        self._turns += 1
+        self._ordered_queues = self.queues[:: 1 if self._turns % _TURNS_PER_REVERSAL else -1]
 
     def get_heartbeat_ttl(self, job: Job, working_time: float = 0.0) -> int:
         return self._lease_seconds
@@ -127,8 +134,11 @@ class ChunkWorker(SimpleWorker):
         self._chunks.cap_locks()
         super().run_maintenance_tasks()  # type: ignore[no-untyped-call]
         for ticket in self._chunks.requeue_lost():
-            logger.warning("Chunk %s was lost, and is queued again.", ticket.id)
-        JobStore(self.connection).prune()
+            logger.warning(
+                "Chunk %d was lost, and is queued again.",
+                ticket.chunk,
+                extra={"job_id": ticket.job_id},
+            )
 
     def _keep_beating(self) -> None:
         while True:
@@ -144,9 +154,10 @@ class ChunkWorker(SimpleWorker):
             time.sleep(self._lease_seconds / _BEATS_PER_LEASE)
 
 
-def work(settings: Settings, compile_lock: Path | None) -> bool:
+def work(settings: Settings, compile_lock: Path | None, *, express: bool = False) -> bool:
     """Run chunks until a signal asks to stop (True) or the store fails for good (False).
 
+    An `express` worker takes only short jobs, and so is free for them however long others run.
     Of the workers that share a `compile_lock`, one compiles and the others load its work.
     """
     url = checked_url(settings)
@@ -159,7 +170,9 @@ def work(settings: Settings, compile_lock: Path | None) -> bool:
             _compile()
     _warm_up()
     relax_collector()
-    worker = ChunkWorker(connect(url, patience_seconds=_PATIENCE_SECONDS), settings.lease_seconds)
+    worker = ChunkWorker(
+        connect(url, patience_seconds=_PATIENCE_SECONDS), settings.lease_seconds, express=express
+    )
     logger.info("A worker is taking jobs.")
     try:
         worker.work(logging_level="WARNING")

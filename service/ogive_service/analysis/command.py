@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ogive.reports import TooLargeError
 from pydantic_core import from_json, to_json
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from ogive.reports import TooLargeError
 from ogive.schemas.files import FileOptions
 from ogive.uploads import Upload
 from ogive_service.analysis.arguments import options_of

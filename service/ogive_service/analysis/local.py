@@ -15,6 +15,7 @@ from ogive.operations import OPERATIONS
 from ogive.plates.blanks import subtract_blanks
 from ogive.plates.groups import measure, summarise
 from ogive.uploads import Submission
+from ogive.version import libraries
 from ogive_service.analysis.job import REFUSED, CommandError, Progress, Work, refusal
 from ogive_service.faults import fault_of
 from ogive_worker.planning import split
@@ -50,6 +51,7 @@ class LocalJob:
                 "warnings": [*submission.warnings, *warnings],
                 "provenance": {
                     "version": __version__,
+                    "libraries": libraries(),
                     "options": options,
                     "input_sha256": submission.input_sha256,
                     "source": submission.source,

@@ -1,6 +1,7 @@
 """Runs a job on a server."""
 
 import json
+import os
 from typing import Any
 
 import httpx
@@ -16,6 +17,8 @@ class RemoteJob:
     def __init__(self, work: Work, progress: Progress, url: str) -> None:
         self._url = (url if "://" in url else f"http://{url}").rstrip("/")
         self._client = httpx.Client(timeout=_TIMEOUT_SECONDS)
+        if key := os.environ.get("OGIVE_API_KEY", "").strip():
+            self._client.headers["Authorization"] = f"Bearer {key}"
         page = self._submit(work).json()
         self._path = f"/v1/jobs/{page['id']}"
         try:
@@ -60,6 +63,8 @@ class RemoteJob:
             return response
         if kind != "application/problem+json":
             raise CommandError(FAILED, f"The server answered {response.status_code}. Is it Ogive?")
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise CommandError(FAILED, "The server needs one of its keys in OGIVE_API_KEY.")
         problem = response.json()
         if response.status_code == httpx.codes.UNPROCESSABLE_ENTITY:
             fault = problem["errors"][0]

@@ -12,8 +12,10 @@ from pydantic.json_schema import models_json_schema
 
 from ogive import __version__
 from ogive.operations import OPERATIONS
-from ogive_service.api.problems import Problem, handle_errors
-from ogive_service.api.routes import health, jobs, models, operations, reports
+from ogive_service.api.access import Access
+from ogive_service.api.entrance import Entrance
+from ogive_service.api.problems import Problem, documented, handle_errors
+from ogive_service.api.routes import health, jobs, metrics, models, operations, reports, webhooks
 from ogive_service.api.service import Service
 
 
@@ -22,7 +24,9 @@ def create_app(service: Service) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with asyncio.TaskGroup() as tasks:
             listening = tasks.create_task(service.endings.listen(service.url))
+            service.webhooks.start()
             yield
+            service.webhooks.stop()
             listening.cancel()
 
     app = FastAPIOffline(
@@ -38,14 +42,15 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    for feature in (operations, models, jobs, reports, health):
+    app.add_middleware(Entrance, access=Access(service.settings))
+    for feature in (operations, models, jobs, reports, webhooks, health, metrics):
         app.include_router(feature.router)
     _describe_bodies(app)
     return app
 
 
 def _describe_bodies(app: FastAPI) -> None:
-    """Add to OpenAPI the schemas that routes refer to only by name."""
+    """Add to OpenAPI the schemas that routes refer to only by name, and the access rules."""
     generate = app.openapi
 
     def openapi() -> dict[str, Any]:
@@ -56,6 +61,14 @@ def _describe_bodies(app: FastAPI) -> None:
         )
         document = generate()
         document["components"]["schemas"].update(schemas["$defs"])
+        document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        for path, routes in document["paths"].items():
+            for route in routes.values():
+                route["responses"] |= {
+                    str(code): each for code, each in documented(401, 403).items()
+                }
+                if path.startswith("/v1"):  # a server without keys asks for none
+                    route["security"] = [{"key": []}, {}]
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]  # as FastAPI documents

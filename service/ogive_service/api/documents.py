@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from ogive.schemas.plates import Plate
 from ogive.schemas.results import Notice, Output
-from ogive_worker.store.records import JobRecord, Provenance, Snapshot, Status
+from ogive_worker.store.records import JobRecord, Provenance, Snapshot, Status, WebhookStatus
 
 
 class Progress(Output):
@@ -21,6 +21,13 @@ class Progress(Output):
 
     done: int
     total: int
+
+
+class Delivery(Output):
+    """How far the job's webhook has got."""
+
+    status: WebhookStatus
+    attempts: int
 
 
 class JobState(Output):
@@ -40,6 +47,7 @@ class JobState(Output):
     warnings: list[Notice]
     """About the file, the plate map or the blanks."""
     provenance: Provenance
+    webhook: Delivery | None
 
     @classmethod
     def of(cls, job: JobRecord) -> Self:
@@ -55,6 +63,8 @@ class JobState(Output):
             summary=job.counts,
             warnings=job.header.warnings,
             provenance=job.header.provenance,
+            webhook=job.webhook_status
+            and Delivery(status=job.webhook_status, attempts=job.webhook_attempts),
         )
 
 

@@ -8,12 +8,13 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from ogive.readers import FileError
-from ogive.reports import TooLargeError
 from redis import RedisError
 from starlette.exceptions import HTTPException
 
+from ogive.reports import TooLargeError
 from ogive.schemas.results import Output
 from ogive_service.faults import Fault, fault_of
+from ogive_worker.store.intake import KeyReusedError, TooMuchQueuedError
 from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import UnknownFormatError
 from ogive_worker.store.room import JobTooLargeError, StoreFullError
@@ -87,6 +88,13 @@ def _explain(request: Request, error: Exception) -> ProblemError:
             return ProblemError(413, str(error))
         case NoSuchJobError():
             return ProblemError(404, "No job has this id. It may have expired or been deleted.")
+        case KeyReusedError():
+            return malformed(
+                422, "Idempotency-Key", "It was used for another request; use a new one"
+            )
+        case TooMuchQueuedError():
+            detail = "This key has too much unfinished work. Wait for its jobs, or cancel some."
+            return ProblemError(429, detail, headers={"Retry-After": "5"})
         case JobTooLargeError():
             return malformed(413, "series", "The results would not fit in the store; send fewer")
         case StoreFullError():
@@ -95,12 +103,12 @@ def _explain(request: Request, error: Exception) -> ProblemError:
         case UnknownFormatError():
             return unavailable(f"{error} Upgrade this server to read it.", retry_seconds=60)
         case RedisError():
-            logger.warning("The store failed on %s %r: %s", request.method, request.url.path, error)
-            return unavailable("The store is not answering. Try again in a moment.")
+            logger.warning("The store failed: %s.", type(error).__name__)
+            return unavailable("The store is away or full. Try again in a moment.")
     return ProblemError(500, "Ogive failed. Please report this, with the server's log.")
 
 
-async def _respond(request: Request, error: Exception) -> Response:
+async def respond(request: Request, error: Exception) -> Response:
     explained = _explain(request, error)
     problem = explained.problem
     return Response(problem.model_dump_json(), problem.status, explained.headers, MEDIA_TYPE)
@@ -115,10 +123,12 @@ def handle_errors(app: FastAPI) -> None:
         FileError,
         TooLargeError,
         NoSuchJobError,
+        KeyReusedError,
+        TooMuchQueuedError,
         JobTooLargeError,
         StoreFullError,
         UnknownFormatError,
         RedisError,
         Exception,
     ):
-        app.add_exception_handler(kind, _respond)
+        app.add_exception_handler(kind, respond)

@@ -15,18 +15,23 @@ from redis import RedisError
 from ogive.batch import Batch
 from ogive.operations import OPERATIONS, Operation
 from ogive.uploads import Submission
+from ogive_service.api.access import owner_of
 from ogive_service.api.bodies import parse_body, read_body, refusing_faults
 from ogive_service.api.endings import Ending, Endings
 from ogive_service.api.forms import read_form
 from ogive_service.api.problems import ProblemError, malformed, unavailable
+from ogive_worker import logs
 from ogive_worker.settings import Settings
 from ogive_worker.store.connection import connect
-from ogive_worker.store.jobs import JobStore, NewJob
+from ogive_worker.store.intake import Intake, NewJob
+from ogive_worker.store.jobs import JobStore, NoSuchJobError
 from ogive_worker.store.queue import ChunkQueue
 from ogive_worker.store.records import JobRecord, Snapshot
 from ogive_worker.submission import prepare_job, prepare_repeat
+from ogive_worker.webhooks import Webhooks, objection
 
 _REPEAT_WAIT_SECONDS = 60
+LONGEST_IDEMPOTENCY_KEY = 255
 
 
 class Service:
@@ -34,9 +39,10 @@ class Service:
         self.url = url
         self.endings = Endings()
         self.settings = settings
-        redis = connect(url)
-        self.store = JobStore(redis)
-        self.queue = ChunkQueue(redis)
+        self.redis = connect(url)
+        self.store, self.queue = JobStore(self.redis), ChunkQueue(self.redis)
+        self.intake = Intake(self.redis, settings)
+        self.webhooks = Webhooks(self.redis, settings)
 
     async def submit_json(self, operation: Operation, request: Request, seconds: float) -> Snapshot:
         """Make a job of a request's body, and wait up to `seconds` for it to end."""
@@ -46,9 +52,9 @@ class Service:
         def prepare(job_id: str) -> NewJob:
             digest = hashlib.sha256(held[0]).hexdigest()
             submission = Submission(parse_body(held.pop(), operation.request), digest)
-            return prepare_job(job_id, operation, submission, self.settings)
+            return self._prepare(job_id, operation, submission)
 
-        return await self._run(prepare, seconds)
+        return await self._run(prepare, seconds, owner_of(request), _idempotency_key(request))
 
     async def submit_file(self, operation: Operation, request: Request, seconds: float) -> Snapshot:
         held = [await read_form(request, self.settings.max_body_size)]
@@ -57,9 +63,9 @@ class Service:
             upload, fields = held.pop()
             with refusing_faults():
                 submission = upload.submission(operation, fields)
-            return prepare_job(job_id, operation, submission, self.settings)
+            return self._prepare(job_id, operation, submission)
 
-        return await self._run(prepare, seconds)
+        return await self._run(prepare, seconds, owner_of(request), _idempotency_key(request))
 
     async def repeat(self, job: JobRecord, one: Batch, options: dict[str, Any]) -> dict[str, Any]:
         """The result of one of a job's series under other options. Only workers fit."""
@@ -68,7 +74,7 @@ class Service:
         def prepare(job_id: str) -> NewJob:
             return prepare_repeat(job_id, job.header, one, checked, self.settings)
 
-        again = await self._run(prepare, _REPEAT_WAIT_SECONDS)
+        again = await self._run(prepare, _REPEAT_WAIT_SECONDS, job.owner)
         await run_in_threadpool(self.store.delete, again.job.id)
         if again.job.status != "finished":
             raise unavailable("No worker was free to work out the curve. Try again in a moment.")
@@ -92,11 +98,22 @@ class Service:
                 return batch.slice(place, place + 1), results[place]
         raise malformed(404, "series", "The job has no result with this id")
 
-    async def _run(self, prepare: Callable[[str], NewJob], seconds: float) -> Snapshot:
+    def _prepare(self, job_id: str, operation: Operation, submission: Submission) -> NewJob:
+        url = submission.request.webhook_url
+        if url is not None and (reason := objection(url, self.settings)):
+            raise malformed(422, "webhook_url", reason)
+        return prepare_job(job_id, operation, submission, self.settings)
+
+    async def _run(
+        self, prepare: Callable[[str], NewJob], seconds: float, owner: str, key: str = ""
+    ) -> Snapshot:
         job_id = uuid4().hex
         with self.endings.watch(job_id) as ending:
-            job = await run_in_threadpool(lambda: self.store.create(prepare(job_id), self.queue))
-            return await self._wait(Snapshot(job, []), ending, seconds)
+            job = await run_in_threadpool(lambda: self.intake.admit(prepare(job_id), owner, key))
+            logs.context.get().setdefault("job_id", job.id)
+            if job.id == job_id:
+                return await self._wait(Snapshot(job, []), ending, seconds)
+        return await self.poll(job.id, seconds)
 
     async def poll(self, job_id: str, seconds: float = 0) -> Snapshot:
         with self.endings.watch(job_id) as ending:
@@ -120,6 +137,25 @@ class Service:
     def _read(self, job_id: str) -> Snapshot:
         job = self.store.read(job_id)
         return self.store.read_page(job, 1) if job.ended else Snapshot(job, [])
+
+
+def _idempotency_key(request: Request) -> str:
+    """Its digest, or empty if there is none."""
+    key = request.headers.get("idempotency-key")
+    if key is None:
+        return ""
+    if not 0 < len(key) <= LONGEST_IDEMPOTENCY_KEY:
+        raise malformed(
+            400, "Idempotency-Key", f"Must be 1 to {LONGEST_IDEMPOTENCY_KEY} characters"
+        )
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def check_owner(request: Request) -> None:
+    """For every route with a job's id. Another key's job is as good as absent."""
+    job_id = request.path_params.get("job_id")
+    if job_id is not None and service_of(request).store.owner(job_id) != owner_of(request):
+        raise NoSuchJobError
 
 
 def service_of(request: Request) -> Service:

@@ -50,6 +50,7 @@ def private_store(folder: Path, socket: Path, memory: int) -> Iterator[PrivateSt
             "logfile": log,
             "save": "",
             "appendonly": "yes",
+            "appendfsync": "always",  # a job is on disk before it is acknowledged
             # Redis and Valkey cannot read each other's snapshots, but share the plain log.
             "aof-use-rdb-preamble": "no",
             # Rewriting takes a core from the workers, so it is not done for every large job.

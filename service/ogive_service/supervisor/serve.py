@@ -77,7 +77,7 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
             url, locks = store.url, [store.lock]
         else:
             store, url, locks = None, checked_url(settings), []
-        listener = cleanup.enter_context(listen(host, port))
+        listener = cleanup.enter_context(listen(host, port, settings))
 
         if store is not None:
             logger.info("Keeping jobs in %s, with %s at %s", data_dir, store.command[0], url)
@@ -94,10 +94,11 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
         )
         worker = [*_OGIVE, "worker", f"--compile-lock={scratch / 'compile.lock'}"]
         children = [api, *(Child("worker", worker, environment, locks) for _ in range(workers))]
+        children.append(Child("express worker", [*worker, "--express"], environment, locks))
         cleanup.callback(stop, children)
         for child in children:
             supervisor.start(child)
-        supervisor.wait_until(lambda: _ready_workers(listener) >= workers)
+        supervisor.wait_until(lambda: _is_ready(listener, workers))
 
         address = address_of(listener)
         print(f"Ogive is ready at {address} (workers: {workers}; try {address}/docs)", flush=True)
@@ -112,11 +113,15 @@ def _answers(url: str) -> bool:
     return False
 
 
-def _ready_workers(listener: socket.socket) -> int:
+def _is_ready(listener: socket.socket, workers: int) -> bool:
     """Asks the API, so that an answer also shows that the API is up."""
     host, port, *_ = listener.getsockname()
     connection = HTTPConnection(host, port, timeout=_PROBE_SECONDS)
     with suppress(OSError, HTTPException), closing(connection):
         connection.request("GET", "/readyz")
-        return int(json.load(connection.getresponse()).get("workers", 0))
-    return 0
+        response = connection.getresponse()
+        ready = json.load(response)
+        return (
+            response.status == 200 and ready["workers"] >= workers and ready["express_workers"] > 0
+        )
+    return False

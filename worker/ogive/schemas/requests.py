@@ -76,8 +76,8 @@ class Request(Input, Generic[OptionsT]):
     options: OptionsT
     metadata: Metadata = Field(default_factory=dict)
     """Echoed in the job."""
-    webhook_url: None = None
-    """Must be null: this version sends no webhooks."""
+    webhook_url: str | None = Field(None, min_length=1, max_length=limits.MAX_URL_LENGTH)
+    """Is sent a signed POST when the job ends. The server must allow its host."""
 
     def ids(self) -> list[str]:
         return [series.id or str(position) for position, series in enumerate(self.series)]

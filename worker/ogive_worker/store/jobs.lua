@@ -2,8 +2,8 @@
 -- race with each other, a cancel or a delete cannot leave a record half changed.
 -- Times are microseconds on the store's clock, the one clock that all machines share.
 
-local record, inputs, results, jobs, pending, reserved = unpack(KEYS)
-local action, job_id, ended_channel = unpack(ARGV, 1, 3)
+local record, inputs, results, pending, reserved, statistics, outbox = unpack(KEYS)
+local action, job_id, ended_channel, owner_prefix = unpack(ARGV, 1, 4)
 
 -- Lua would write large numbers with an exponent.
 local function digits(number)
@@ -15,28 +15,62 @@ local function now()
   return time[1] * 1e6 + time[2]
 end
 
+local function field(name)
+  return redis.call('HGET', record, name)
+end
+
 local function is_open()
-  local status = redis.call('HGET', record, 'status')
+  local status = field('status')
   return status == 'queued' or status == 'running'
+end
+
+local function has_all_results()
+  return field('done') == field('total')
+end
+
+local function record_of(other_id)
+  return record:sub(1, -#job_id - 1) .. other_id
+end
+
+-- An owner has its 'jobs' by time of creation, its 'open' ones by the seconds that they should
+-- take, and the job of each idempotency key.
+local function owned(name, owner)
+  return owner_prefix .. (owner or field('owner')) .. ':' .. name
+end
+
+local function own_keys()
+  local idempotency = field('idempotency')
+  return {record, inputs, results, idempotency and owned('key:' .. idempotency) or nil}
 end
 
 local function expire_at(time)
   local milliseconds = digits(time / 1e3)
   redis.call('HSET', record, 'expires_at', digits(time))
-  for _, key in ipairs({record, inputs, results}) do
+  for _, key in ipairs(own_keys()) do
     redis.call('PEXPIREAT', key, milliseconds)
   end
-  -- The keys that all jobs share last as long as the last of them.
-  for _, key in ipairs({jobs, pending, reserved}) do
+  -- The keys that jobs share last as long as the last of them.
+  for _, key in ipairs({owned('jobs'), owned('open'), pending, reserved, statistics, outbox}) do
     if redis.call('PEXPIRETIME', key) < tonumber(milliseconds) then
       redis.call('PEXPIREAT', key, milliseconds)
     end
   end
 end
 
+local function count(name, amount)
+  redis.call('HINCRBYFLOAT', statistics, name, amount)
+end
+
+-- A histogram's bucket is the power of 4 that its seconds round up to.
+local function observe(name, seconds)
+  count(name .. ':' .. digits(math.ceil(math.log(math.max(seconds, 1e-6)) / math.log(4))), 1)
+  count(name .. ':sum', seconds)
+end
+
 -- A short job goes whole with the news of its end, which spares its waiting client a round trip.
 local function release(all_results)
   redis.call('ZREM', reserved, job_id)
+  redis.call('ZREM', owned('open'), job_id)
   local news = job_id
   if all_results and #all_results < 16384 then
     news = news .. '\n' .. cjson.encode(redis.call('HGETALL', record)) .. '\n' .. all_results
@@ -47,25 +81,62 @@ end
 local function finish(status, all_results)
   local time = now()
   redis.call('HSET', record, 'status', status, 'finished_at', digits(time))
-  expire_at(time + redis.call('HGET', record, 'retention') * 1e6)
+  count('jobs:' .. status, 1)
+  if field('webhook') then
+    redis.call('ZADD', outbox, digits(time), job_id)
+  end
+  expire_at(time + field('retention') * 1e6)
   release(all_results)
 end
 
-local function has_all_results()
-  local counts = redis.call('HMGET', record, 'done', 'total')
-  return counts[1] == counts[2]
+local function drop_expired(set, how_many)
+  for _, id in ipairs(redis.call('ZRANGE', set, 0, how_many - 1)) do
+    if redis.call('EXISTS', record_of(id)) == 0 then
+      redis.call('ZREM', set, id)
+    end
+  end
+end
+
+local function earlier_job(owner, idempotency)
+  return idempotency ~= '' and redis.call('GET', owned('key:' .. idempotency, owner))
 end
 
 local actions = {}
 
-function actions.create(format, header, total, result_bytes, retention, lifetime, listed)
-  local time = now()
-  redis.call('HSET', record, 'format', format, 'header', header, 'total', total, 'done', 0,
-    'status', 'queued', 'created_at', digits(time), 'retention', retention)
-  if listed == '1' then
-    redis.call('ZADD', jobs, digits(time), job_id)
+-- Returns the job that has this idempotency key or '', then the owner's open jobs and seconds.
+function actions.look(owner, idempotency)
+  local open = owned('open', owner)
+  drop_expired(open, 2)
+  -- Jobs of under a second are limited by their number alone, so that this stays quick.
+  local long, seconds = redis.call('ZRANGE', open, 1, '+inf', 'BYSCORE', 'WITHSCORES'), 0
+  for i = 1, #long, 2 do
+    seconds = seconds + long[i + 1] * redis.call('EXISTS', record_of(long[i]))
   end
+  return {earlier_job(owner, idempotency) or '', redis.call('ZCARD', open), math.ceil(seconds)}
+end
+
+-- Returns the new record, or the id of the job that won a race for the idempotency key.
+function actions.create(owner, idempotency, result_bytes, seconds, lifetime, listed, ...)
+  local earlier, time = earlier_job(owner, idempotency), now()
+  if earlier then
+    redis.call('UNLINK', inputs)
+    return earlier
+  end
+  redis.call('HSET', record, 'owner', owner, 'done', 0, 'status', 'queued',
+    'created_at', digits(time), ...)
+  if idempotency ~= '' then
+    redis.call('HSET', record, 'idempotency', idempotency)
+    redis.call('SET', owned('key:' .. idempotency), job_id)
+  end
+  if listed == '1' then
+    -- Jobs expire in nearly the order of their creation, and each new one clears up to two.
+    drop_expired(owned('jobs'), 2)
+    redis.call('ZADD', owned('jobs'), digits(time), job_id)
+  end
+  drop_expired(reserved, 2)
   redis.call('ZADD', reserved, result_bytes, job_id)
+  redis.call('ZADD', owned('open'), seconds, job_id)
+  count('jobs:submitted', 1)
   expire_at(time + lifetime * 1e6)
   return redis.call('HGETALL', record)
 end
@@ -79,39 +150,78 @@ function actions.claim(ticket, chunk)
     redis.call('HDEL', pending, ticket)
     return {}
   end
-  redis.call('HSET', record, 'status', 'running')
-  local attempt = redis.call('HINCRBY', record, 'attempts:' .. chunk, 1)
+  if field('status') == 'queued' then
+    redis.call('HSET', record, 'status', 'running')
+    observe('waiting', (now() - field('created_at')) / 1e6)
+  end
+  -- A death in the middle of one series counts against that series, and not against the chunk.
+  local suspect = field('trying:' .. chunk)
+  if suspect then
+    redis.call('HDEL', record, 'trying:' .. chunk)
+    redis.call('HINCRBY', record, 'strikes:' .. chunk .. ':' .. suspect, 1)
+  end
+  local attempt = redis.call('HINCRBY', record, 'attempts:' .. chunk, suspect and 0 or 1)
+  if attempt > 1 then
+    count('retries', 1)
+  end
   return {attempt, redis.call('HGETALL', record), redis.call('HGET', inputs, chunk)}
 end
 
+function actions.try(chunk, series)
+  if not is_open() then
+    return 0
+  end
+  redis.call('HSET', record, 'trying:' .. chunk, series)
+  return 1
+end
+
+-- A large job has only a few chunks queued at a time, so that several advance in turn. Each that
+-- ends lets in one more, or two if workers are about to fall idle.
+local function release_chunks(ticket_json, queue)
+  local ticket, released = cjson.decode(ticket_json), {}
+  for _ = 1, redis.call('LLEN', queue) == 0 and 2 or 1 do
+    if field('released') ~= field('chunks') then
+      ticket[2] = redis.call('HINCRBY', record, 'released', 1) - 1
+      redis.call('HSET', pending, job_id .. '-' .. ticket[2], cjson.encode(ticket))
+      table.insert(released, ticket[2])
+    end
+  end
+  return released
+end
+
 -- A chunk may run more than once. Only its first results are kept and counted.
-function actions.save(ticket, chunk, json, counts, given_up, has_plate)
+-- Returns whether the plate is now due, then the chunks that the caller is to queue.
+function actions.save(ticket, chunk, ticket_json, queue, json, counts, seconds, given_up)
+  local released = {}
   if is_open() and redis.call('HSETNX', results, chunk, json) == 1 then
     redis.call('PEXPIREAT', results, digits(redis.call('PEXPIRETIME', record)))
     redis.call('ZADD', reserved, 'XX', 'INCR', -#json, job_id)
-    redis.call('HDEL', record, 'attempts:' .. chunk)
+    redis.call('HDEL', record, 'attempts:' .. chunk, 'trying:' .. chunk)
     if given_up == '1' then
       redis.call('HSET', record, 'outcome', 'failed')
     end
-    for name, count in pairs(cjson.decode(counts)) do
-      redis.call('HINCRBY', record, 'count:' .. name, count)
-      redis.call('HINCRBY', record, 'done', count)
+    for name, series in pairs(cjson.decode(counts)) do
+      redis.call('HINCRBY', record, 'count:' .. name, series)
+      redis.call('HINCRBY', record, 'done', series)
+      count(name == 'error' and 'series:error' or 'series:ok', series)
     end
+    observe('fitting', tonumber(seconds))
+    released = release_chunks(ticket_json, queue)
     if has_all_results() then
-      if has_plate == '1' then
-        return 1  -- the ticket stays pending until the plate is saved too
+      if field('has_plate') then
+        return {1}  -- the ticket stays pending until the plate is saved too
       end
-      local only_chunk = redis.call('HLEN', results) == 1
-      finish(redis.call('HGET', record, 'outcome') or 'finished', only_chunk and json)
+      finish(field('outcome') or 'finished', field('chunks') == '1' and json)
     end
   end
   redis.call('HDEL', pending, ticket)
+  return {0, unpack(released)}
 end
 
-function actions.save_plate(ticket, field, json)
+function actions.save_plate(ticket, name, json)
   if is_open() then
-    redis.call('HSET', results, field, json)
-    finish(json == 'null' and 'failed' or redis.call('HGET', record, 'outcome') or 'finished')
+    redis.call('HSET', results, name, json)
+    finish(json == 'null' and 'failed' or field('outcome') or 'finished')
   end
   redis.call('HDEL', pending, ticket)
 end
@@ -123,10 +233,27 @@ function actions.cancel()
 end
 
 function actions.delete()
-  local found = redis.call('UNLINK', record, inputs, results)
-  redis.call('ZREM', jobs, job_id)
+  if redis.call('EXISTS', record) == 0 then
+    return 0
+  end
+  redis.call('ZREM', owned('jobs'), job_id)
   release()
-  return found
+  return redis.call('UNLINK', unpack(own_keys()))
 end
 
-return actions[action](unpack(ARGV, 4))
+-- Notes an attempt at the webhook. A status of 'pending' is tried again after `delay` seconds.
+function actions.note_webhook(status, delay)
+  local exists = redis.call('EXISTS', record) == 1
+  if exists then
+    redis.call('HSET', record, 'webhook', status)
+    redis.call('HINCRBY', record, 'webhook_attempts', 1)
+    count('webhooks:' .. (status == 'pending' and 'retried' or status), 1)
+  end
+  if exists and status == 'pending' then
+    redis.call('ZADD', outbox, 'XX', digits(now() + delay * 1e6), job_id)
+  else
+    redis.call('ZREM', outbox, job_id)
+  end
+end
+
+return actions[action](unpack(ARGV, 5))

@@ -15,11 +15,12 @@ from ogive_worker.settings import WEEK_SECONDS
 from ogive_worker.store import keys
 
 CHUNK_TASK = "run_chunk"  # a label that workers recognise, not a path that they import
-QUEUE_NAMES = (keys.SMALL_QUEUE, keys.LARGE_QUEUE)
+QUEUE_NAMES = (keys.QUICK_QUEUE, keys.SMALL_QUEUE, keys.LARGE_QUEUE)
 
 _SWEEP_INTERVAL_MILLISECONDS = 1_500
 _SUSPECT_SECONDS = 60
 _LOCK_SECONDS = 5
+_RQ_RETRIES = 20
 _FAILURE_SECONDS = 3_600
 
 
@@ -29,12 +30,16 @@ class Ticket(NamedTuple):
     job_id: str
     chunk: int
     queue: str
-    deadline_seconds: int
-    max_attempts: int
+    patience_seconds: int  # beyond the estimate, before a series counts as hung
+    max_attempts: int  # at one series
 
     @property
     def id(self) -> str:
         return f"{self.job_id}-{self.chunk}"
+
+
+def queue_key(name: str) -> str:
+    return Queue.redis_queue_namespace_prefix + name
 
 
 class ChunkQueue:
@@ -45,6 +50,15 @@ class ChunkQueue:
     def add(self, tickets: list[Ticket], transaction: Pipeline) -> None:
         transaction.hset(keys.PENDING, mapping={ticket.id: to_json(ticket) for ticket in tickets})
         self._enqueue(tickets, transaction, at_front=False)
+
+    def enqueue(self, tickets: list[Ticket]) -> None:
+        """Tickets that are already pending."""
+        with self._redis.pipeline() as transaction:
+            self._enqueue(tickets, transaction, at_front=False)
+            transaction.execute()
+
+    def depths(self) -> dict[str, int]:
+        return {name: queue.count for name, queue in self._queues.items()}
 
     def requeue_lost(self) -> list[Ticket]:
         """Queue again each pending chunk that two sweeps in a row find neither queued nor running.
@@ -84,9 +98,9 @@ class ChunkQueue:
                     pipeline.expire(lock, _LOCK_SECONDS, lt=True)
             pipeline.execute()
 
-    def count_workers(self) -> int:
+    def count_workers(self, prefix: str = keys.WORKER_PREFIX) -> int:
         """Workers that are connected, which a killed one is not, and beating, unlike a hung one."""
-        channels = self._redis.pubsub_channels(PUBSUB_CHANNEL_TEMPLATE % f"{keys.WORKER_PREFIX}*")
+        channels = self._redis.pubsub_channels(PUBSUB_CHANNEL_TEMPLATE % f"{prefix}*")
         names = [as_text(channel).rpartition(":")[2] for channel in channels]
         beating = [Worker.redis_worker_namespace_prefix + name for name in names]
         return self._redis.exists(*beating) if beating else 0
@@ -98,9 +112,8 @@ class ChunkQueue:
                 args=list(ticket),
                 job_id=ticket.id,
                 description=ticket.id,
-                # The task gives up at its deadline if it can; this ends a worker that cannot.
-                timeout=2 * ticket.deadline_seconds,
-                retry=Retry(ticket.max_attempts, enqueue_at_front=True),
+                # The record counts attempts. When RQ has run out of these, a sweep takes over.
+                retry=Retry(_RQ_RETRIES, enqueue_at_front=True),
                 at_front=at_front,
                 ttl=WEEK_SECONDS,
                 failure_ttl=_FAILURE_SECONDS,

@@ -14,6 +14,7 @@ from ogive.schemas.results import Notice
 FORMAT = 1
 
 Status = Literal["queued", "running", "finished", "failed", "canceled"]
+WebhookStatus = Literal["pending", "delivered", "failed"]
 
 _COUNT_PREFIX = "count:"
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -30,6 +31,8 @@ class Provenance(BaseModel):
 
     version: str
     """The release of Ogive that accepted the job."""
+    libraries: dict[str, str]
+    """The versions of the numerical libraries installed beside it."""
     options: dict[str, Any]
     """Every option, defaults included."""
     input_sha256: str
@@ -49,11 +52,24 @@ class Header(BaseModel):
     """Whether the job ends with a summary of its plate."""
     page_edges: list[int]
     """Page i, counted from 0, is chunks `page_edges[i]` to `page_edges[i + 1]`."""
+    webhook_url: str | None = None
+
+    def has_same_request(self, other: Self) -> bool:
+        """A form's options and metadata lie outside the file whose digest is kept."""
+
+        def request(header: Header) -> tuple[object, ...]:
+            provenance = header.provenance
+            # A body's digest says all, also where a later release has added options.
+            form = provenance.source and (provenance.source, provenance.options, header.metadata)
+            return header.operation, provenance.input_sha256, header.webhook_url, form
+
+        return request(self) == request(other)
 
 
 @dataclass(frozen=True)
 class JobRecord:
     id: str
+    owner: str
     header: Header
     status: Status
     done: int
@@ -62,6 +78,9 @@ class JobRecord:
     created_at: datetime
     finished_at: datetime | None
     expires_at: datetime
+    webhook_status: WebhookStatus | None
+    webhook_attempts: int
+    strikes: dict[tuple[int, int], int]  # deaths of workers, by chunk and series in it
 
     @classmethod
     def parse(cls, job_id: str, stored: dict[bytes, bytes]) -> Self:
@@ -70,6 +89,7 @@ class JobRecord:
             raise UnknownFormatError(f"Job {job_id} is stored in format {fields['format']}.")
         return cls(
             id=job_id,
+            owner=fields["owner"],
             header=Header.model_validate_json(fields["header"]),
             status=fields["status"],
             done=int(fields["done"]),
@@ -82,6 +102,13 @@ class JobRecord:
             created_at=_time(fields["created_at"]),
             finished_at=_time(fields["finished_at"]) if "finished_at" in fields else None,
             expires_at=_time(fields["expires_at"]),
+            webhook_status=fields.get("webhook"),
+            webhook_attempts=int(fields.get("webhook_attempts", 0)),
+            strikes={
+                (int(name.split(":")[1]), int(name.split(":")[2])): int(count)
+                for name, count in fields.items()
+                if name.startswith("strikes:")
+            },
         )
 
     @classmethod

@@ -4,7 +4,7 @@ from functools import reduce
 from operator import or_
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 from pydantic_core import to_json
@@ -13,6 +13,7 @@ from ogive.operations import OPERATIONS
 from ogive.schemas.fields import Input
 from ogive.schemas.results import Output
 from ogive_service.api import prefer
+from ogive_service.api.access import owner_of
 from ogive_service.api.documents import (
     JobAndPlate,
     JobList,
@@ -22,13 +23,18 @@ from ogive_service.api.documents import (
     with_results,
 )
 from ogive_service.api.problems import documented, malformed
-from ogive_service.api.service import service_of
+from ogive_service.api.service import check_owner, service_of
 
 _ANY_RESULT = reduce(or_, (operation.result for operation in OPERATIONS.values()))
 _JOB = with_results("Job", JobAndPlate, _ANY_RESULT)
 _PAGE = with_results("ResultPage", Output, _ANY_RESULT)
 
-router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=documented(422, 503))
+router = APIRouter(
+    prefix="/v1/jobs",
+    tags=["jobs"],
+    dependencies=[Depends(check_owner)],
+    responses=documented(422, 503),
+)
 
 
 class ListQuery(Input):
@@ -47,8 +53,10 @@ class PageQuery(Input):
 
 @router.get("")
 def list_jobs(request: Request, query: Annotated[ListQuery, Query()]) -> JobList:
-    """Jobs, newest first, without their results."""
-    jobs, before = service_of(request).store.read_newest(query.limit, query.before)
+    """This key's jobs, newest first, without their results."""
+    jobs, before = service_of(request).store.read_newest(
+        owner_of(request), query.limit, query.before
+    )
     following = None if before is None else str(request.url.include_query_params(before=before))
     return JobList(jobs=[JobState.of(job) for job in jobs], next=following)
 

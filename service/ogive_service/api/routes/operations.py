@@ -11,7 +11,7 @@ from ogive.schemas.files import Preview
 from ogive_service.api import forms, prefer
 from ogive_service.api.documents import JobAndPlate, job_response, job_url, with_results
 from ogive_service.api.problems import documented
-from ogive_service.api.service import Service, service_of
+from ogive_service.api.service import LONGEST_IDEMPOTENCY_KEY, Service, service_of
 from ogive_worker.store.records import Snapshot
 
 _DEFAULT_WAIT_SECONDS = 10
@@ -30,6 +30,13 @@ _EXAMPLE = {
 }
 _SAMPLE = [5.1, 4.9, 4.7, 4.6, 5.0, 5.4, 4.6, 5.0, 4.4, 4.9, 5.4, 4.8, 4.8, 4.3, 5.8, 5.7, 5.4, 5.1]
 _OWN_EXAMPLES = {"distribution": {"series": [{"id": "lengths", "y": _SAMPLE}]}}
+
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "The same request with the same key gives the same job, as long as that exists.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": LONGEST_IDEMPOTENCY_KEY},
+}
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 
@@ -76,9 +83,9 @@ def _add_route(
                 "description": "The job is under way",
                 "headers": {"Location": {"description": "Its URL", "schema": {"type": "string"}}},
             },
-            **documented(400, 404, 413, 415, 422, 503),
+            **documented(400, 404, 413, 415, 422, 429, 503),
         },
-        openapi_extra={"parameters": [prefer.PARAMETER], "requestBody": body},
+        openapi_extra={"parameters": [prefer.PARAMETER, _IDEMPOTENCY_KEY], "requestBody": body},
     )
 
 

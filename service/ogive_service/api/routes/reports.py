@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ogive import pictures
 from ogive.schemas.fields import Input
 from ogive_service.api.documents import job_fields
 from ogive_service.api.problems import documented
-from ogive_service.api.service import service_of
+from ogive_service.api.service import check_owner, service_of
 
 _TABLES = {
     "csv": "text/csv; charset=utf-8",
@@ -22,7 +22,12 @@ _INERT = {
     "X-Content-Type-Options": "nosniff",
 }
 
-router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=documented(404, 409, 413, 422, 503))
+router = APIRouter(
+    prefix="/v1/jobs",
+    tags=["jobs"],
+    dependencies=[Depends(check_owner)],
+    responses=documented(404, 409, 413, 422, 503),
+)
 
 
 class PlotQuery(Input):

@@ -1,0 +1,98 @@
+"""Lets a new job into the store, or says why not."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+from redis import Redis
+
+from ogive_worker.settings import WEEK_SECONDS, Settings
+from ogive_worker.store import keys
+from ogive_worker.store.jobs import JobStore
+from ogive_worker.store.queue import ChunkQueue, Ticket
+from ogive_worker.store.records import FORMAT, Header, JobRecord
+from ogive_worker.store.room import Room
+from ogive_worker.store.script import change
+
+# The chunks of a large job that are queued at first. jobs.lua lets in the rest.
+_FIRST_CHUNKS = 8
+
+
+class KeyReusedError(Exception):
+    """An idempotency key came with another request than before."""
+
+
+class TooMuchQueuedError(Exception):
+    """The owner has as much unfinished work as it may."""
+
+
+@dataclass(frozen=True)
+class NewJob:
+    id: str
+    header: Header
+    total: int
+    tickets: list[Ticket]
+    inputs: list[bytes]  # one packed batch for each ticket
+    result_bytes: int  # an estimate
+    seconds: float  # an estimate
+    retention_seconds: int
+    blanks: bytes | None = None  # as JSON, for the summary of a plate
+    listed: bool = True
+
+
+class Intake:
+    def __init__(self, redis: Redis, settings: Settings) -> None:
+        self._redis, self._settings = redis, settings
+        self._room, self._queue = Room(redis), ChunkQueue(redis)
+
+    def admit(self, job: NewJob, owner: str, idempotency_key: str = "") -> JobRecord:
+        """Store a job and queue it, all or nothing; or return the one that has its key."""
+        earlier, open_jobs, open_seconds = change(
+            self._redis, "look", job.id, owner, idempotency_key
+        )
+        if not earlier:
+            # What is already queued is compared, so that any one job can be run alone.
+            most_jobs, most_seconds = self._settings.max_open_jobs, self._settings.max_open_seconds
+            is_long = job.seconds >= 1
+            if open_jobs >= most_jobs or (is_long and open_seconds >= most_seconds):
+                raise TooMuchQueuedError
+            self._room.take(sum(map(len, job.inputs)) + job.result_bytes)
+            created = self._create(job, owner, idempotency_key)
+            if isinstance(created, list):
+                return JobRecord.parse_pairs(job.id, created)
+            earlier = created
+        record = JobStore(self._redis).read(earlier.decode())
+        if not record.header.has_same_request(job.header):
+            raise KeyReusedError
+        return record
+
+    def check_room(self) -> None:
+        """Raises `StoreFullError` if even the smallest job would be refused."""
+        self._room.take(0)
+
+    def _create(self, job: NewJob, owner: str, idempotency_key: str) -> list[bytes] | bytes:
+        is_large = job.tickets[0].queue == keys.LARGE_QUEUE
+        tickets = job.tickets[:_FIRST_CHUNKS] if is_large else job.tickets
+        fields: dict[str, str | int] = {
+            "format": FORMAT,
+            "header": job.header.model_dump_json(),
+            "total": job.total,
+            "chunks": len(job.tickets),
+            "released": len(tickets),
+            "retention": job.retention_seconds,
+        }
+        if job.header.has_plate:
+            fields["has_plate"] = 1
+        if job.header.webhook_url:
+            fields["webhook"] = "pending"
+        # A short retention must not remove a job that is still waiting its turn.
+        lifetime = max(job.retention_seconds, WEEK_SECONDS)
+        terms = owner, idempotency_key, job.result_bytes, job.seconds, lifetime, int(job.listed)
+        with self._redis.pipeline() as transaction:
+            for ticket, packed in zip(job.tickets, job.inputs, strict=True):
+                transaction.hset(keys.inputs(job.id), str(ticket.chunk), packed)
+            if job.blanks is not None:
+                transaction.hset(keys.inputs(job.id), keys.BLANKS, job.blanks)
+            self._queue.add(tickets, transaction)
+            change(transaction, "create", job.id, *terms, *chain(*fields.items()))
+            reply: list[bytes] | bytes = transaction.execute()[-1]
+        return reply
