@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
@@ -14,8 +15,11 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
 
 from ogive_service.supervisor.private_store import find_server
+from ogive_worker.store.connection import answers
 
 OGIVE = (sys.executable, "-m", "ogive_service")
 ROOT = Path(__file__).parent.parent
@@ -114,27 +118,95 @@ def unused_port():
 
 
 @contextmanager
-def redis_server(*flags):
+def redis_server(*flags, tcp=False):
     """The URL of an empty Redis."""
+    with unused_port() as port:
+        pass
     with TemporaryDirectory(dir="/tmp") as folder:
         path = f"{folder}/redis.sock"
-        private = ("--port", 0, "--unixsocket", path, "--dir", folder, "--save", "")
-        with running(find_server(), *private, *flags):
-            wait_until(lambda: Path(path).exists())
-            yield f"unix://{path}"
+        private = ("--bind", "127.0.0.1", "--port", port * tcp, "--unixsocket", path)
+        with running(find_server(), *private, "--dir", folder, "--save", "", *flags):
+            url = f"redis://127.0.0.1:{port}/0" if tcp else f"unix://{path}"
+            wait_until(lambda: answers(url))
+            yield url
+
+
+class Link:
+    """A relay to a Redis on TCP that can fall silent, as a pulled cable does."""
+
+    def __init__(self, redis_url):
+        self._port, self._is_up, self._sockets = urlsplit(redis_url).port, threading.Event(), []
+        self._is_up.set()
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"redis://127.0.0.1:{self._listener.getsockname()[1]}/0"
+
+    def __enter__(self):
+        threading.Thread(target=self._accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._break(self._listener, *self._sockets)
+
+    def cut(self, seconds):
+        """What was under way is lost."""
+        self._is_up.clear()
+        time.sleep(seconds)
+        self._break(*self._sockets)
+        self._is_up.set()
+
+    def _accept(self):
+        with suppress(OSError):
+            while near := self._listener.accept()[0]:
+                far = socket.create_connection(("127.0.0.1", self._port))
+                self._sockets += near, far
+                for ends in ((near, far), (far, near)):
+                    threading.Thread(target=self._relay, args=ends, daemon=True).start()
+
+    def _relay(self, source, sink):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                if self._is_up.is_set():
+                    sink.sendall(data)
+        self._break(source, sink)
+
+    @staticmethod
+    def _break(*ends):
+        for end in ends:
+            with suppress(OSError), end:
+                end.shutdown(socket.SHUT_RDWR)
+
+
+def role(program, name):
+    """The processes of `ogive serve` in one role: "worker", "express worker", "api" or "store"."""
+    found = []
+    for process in psutil.Process(program.process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            words = process.cmdline()
+            if "--express" in words:
+                words = ["express worker"]
+            if name in words or (name == "store" and "unixsocket" in " ".join(words)):
+                found.append(process)
+    return found
+
+
+def metric(client, name, **labels):
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    samples = (sample for family in families for sample in family.samples)
+    return next(each.value for each in samples if (each.name, each.labels) == (name, labels))
 
 
 def api(redis_url, **variables):
     return running(*OGIVE, "api", "--port", 0, OGIVE_REDIS_URL=redis_url, **variables)
 
 
-def worker(redis_url, **variables):
-    return running(*OGIVE, "worker", OGIVE_REDIS_URL=redis_url, **variables)
+def worker(redis_url, *flags, **variables):
+    return running(*OGIVE, "worker", *flags, OGIVE_REDIS_URL=redis_url, **variables)
 
 
-def client(url):
+def client(url, key=None):
     # Without trust_env, no proxy of the developer's is sent loopback traffic.
-    return httpx.Client(base_url=url, timeout=120, trust_env=False)
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
 
 
 def results(client, operation, series, **options):

@@ -10,23 +10,13 @@ import httpx
 import psutil
 import pytest
 
+from benchmarks import chaos
 from tests import servers
 from tests.ogive_service import jobs
 
 
 def descendants(program):
     return psutil.Process(program.process.pid).children(recursive=True)
-
-
-def role(program, name):
-    """The processes of one role: "worker", "api" or "store"."""
-    found = []
-    for process in descendants(program):
-        with suppress(psutil.NoSuchProcess):
-            words = process.cmdline()
-            if name in words or (name == "store" and "unixsocket" in " ".join(words)):
-                found.append(process)
-    return found
 
 
 def is_alive(process):
@@ -42,27 +32,11 @@ def progress(client, job_id):
     return 0
 
 
-def test_a_job_outlives_a_killed_worker_store_and_api(tmp_path):
-    request = jobs.slow_plate(500)
-    with (
-        servers.supervisor(tmp_path, OGIVE_LEASE_SECONDS=3) as program,
-        servers.client(program.url) as client,
-    ):
-        job_id = jobs.submit(client, request)
-        done = 0
-        for name in ("worker", "store", "api"):
-            servers.wait_until(lambda done=done: progress(client, job_id) > done)
-            done = progress(client, job_id)
-            assert done < 500
-            (victim,) = role(program, name)
-            victim.kill()
-            program.expect(f"(?i)The {name} ended")
-        expected = jobs.library_results(request)
-        job = jobs.poll(client, job_id, jobs.PATIENT)
-        assert job["status"] == "finished"
-        assert sum(job["summary"].values()) == 500
-        assert job["results"] == expected
-        assert client.get("/readyz").json() == {"status": "ready", "workers": 1}
+def test_no_job_is_lost_doubled_or_changed_whatever_is_killed():
+    killed, count, faults = chaos.run(kills=9, pause_seconds=0.7, OGIVE_LEASE_SECONDS=3)
+    assert killed.keys() == {"worker", "express worker", "api", "store"}
+    assert count >= 4
+    assert faults == {"lost": 0, "duplicated": 0, "different": 0}
 
 
 def test_jobs_outlive_a_restart_even_with_the_other_server(tmp_path):
@@ -72,7 +46,7 @@ def test_jobs_outlive_a_restart_even_with_the_other_server(tmp_path):
         store_socket = Path(program.expect(r"unix://(\S+)")[1])
         for path in (folder / "store", store_socket, store_socket.parent):
             assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
-        assert not role(program, "store")[0].net_connections("inet")
+        assert not servers.role(program, "store")[0].net_connections("inet")
 
         request = jobs.slow_plate(200)
         with ThreadPoolExecutor() as pool:

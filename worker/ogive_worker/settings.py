@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import ByteSize, Field, SecretStr, ValidationError, field_validator
@@ -44,6 +45,8 @@ class Settings(BaseSettings):
     """Separated by commas: the hosts, or host:port, to which webhooks may be sent."""
     webhook_secret: SecretStr | None = None
     """Signs all webhooks. By default, each key has a secret of its own."""
+    heartbeat_file: Path | None = None
+    """A worker touches this whenever it has reached the store, for a container's health check."""
     log_format: Literal["json", "text"] | None = None
     """By default, text on a terminal and otherwise JSON."""
 

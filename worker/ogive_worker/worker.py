@@ -66,7 +66,7 @@ class ChunkWorker(SimpleWorker):
     death_penalty_class = NoTimeout
     max_connection_wait_time = 2.0
 
-    def __init__(self, redis: Redis, lease_seconds: int, *, express: bool) -> None:
+    def __init__(self, redis: Redis, settings: Settings, *, express: bool) -> None:
         super().__init__(
             # Never one queue alone, for which RQ takes another way that needs more bookkeeping.
             QUEUE_NAMES[:-1] if express else QUEUE_NAMES,
@@ -76,7 +76,7 @@ class ChunkWorker(SimpleWorker):
             serializer=JSONSerializer,
             maintenance_interval=_MAINTENANCE_SECONDS,
         )
-        self._lease_seconds = lease_seconds
+        self._lease_seconds, self._heartbeat_file = settings.lease_seconds, settings.heartbeat_file
         self._chunks = ChunkQueue(redis)
         self._turns = 0
 
@@ -149,8 +149,10 @@ class ChunkWorker(SimpleWorker):
                         registry = execution.job.started_job_registry
                         execution.heartbeat(registry, self._lease_seconds, pipeline)
                     pipeline.execute()
-            except RedisError as error:
-                logger.warning("Missed a heartbeat: %s", error)
+                if self._heartbeat_file:
+                    self._heartbeat_file.touch()
+            except (RedisError, OSError) as error:
+                logger.warning("Missed a heartbeat: %s.", type(error).__name__)
             time.sleep(self._lease_seconds / _BEATS_PER_LEASE)
 
 
@@ -171,7 +173,7 @@ def work(settings: Settings, compile_lock: Path | None, *, express: bool = False
     _warm_up()
     relax_collector()
     worker = ChunkWorker(
-        connect(url, patience_seconds=_PATIENCE_SECONDS), settings.lease_seconds, express=express
+        connect(url, patience_seconds=_PATIENCE_SECONDS), settings, express=express
     )
     logger.info("A worker is taking jobs.")
     try:

@@ -13,13 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import FrameType
 
-from redis import RedisError
-
 from ogive_service.listener import address_of, listen
 from ogive_service.supervisor.child import Child, stop
 from ogive_service.supervisor.private_store import private_store
 from ogive_worker.settings import Settings, StartupError
-from ogive_worker.store.connection import checked_url, connect
+from ogive_worker.store.connection import answers, checked_url
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +82,7 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
             server = Child("store", store.command, descriptors=locks)
             cleanup.callback(stop, [server])
             supervisor.start(server)
-            supervisor.wait_until(lambda: _answers(url), f"See {store.log} for why.")
+            supervisor.wait_until(lambda: answers(url), f"See {store.log} for why.")
 
         # Workers are the unit of parallelism; threads of BLAS would only compete with them.
         environment = {"OGIVE_REDIS_URL": url, "OPENBLAS_NUM_THREADS": "1"}
@@ -105,12 +103,6 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
         while True:
             supervisor.tick()
     logger.info("Stopped.")
-
-
-def _answers(url: str) -> bool:
-    with suppress(RedisError), connect(url) as client:
-        return bool(client.ping())
-    return False
 
 
 def _is_ready(listener: socket.socket, workers: int) -> bool:

@@ -1,6 +1,7 @@
 """Connections to the store."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 import redis.asyncio
 from redis import Redis
@@ -27,6 +28,12 @@ def connect(url: str, *, patience_seconds: float = 0) -> Redis:
         socket_connect_timeout=_CONNECT_SECONDS,
         retry=Retry(ConstantBackoff(_RETRY_SECONDS), int(patience_seconds / _RETRY_SECONDS)),
     )
+
+
+def answers(url: str) -> bool:
+    with suppress(RedisError), connect(url) as client:
+        return bool(client.ping())
+    return False
 
 
 def checked_url(settings: Settings) -> str:
