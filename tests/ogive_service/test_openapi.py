@@ -11,6 +11,8 @@ def test_operation_ids_are_stable(client):
         "fit",
         "distribution",
         "list_models",
+        "get_metrics",
+        "get_webhook_secret",
         "list_jobs",
         "get_job",
         "get_results",

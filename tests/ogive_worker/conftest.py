@@ -4,8 +4,10 @@ import pytest
 
 from ogive.operations import CATEGORIZE
 from ogive.uploads import Submission
+from ogive_service.api.access import ANYONE
 from ogive_worker.settings import Settings
 from ogive_worker.store.connection import connect
+from ogive_worker.store.intake import Intake
 from ogive_worker.store.jobs import JobStore
 from ogive_worker.store.queue import ChunkQueue
 from ogive_worker.submission import prepare_job
@@ -28,7 +30,7 @@ def queue(redis):
 
 
 @pytest.fixture
-def create(store, queue):
+def create(redis):
     """Stores a request as a job. Keywords replace fields of its tickets."""
 
     def create(request, retention_seconds=3600, **fields):
@@ -36,7 +38,7 @@ def create(store, queue):
         settings = Settings(retention_seconds=retention_seconds)
         job = prepare_job(uuid4().hex, CATEGORIZE, Submission(checked, "0" * 64), settings)
         job.tickets[:] = [ticket._replace(**fields) for ticket in job.tickets]
-        store.create(job, queue)
+        Intake(redis, settings).admit(job, ANYONE)
         return job
 
     return create

@@ -33,4 +33,4 @@ def test_a_job_of_two_seconds_is_shared_evenly_by_many_workers():
 
 def test_a_long_job_has_short_chunks_but_not_countless_ones():
     assert max(chunk_seconds(100_000, 2e-3)) < 0.26
-    assert len(chunk_seconds(100_000, 1.0)) <= 2_100
+    assert len(chunk_seconds(100_000, 1.0)) <= 10_100

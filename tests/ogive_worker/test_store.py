@@ -1,7 +1,12 @@
+import base64
+import json
+from pathlib import Path
+
 import pytest
 from pydantic_core import from_json, to_json
 
 from ogive.operations import CATEGORIZE
+from ogive_service.api.access import ANYONE
 from ogive_worker.store import keys
 from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import UnknownFormatError
@@ -37,7 +42,7 @@ def test_a_late_result_does_not_bring_back_a_deleted_job(store, create, redis):
     record = store.read(job.id)
     store.delete(job.id)
     store.save(job.tickets[0], b"late", {"ambiguous": 1})
-    assert redis.keys("ogive:*") == []
+    assert redis.keys("ogive:*") == [keys.STATISTICS.encode()]
     with pytest.raises(NoSuchJobError):
         store.read_page(record, 1)
 
@@ -46,23 +51,35 @@ def test_every_key_of_an_open_job_expires(store, create, redis):
     job = create(plate(1_001, points=3))
     store.save(job.tickets[-1], b"{}", {"ambiguous": 1})
     names = redis.keys("ogive:*") + redis.keys("rq:job:*")
-    assert len(names) == 6 + len(job.tickets)
+    assert len(names) == 8 + len(job.tickets)
     assert all(redis.ttl(name) > 0 for name in names)
 
 
-def test_nothing_is_left_of_an_expired_job(store, create, redis):
+def test_nothing_is_left_of_an_expired_job_once_another_comes(store, create, redis):
     job = create(plate(1), retention_seconds=1)
     store.save(job.tickets[0], b"{}", {"ambiguous": 1})
     wait_until(lambda: not redis.keys(f"ogive:*{job.id}"))
-    store.prune()
-    assert redis.keys("ogive:*") == []
+    later = create(plate(1))
+    assert redis.zrange(keys.jobs_of(ANYONE), 0, -1) == [later.id.encode()]
+
+
+def test_a_job_that_format_1_stored_opens_whole(api_client, redis):
+    """The fixture must never change: every later release has to read it."""
+    stored = json.loads((Path(__file__).parent / "format_1.json").read_text())
+    for key, fields in stored["hashes"].items():
+        redis.hset(key, mapping={name: base64.b64decode(value) for name, value in fields.items()})
+    url = f"/v1/jobs/{stored['job']['id']}"
+    job = api_client.get(url).json()
+    assert {name: job[name] for name in stored["job"]} == stored["job"]
+    assert len(api_client.get(f"{url}/results.csv").text.splitlines()) == 1 + len(job["results"])
+    assert api_client.get(f"{url}/plot.png").status_code == 200
 
 
 def test_the_list_skips_any_number_of_expired_jobs(store, create, redis):
     ids = [create(plate(1)).id for _ in range(9)]
     redis.delete(*map(keys.record, ids[2:8]))
-    first, before = store.read_newest(2, None)
-    second, end = store.read_newest(2, before)
+    first, before = store.read_newest(ANYONE, 2, None)
+    second, end = store.read_newest(ANYONE, 2, before)
     assert ([job.id for job in first + second], end) == ([ids[8], ids[1], ids[0]], None)
 
 
@@ -75,13 +92,13 @@ def test_a_record_of_another_format_is_not_misread(store, create, redis):
 
 def test_a_chunk_is_queued_again_only_when_two_sweeps_miss_it(queue, create, redis):
     lost, _ = create(plate(1)), create(plate(1))
-    redis.lpop(f"rq:queue:{keys.SMALL_QUEUE}")
+    redis.lpop(f"rq:queue:{keys.QUICK_QUEUE}")
     found = []
     for _ in range(4):
         redis.delete(keys.SWEEP_LOCK)
         found.append(queue.requeue_lost())
     assert found == [[], lost.tickets, [], []]
-    assert redis.lindex(f"rq:queue:{keys.SMALL_QUEUE}", 0).decode() == lost.tickets[0].id
+    assert redis.lindex(f"rq:queue:{keys.QUICK_QUEUE}", 0).decode() == lost.tickets[0].id
 
 
 def test_a_plate_whose_last_worker_died_is_summarised_by_the_next(store, create):
@@ -89,7 +106,7 @@ def test_a_plate_whose_last_worker_died_is_summarised_by_the_next(store, create)
     (ticket,) = job.tickets
     batch = store.claim(ticket).batch
     results = to_json(CATEGORIZE.run(batch, CATEGORIZE.options()))[1:-1]
-    assert store.save(ticket, results, {"sigmoidal": len(batch)}, has_plate=True)
+    assert store.save(ticket, results, {"sigmoidal": len(batch)})
     assert store.read(job.id).status == "running"
     run_chunk(store, ticket)
     record = store.read(job.id)

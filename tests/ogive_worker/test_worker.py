@@ -4,10 +4,12 @@ import json
 import sys
 from contextlib import contextmanager
 
+import pytest
 from rq import Callback, Queue
 from rq.serializers import JSONSerializer
 
 from ogive_worker.store import keys
+from ogive_worker.task import run_chunk
 from tests import servers
 from tests.ogive_service.jobs import library_results, plate
 
@@ -45,55 +47,47 @@ def test_an_exception_is_narrowed_to_its_series(redis_url, redis, store, create)
     assert results == expected[:17] + expected[18:]
 
 
-def test_a_chunk_that_kills_workers_is_given_up_despite_stale_locks(
-    redis_url, redis, store, create
+@pytest.mark.parametrize("fault", [{"exit": True}, {"sleep": 600}], ids=["crash", "hang"])
+def test_a_series_that_ends_its_workers_fails_alone_despite_stale_locks(
+    redis_url, redis, store, create, fault
 ):
-    job = create(with_fault(plate(1_001), 1_000, exit=True), max_attempts=1)
-    with faulty_worker(redis_url) as worker:
-        assert worker.process.wait(60) == 1
-    for lock in ("clean_registries", "clean_started_registry"):
-        redis.set(f"rq:{lock}:{job.tickets[0].queue}", 1, ex=899)
+    request = with_fault(plate(30), 11, **fault)
+    job = create(request, max_attempts=2, patience_seconds=1)
+    for _ in range(2):
+        with faulty_worker(redis_url) as worker:
+            assert worker.process.wait(60) == 1
+        for lock in ("clean_registries", "clean_started_registry"):
+            redis.set(f"rq:{lock}:{job.tickets[0].queue}", 1, ex=899)
     with faulty_worker(redis_url):
         record, results = outcome(store, job)
-    assert (record.status, record.done, record.counts["error"]) == ("failed", 1_001, 1)
-    assert results[-1]["error"]["code"] == "given_up"
+    failed, expected = results.pop(11), library_results(request)
+    assert (record.status, failed["error"]["code"]) == ("finished", "crashed")
+    assert results == expected[:11] + expected[12:]
 
 
-def test_a_chunk_longer_than_the_lease_keeps_it_but_a_hung_one_ends_its_worker(
-    redis_url, redis, store, queue, create
-):
-    with faulty_worker(redis_url) as first, faulty_worker(redis_url) as second:
-        # With one attempt allowed, a lease that ran out would fail the job.
-        record, _ = outcome(store, create(with_fault(plate(1), 0, sleep=4.5), max_attempts=1))
+def test_a_chunk_whose_workers_die_for_no_series_is_given_up(store, create):
+    job = create(plate(3))
+    for _ in range(10):
+        store.claim(job.tickets[0])
+    run_chunk(store, job.tickets[0])
+    record, results = outcome(store, job)
+    assert (record.status, {r["error"]["code"] for r in results}) == ("failed", {"given_up"})
+
+
+def test_a_long_chunk_keeps_its_lease_but_stops_when_canceled(redis_url, redis, store, create):
+    with faulty_worker(redis_url) as worker:
+        record, _ = outcome(store, create(with_fault(plate(1), 0, sleep=4)))
         assert record.status == "finished"
+        assert not redis.hexists(keys.STATISTICS, "retries")
 
-        hung = create(with_fault(plate(1), 0, sleep=600), max_attempts=1, deadline_seconds=1)
-        assert outcome(store, hung)[0].status == "failed"
-        assert {first.process.poll(), second.process.poll()} == {None, 1}
-        assert queue.count_workers() == 1
-
-
-def test_a_chunk_stops_between_slices_when_canceled_or_overdue(redis_url, redis, store, create):
-    def long_chunk(**fields):
-        """A job whose first chunk starts slowly and would kill its worker at the end."""
-        request = plate(2_000, starts=500)
-        with_fault(request, 0, sleep=1.2)
+        # Its first chunk starts slowly, and every later slice would kill the worker.
+        request = with_fault(plate(2_000, starts=500), 0, sleep=1)
         for position in range(16, 2_000):
             with_fault(request, position, exit=True)
-        job = create(request, **fields)
-        redis.hdel(keys.PENDING, *(ticket.id for ticket in job.tickets[1:]))
-        redis.delete(*(f"rq:job:{ticket.id}" for ticket in job.tickets[1:]))
-        return job
-
-    with faulty_worker(redis_url) as worker:
-        job = long_chunk()
+        job = create(request)
         servers.wait_until(lambda: store.is_running(job.id))
         store.cancel(job.id)
         servers.wait_until(lambda: not redis.exists(keys.PENDING))
-
-        job = long_chunk(deadline_seconds=1, max_attempts=1)
-        servers.wait_until(lambda: store.read(job.id).counts.get("error"))
-        assert "TimeoutError" in worker.output
         assert worker.process.poll() is None
 
 
@@ -101,7 +95,7 @@ def test_a_lost_chunk_is_found_and_no_other_function_runs(
     redis_url, redis, store, create, tmp_path
 ):
     job = create(plate(1))
-    small = Queue(keys.SMALL_QUEUE, redis, serializer=JSONSerializer)
+    small = Queue(keys.QUICK_QUEUE, redis, serializer=JSONSerializer)
     redis.lpop(small.key)
     foreign = small.enqueue("os.mkdir", str(tmp_path / "made"), on_failure=Callback("os.abort"))
     with faulty_worker(redis_url) as worker:
