@@ -18,13 +18,13 @@ def one_core():
         os.sched_setaffinity(0, cores)
 
 
-def median_seconds(rivals, turns):
+def median_seconds(rivals, turns, clock=time.perf_counter):
     """For a mapping of names to functions. A first, untimed turn compiles and warms them."""
     times = {name: [] for name in rivals}
     for _ in range(1 + turns):
         for name, function in rivals.items():
-            start = time.perf_counter()
+            start = clock()
             _kept = function()  # freeing the results is not part of making them
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
             del _kept
     return {name: float(np.median(seconds[1:])) for name, seconds in times.items()}
