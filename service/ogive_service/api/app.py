@@ -13,7 +13,7 @@ from pydantic.json_schema import models_json_schema
 from ogive import __version__
 from ogive.operations import OPERATIONS
 from ogive_service.api.problems import Problem, handle_errors
-from ogive_service.api.routes import health, jobs, models, operations
+from ogive_service.api.routes import health, jobs, models, operations, page
 from ogive_service.api.service import Service
 
 
@@ -38,7 +38,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    for feature in (operations, models, jobs, health):
+    for feature in (operations, models, jobs, health, page):
         app.include_router(feature.router)
     _describe_bodies(app)
     return app

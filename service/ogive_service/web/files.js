@@ -1,0 +1,57 @@
+// Choosing the readings and the plate map: by dialog, by dropping, or as the example.
+
+import { blob } from "./api.js";
+import { byId, guarded } from "./dom.js";
+
+const EXAMPLE = { file: "example_plate.csv", layout: "example_map.csv" };
+
+export const chosen = (field) => byId(field).files[0];
+
+function choose(field, file) {
+  const transfer = new DataTransfer();
+  if (file) transfer.items.add(file);
+  byId(field).files = transfer.files;
+}
+
+/** Calls `onChange` whenever either file has changed. */
+export function watchFiles(onChange) {
+  const changed = (field) => {
+    // The example's map would silently subtract the wrong wells of a real plate.
+    if (field === "file" && chosen("layout")?.isExample) choose("layout", null);
+    byId("remove-layout").hidden = !chosen("layout");
+    return onChange();
+  };
+  const take = guarded((field, file) => {
+    choose(field, file);
+    return changed(field);
+  });
+
+  for (const field of Object.keys(EXAMPLE)) byId(field).onchange = guarded(() => changed(field));
+  byId("remove-layout").onclick = () => take("layout", null);
+  byId("example").onclick = guarded(async () => {
+    for (const [field, name] of Object.entries(EXAMPLE)) {
+      choose(field, new File([await blob(`web/${name}`)], name));
+      chosen(field).isExample = true;
+    }
+    await changed();
+  });
+
+  // The whole page takes a drop, or a near miss would make the browser open the file instead.
+  const fieldUnder = (event) => (byId("layout-zone").contains(event.target) ? "layout" : "file");
+  const highlight = (field) => {
+    for (const each of Object.keys(EXAMPLE)) {
+      byId(`${each}-zone`).classList.toggle("over", each === field);
+    }
+  };
+  document.ondragleave = () => highlight(null);
+  document.ondragover = (event) => {
+    event.preventDefault();
+    highlight(fieldUnder(event));
+  };
+  document.ondrop = (event) => {
+    event.preventDefault();
+    highlight(null);
+    const [file] = event.dataTransfer.files;
+    if (file && !byId("files").disabled) take(fieldUnder(event), file);
+  };
+}

@@ -1,0 +1,79 @@
+// An ended job: its summary, downloads, plate, dose responses and groups.
+
+import { download } from "./api.js";
+import { byId, count, fillSelect, guarded, interval, intervalTitle, latest, rounded, table, tally, warnings, words } from "./dom.js";
+import { markWell, showPlate } from "./plate.js";
+import { clearWell, showWell } from "./well.js";
+
+const nextSignal = latest();
+
+export function hideResults() {
+  nextSignal();
+  clearWell();
+  byId("results").hidden = true;
+}
+
+export async function showResults(job, ids, filename) {
+  const signal = nextSignal();
+  const url = `v1/jobs/${job.id}`;
+  const { done, total } = job.progress;
+  const ending = {
+    finished: `${count(total)} series`,
+    canceled: `Canceled after ${count(done)} of ${count(total)} series`,
+    failed: `The server gave up on some of the ${count(total)} series`,
+  }[job.status];
+  byId("summary").textContent = `${[ending, tally(job.summary)].filter(Boolean).join(": ")}.`;
+  byId("job-warnings").replaceChildren(warnings(job.warnings));
+  const stem = `${filename.replace(/\.[^.]*$/, "")}-${job.operation}`;
+  for (const button of document.querySelectorAll("[data-download]")) {
+    const route = button.dataset.download;
+    button.onclick = guarded(() => download(`${url}/${route}`, `${stem}.${route.split(".")[1]}`));
+  }
+  showDoseResponses(job, job.plate?.dose_responses ?? []);
+  showGroups(job.plate?.groups ?? []);
+
+  const choose = guarded((id) => {
+    byId("series").value = id;
+    markWell(id);
+    return showWell(job, url, id);
+  });
+  fillSelect(byId("series"), ids);
+  byId("series").onchange = () => choose(byId("series").value);
+  byId("results").hidden = false;
+  byId("results-title").focus();
+  await showPlate(url, choose, signal);
+  await choose(byId("series").value);
+}
+
+function showDoseResponses(job, responses) {
+  byId("doses").hidden = !responses.length;
+  const rows = responses.map(({ sample, metric, wells, fit, error, warnings: notices }) => [
+    sample ?? "",
+    words(metric),
+    rounded(fit?.metrics.ec50.value),
+    interval(fit?.metrics.ec50),
+    rounded(fit?.parameters.hill.value),
+    rounded(fit?.r_squared),
+    wells.length,
+    [error, ...notices].filter(Boolean).map((notice) => notice.message).join(" "),
+  ]);
+  const header = ["Sample", "Response", "EC50", intervalTitle(job), "Hill slope", "R²", "Wells", "Notes"];
+  byId("doses").querySelector("div").replaceChildren(table("Dose responses", header, rows));
+}
+
+function showGroups(groups) {
+  byId("groups").hidden = !groups.length;
+  const select = byId("group-metric");
+  const metrics = new Set(groups.flatMap((group) => Object.keys(group.metrics)));
+  fillSelect(select, metrics, words);
+  if (metrics.has("maximum")) select.value = "maximum";
+  select.onchange = () => {
+    const rows = groups.map((group) => {
+      const { mean, sd, n } = group.metrics[select.value] ?? {};
+      return [group.name, group.wells.join(", "), tally(group.counts), rounded(mean), rounded(sd), n ?? 0];
+    });
+    const header = ["Group", "Wells", "Outcomes", `Mean ${words(select.value)}`, "SD", "n"];
+    byId("group-table").replaceChildren(table("Replicate groups", header, rows));
+  };
+  select.onchange();
+}
