@@ -1,0 +1,158 @@
+"""Tables whose points run across the sheet, with a series in each row."""
+
+import re
+from itertools import pairwise
+
+from ogive.readers import grids
+from ogive.readers.down import axis_columns, is_word
+from ogive.readers.names import AXES, Role, role_of
+from ogive.readers.numbers import is_marker, is_number, rough_number
+from ogive.readers.sheets import Cell, Row, Sheet, text_of
+from ogive.readers.tables import Column, Table, across_place, padded
+from ogive.readers.times import is_time, is_value
+from ogive.readers.titles import titles_above
+from ogive.wells import well_position
+
+MAX_LABELS = 12  # columns before the points
+MIN_POINTS = 3  # in a row without a name for x
+PROBED = 12  # cells of a row, by which it is judged
+LOOK_AHEAD = 3  # rows, since a series may be empty
+
+_CELSIUS = re.compile(r"[\d.,]+ ?\W{1,2}C")
+_ROW_LABELS = (Role.WELL, Role.SAMPLE, Role.ID, Role.COLUMN, Role.REPLICATE, Role.GROUP)
+
+
+def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool) -> int | None:
+    """Where the points begin, if a row holds x. With `plain`, any rising numbers will do."""
+    row = rows[header]
+    start = next((at for at, cell in enumerate(row.cells[:MAX_LABELS]) if is_value(cell)), None)
+    if start is None or header + 1 == len(rows):
+        return None
+    points = row.cells[start : start + PROBED]
+    if len(points) < 2 or not all(map(is_value, points[:MIN_POINTS])):
+        return None
+    below = rows[header + 1]
+    timed = len(points) >= MIN_POINTS and all(map(is_time, points[1:MIN_POINTS]))
+    if timed:
+        return (
+            start
+            if not any(map(is_time, below.cells[start : start + PROBED]))
+            or (role_of(text_of(below.at(start - 1))) in AXES)
+            else None
+        )
+    labels = Row(row.line, row.cells[:start], 0)
+    anchors = axis_columns(labels, x_column)
+    if not any(map(is_word, below.cells[:start])):
+        return None
+    if anchors and anchors[-1] == len(labels.cells) - 1:
+        # Under "Time, 1, 2, 3" there may be a row of units, and then the times.
+        following = rows[header + 1 : header + 1 + LOOK_AHEAD]
+        down = any(is_value(other.at(anchors[-1])) for other in following)
+        return None if down and not well_position(text_of(below.at(0))) else start
+    texts = labels.texts()
+    labelled = not texts or any(role_of(text) in _ROW_LABELS for text in texts)
+    if well_position(text_of(row.at(0))) or not (labelled or plain):
+        return None
+    numbers = [rough_number(cell) for cell in row.cells[start:]]
+    rising = all(a is not None and b is not None and a < b for a, b in pairwise(numbers))
+    named_above = header > 0 and all(map(is_word, rows[header - 1].cells[start:] or [""]))
+    if named_above and len(rows[header - 1].cells) == len(row.cells):
+        return None
+    return start if rising and len(numbers) >= MIN_POINTS and _readings(below, start) else None
+
+
+def _readings(row: Row, start: int) -> bool:
+    cells = row.cells[start:]
+    return any(map(is_number, cells)) or any(is_marker(text_of(cell)) for cell in cells)
+
+
+def last_series(rows: list[Row], header: int, start: int) -> int:
+    """The row after the table."""
+    end = header + 1
+    axes = {text_of(rows[header].at(start - 1))}
+    begun = False
+    for position in range(header + 1, len(rows)):
+        row = rows[position]
+        labels = [text for text in map(text_of, row.cells[:start]) if text]
+        is_well = any(map(well_position, labels))
+        if position > end + LOOK_AHEAD:
+            break
+        if labels and not is_well and role_of(labels[-1]) in (Role.TIME, Role.CYCLE):
+            if begun or labels[-1] in axes:
+                break
+            axes.add(labels[-1])
+        elif not is_well and begun and _heads(rows, position):
+            break
+        elif not is_well and not _is_celsius(row.at(start)):
+            # Settings below the table also have a name and a number.
+            apart = row.gap or position > end
+            if not _readings(row, start) or (
+                apart and 2 * len(row.texts()) < len(rows[header].cells)
+            ):
+                continue
+            begun = begun or (bool(labels) and role_of(labels[-1]) is not Role.AMBIENT)
+        else:
+            begun = begun or is_well
+        end = position + 1
+    return end
+
+
+def _heads(rows: list[Row], position: int) -> bool:
+    row = rows[position]
+    if is_time(row.cells[-1]) and len(row.cells) > MIN_POINTS:
+        return True
+    if grids.lettered_grids(rows, position)[0] and not text_of(row.at(0)).isalnum():
+        return True
+    label = text_of(row.at(0))
+    return (not label or role_of(label) in _ROW_LABELS) and (
+        first_column(rows, position, None, plain=False) is not None
+    )
+
+
+def _is_celsius(cell: Cell) -> bool:
+    return _CELSIUS.fullmatch(text_of(cell)) is not None
+
+
+def table_across(sheet: Sheet, header: int, end: int, start: int, floor: int) -> Table:
+    rows = sheet.rows[header:end]
+    headings = rows[0]
+    above = sheet.rows[header - 1] if header > floor else None
+    # A row of words over the times says which signal each point is of, and names the labels.
+    signals = (
+        above is not None and len(above.cells) == len(rows[0].cells) and is_word(above.at(start))
+    )
+    if above is not None and signals:
+        headings = above
+    keys = [text_of(headings.at(at)) or f"label {at + 1}" for at in range(start)]
+    width = max(len(row.cells) for row in rows) - start
+    points = padded((row.cells[start:] for row in rows), len(rows), width)
+    columns = []
+    for row, cells in zip(rows, points, strict=True):
+        labels = [text_of(row.at(at)) for at in range(start)]
+        if not any(labels) and well_position(text_of(row.cells[-1])):
+            labels, cells[len(row.cells) - start - 1] = [text_of(row.cells[-1])], ""
+        name, facts = (_axis_name(labels), {}) if row is rows[0] else _series_name(labels, keys)
+        if _is_celsius(row.at(start)):
+            name = "Temperature"
+        columns.append(Column(name, cells, across_place(sheet, row.line, start), facts))
+    if signals and len({text_of(cell) for cell in headings.cells[start:]}) <= width // 2:
+        (cells,) = padded([headings.cells[start:]], 1, width)
+        columns.append(Column("Channel", cells, across_place(sheet, headings.line, start)))
+    return Table(sheet, columns, titles_above(sheet.rows, header - signals, floor))
+
+
+def _axis_name(labels: list[str]) -> str:
+    name = labels[-1] if labels else ""
+    return "x" if not name or role_of(name) in _ROW_LABELS else name
+
+
+def _series_name(labels: list[str], keys: list[str]) -> tuple[str, dict[str, str]]:
+    """Its well if it has one, or else all its labels; and the labels as facts."""
+    if len(labels) == 1:
+        return labels[0], {}
+    facts = {key: label for key, label in zip(keys, labels, strict=False) if label}
+    wells = [label for label in labels if well_position(label)]
+    if len(keys) > 1 and role_of(keys[0]) is Role.ROW and well_position("".join(labels[:2])):
+        wells = ["".join(labels[:2])]
+    name = wells[0] if wells else "/".join(filter(None, labels))
+    return name, {key: label for key, label in facts.items() if label != name}

@@ -1,0 +1,191 @@
+"""Tables whose points run down the sheet, under a header."""
+
+from itertools import pairwise
+
+from ogive.readers import grids
+from ogive.readers.messages import FileError, quoted
+from ogive.readers.names import AXES, Role, is_summary, role_of, unit_in
+from ogive.readers.numbers import is_marker, is_number
+from ogive.readers.sheets import Cell, Row, Sheet, text_of
+from ogive.readers.tables import Column, Table, down_place, padded
+from ogive.readers.times import is_time, is_value
+from ogive.readers.titles import titles_above
+from ogive.wells import well_position
+
+MAX_HEADER_ROWS = 8  # of units, sample names or derived results, between the names and the points
+MAX_REMARKS = 3  # rows of text in the middle of a table
+
+
+def axis_columns(row: Row, x_column: str | None) -> list[int]:
+    """Where a row has a name for x."""
+    wanted = (x_column or "").strip().casefold()
+    return [
+        column
+        for column, text in enumerate(map(text_of, row.cells))
+        if text and (role_of(text) in AXES or text.casefold() == wanted)
+    ]
+
+
+def is_word(cell: Cell) -> bool:
+    text = text_of(cell)
+    return bool(text) and not is_value(cell) and not is_marker(text)
+
+
+def first_point(rows: list[Row], header: int, anchors: list[int]) -> int | None:
+    """The first row under a header with a value in an anchor column, if a table starts there."""
+    width = len(rows[header].texts())
+    for position in range(header + 1, min(header + 1 + MAX_HEADER_ROWS, len(rows))):
+        row = rows[position]
+        if any(is_value(row.at(column)) for column in anchors):
+            beside = sum(is_value(cell) or is_marker(text_of(cell)) for cell in row.cells[:99])
+            return position if beside > 1 or len(row.texts()) == width or width > 2 else None
+        renamed = any(role_of(text_of(row.at(column))) in AXES for column in anchors)
+        if renamed and not _is_unit(row.at(anchors[0])):
+            return None
+        if 2 * len(row.texts()) < width and not _is_unit(row.at(anchors[0])):
+            return None
+    return None
+
+
+def _is_unit(cell: Cell) -> bool:
+    text = text_of(cell).strip("()[]")
+    return text.isalpha() and unit_in(text) is not None
+
+
+def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
+    """The row after the table. Empty rows, remarks and rows without an x do not end it."""
+    width = len(rows[first].texts())
+    end = first + 1
+    remarks = 0
+    for position in range(first + 1, len(rows)):
+        row = rows[position]
+        adjoins = position == end and not row.gap
+        label = row.cells[0]
+        if isinstance(label, str) and label[:1].isalpha() and is_summary(label.strip()):
+            break
+        if is_value(row.at(anchors[0])) or any(is_value(row.at(at)) for at in anchors[1:]):
+            if adjoins and len(row.cells) > anchors[0] + 1:
+                end += 1
+                continue
+            filled = len(row.texts())
+            if grids.lettered_grids(rows, position)[0] and not adjoins:
+                break
+            if filled == 1 < width and not is_time(row.cells[-1]) and _heads(rows, position + 1):
+                break  # a title such as 600
+            if adjoins or 2 * filled > width or (position == end and filled > 1):
+                end, remarks = position + 1, 0
+            continue
+        words = sum(map(is_word, row.cells))
+        if _heads(rows, position) or grids.lettered_grids(rows, position)[0]:
+            break
+        if adjoins and (words < len(row.texts())) and words <= width // 2:
+            end += 1  # readings without an x, which are reported later
+        elif (remarks := remarks + (words > 0)) > MAX_REMARKS or (
+            2 * words > width > 1 and words > 1 and is_word(row.at(anchors[0]))
+        ):
+            break
+    return end
+
+
+def _heads(rows: list[Row], position: int) -> bool:
+    """Whether a row is the header of another table."""
+    if position >= len(rows) or len(rows[position].texts()) < 2:
+        return False
+    texts = rows[position].texts()
+    return bool(axis_columns(rows[position], None)) or all(map(well_position, texts[-2:]))
+
+
+def tables_down(
+    sheet: Sheet, header: int | None, first: int, end: int, anchors: list[int], floor: int
+) -> list[Table]:
+    """`header` is None for bare numbers. Rows before `floor` belong to an earlier table."""
+    rows = sheet.rows
+    if header is None:
+        names = [f"column {at + 1}" for at in range(max(len(row.cells) for row in rows[first:end]))]
+        return [_table(sheet, names, [], rows[first:end], titles_above(rows, first, floor))]
+    top = header
+    if header > floor and _wells_in(rows[header - 1]) > max(1, _wells_in(rows[header])):
+        top -= 1
+    titles = titles_above(rows, top, floor)
+    channels = grids.reads_under_header(sheet, rows[header], rows[first:end], anchors[0])
+    if channels:
+        return [grids.table_of(reads, titles[at : at + 1]) for at, reads in enumerate(channels)]
+    between = rows[header + 1 : first]
+    untimed = [row for row in between if _holds_readings(row, anchors[0])]
+    headers = [*rows[top : header + 1], *(row for row in between if row not in untimed)]
+    if untimed and anchors[0] > 0 and not text_of(rows[first].at(0)) and is_word(untimed[-1].at(0)):
+        titles = [text_of(untimed[-1].at(0))]  # a label in the margin, where the readings begin
+    naming = max(headers, key=_wells_in)
+    names = [
+        text_of(naming.at(column)) or text_of(rows[header].at(column))
+        for column in range(max(len(row.cells) for row in headers))
+    ]
+    for column in anchors:
+        units = [text_of(row.at(column)) for row in between if _is_unit(row.at(column))]
+        names[column] = " ".join([text_of(rows[header].at(column)), *units])
+    described = [row for row in headers if row is not naming and not _is_unit(row.at(anchors[0]))]
+    body = [*untimed, *rows[first:end]]
+    return [_table(sheet, _cover(sheet, names, body), described, body, titles)]
+
+
+def _holds_readings(row: Row, x: int) -> bool:
+    return any(map(is_number, row.cells)) and role_of(text_of(row.at(x))) is not Role.ID
+
+
+def _wells_in(row: Row) -> int:
+    """How many different wells it names, if it names little else."""
+    texts = row.texts()
+    sample = texts[-MAX_HEADER_ROWS:]
+    return len(set(texts)) if 2 * sum(map(bool, map(well_position, sample))) > len(sample) else 0
+
+
+def _cover(sheet: Sheet, names: list[str], body: list[Row]) -> list[str]:
+    """A name, if only an empty one, for every column that the body fills."""
+    longer = [row for row in body if len(row.cells) > len(names)]
+    if not longer:
+        return names
+    if sheet.name is None:
+        extra = {len(row.cells) - len(names) for row in body}
+        if extra == {1} and all(text_of(row.at(0)) == str(at) for at, row in enumerate(body, 1)):
+            return ["", *names]  # R gives its row numbers no header
+        for row in longer:
+            if is_number(cell := row.at(len(names))):
+                raise FileError(
+                    "file",
+                    f"line {row.line} has {len(row.cells)} cells but the header has {len(names)}, "
+                    f"which leaves {quoted(text_of(cell))} without a name; name every column, and "
+                    "quote any cell that holds the separator",
+                )
+    return names + [""] * (max(len(row.cells) for row in longer) - len(names))
+
+
+def _table(
+    sheet: Sheet, names: list[str], described: list[Row], body: list[Row], titles: list[str]
+) -> Table:
+    if len(names) == 1:
+        body = _with_empty_rows(body)
+    lines = [row.line for row in body]
+    cells = zip(*padded((row.cells for row in body), len(body), len(names)), strict=True)
+    columns = [
+        Column(name, column, down_place(sheet, lines, at))
+        for at, (name, column) in enumerate(zip(names, cells, strict=True))
+    ]
+    for row in described:
+        label = text_of(row.at(0))
+        key = label if label and role_of(label) is not Role.TIME else "label"
+        for column, text in zip(columns[1:], map(text_of, row.cells[1:]), strict=False):
+            if text:
+                column.facts[key] = text
+    remarks = [at for at, row in enumerate(body) if len(row.cells) == 1 and is_word(row.cells[0])]
+    breaks = {at for at, row in enumerate(body) if row.gap} | {at + 1 for at in remarks}
+    return Table(sheet, columns, titles, sorted(breaks))
+
+
+def _with_empty_rows(body: list[Row]) -> list[Row]:
+    """In a lone column an empty row is a missing reading, unless every other row is one."""
+    if all(row.gap for row in body[1:]):
+        return body
+    rows = body[:1]
+    for before, row in pairwise(body):
+        rows += [*(Row(line, [""], 0) for line in range(before.line + 1, row.line)), row]
+    return rows

@@ -1,0 +1,210 @@
+"""Finds the tables among a file's titles, settings and results.
+
+A table is known by its x: a name such as Time with values under it or beside it, a row of times,
+or grids with a time each. Only in a file that has none of these is any block of numbers a table.
+"""
+
+from dataclasses import dataclass
+
+from ogive.readers import across, down, grids
+from ogive.readers.messages import FileError, listed
+from ogive.readers.names import Role
+from ogive.readers.numbers import is_number
+from ogive.readers.sheets import Row, Sheet, text_of
+from ogive.readers.tables import Table
+from ogive.readers.times import is_value
+from ogive.readers.titles import names_a_signal
+from ogive.schemas.results import Notice
+
+MIN_POINTS = 2
+MIN_SHARE = 0.05  # of the largest table's cells; a smaller block is a summary or settings
+MIN_PLATE_CELLS = 24
+
+
+@dataclass(slots=True)
+class _Block:
+    """Tables, with the rows of the sheet that they account for."""
+
+    tables: list[Table]
+    rows: list[Row]
+
+    @property
+    def size(self) -> int:
+        return sum(table.length * len(table.columns) for table in self.tables)
+
+
+def find_tables(
+    sheets: list[Sheet], x_column: str | None, has_x: bool
+) -> tuple[list[Table], list[Notice]]:
+    blocks = _Scan(x_column, has_x, plain=False).of(sheets) if has_x else []
+    # A small table with a named x may be a setting, above a table of bare numbers.
+    if sum(len(block.rows) for block in blocks) < MIN_SHARE * sum(len(s.rows) for s in sheets):
+        others = _Scan(x_column, has_x, plain=True).of(sheets)
+        if not blocks or max(block.size for block in blocks) < MIN_PLATE_CELLS:
+            blocks = others or blocks
+    if not blocks:
+        raise FileError("file", _why_none(sheets))
+    blocks = [block for block in blocks if not _is_plate_map(block)] or blocks
+    largest = max(block.size for block in blocks)
+    blocks = [block for block in blocks if block.size >= min(MIN_SHARE * largest, MIN_PLATE_CELLS)]
+    tables = [table for block in blocks for table in block.tables]
+    for table in tables:
+        if (
+            len(tables) == 1
+            and table.titles
+            and not names_a_signal(table.titles[0], table.sheet.rows)
+        ):
+            table.titles = []
+    return tables, _unread(sheets, blocks)
+
+
+def _is_plate_map(block: _Block) -> bool:
+    """A list of wells with their concentrations would pass for a dose response."""
+    roles = {column.role for column in block.tables[0].columns}
+    return {Role.WELL, Role.CONCENTRATION} <= roles and not roles & {Role.TIME, Role.CYCLE}
+
+
+class _Scan:
+    def __init__(self, x_column: str | None, has_x: bool, plain: bool) -> None:
+        self.x_column = x_column
+        self.has_x = has_x
+        self.plain = plain
+        self.blocks: list[_Block] = []
+        self.reads: list[grids.Read] = []
+
+    def of(self, sheets: list[Sheet]) -> list[_Block]:
+        for sheet in sheets:
+            position = floor = 0
+            while position < len(sheet.rows):
+                end = (
+                    self._grid(sheet, position, floor)
+                    or self._across(sheet, position, floor)
+                    or self._down(sheet, position, floor)
+                )
+                position, floor = (end, end) if end else (position + 1, floor)
+        for reads in grids.courses(self.reads):
+            table = grids.table_of(reads, [reads[0].title] if reads[0].title else [])
+            rows = [
+                row for read in reads for row in (read.grid.header, *dict(read.grid.rows).values())
+            ]
+            self.blocks.append(_Block([table], rows))
+        return self.blocks
+
+    def _grid(self, sheet: Sheet, position: int, floor: int) -> int | None:
+        found, end = grids.lettered_grids(sheet.rows, position)
+        if not found or not self.has_x:
+            return None
+        title = self.reads[-1].title if self.reads else ""
+        reads = [grids.captioned_read(sheet, grid, position, floor, title) for grid in found]
+        self.reads += filter(None, reads)
+        corner = sheet.rows[position].cells[: min(found[0].columns)]
+        if not any(reads) and down.axis_columns(Row(0, corner, 0), self.x_column):
+            return None  # series named A, B and C, or a time and a letter in each row
+        size = len(found[0].columns) * len(found[0].rows)
+        return None if self.plain and size < MIN_PLATE_CELLS else end
+
+    def _across(self, sheet: Sheet, position: int, floor: int) -> int | None:
+        start = across.first_column(sheet.rows, position, self.x_column, self.plain)
+        if start is None or not self.has_x:
+            return None
+        end = across.last_series(sheet.rows, position, start)
+        if end == position + 1:
+            return None
+        table = across.table_across(sheet, position, end, start, floor)
+        self.blocks.append(_Block([table], sheet.rows[position:end]))
+        return end
+
+    def _down(self, sheet: Sheet, position: int, floor: int) -> int | None:
+        rows = sheet.rows
+        header: int | None = position
+        if self.plain:
+            first = position
+            header, anchors = _plain_header(rows, position, floor)
+            anchors = anchors[:1] if self.has_x else anchors
+        else:
+            anchors = down.axis_columns(rows[position], self.x_column)
+            if not anchors or len(rows[position].texts()) < 2:
+                return None
+            first = down.first_point(rows, position, anchors) or 0
+            anchors = [at for at in anchors if first and is_value(rows[first].at(at))]
+        if not anchors:
+            return None
+        end = down.last_point(rows, first, anchors)
+        if end - first < MIN_POINTS:
+            return None
+        if not self.plain and not any(
+            is_number(cell)
+            for row in rows[first:end]
+            for at, cell in enumerate(row.cells)
+            if at != anchors[0]
+        ):
+            return end
+        tables = down.tables_down(sheet, header, first, end, anchors, floor)
+        self.blocks.append(_Block(tables, rows[first if header is None else header : end]))
+        return end
+
+
+def _plain_header(rows: list[Row], first: int, floor: int) -> tuple[int | None, list[int]]:
+    """For a row that may be a table's first: its header if it has one, and its value columns."""
+    row = rows[first]
+    values = [at for at, cell in enumerate(row.cells) if is_value(cell)]
+    if not values or first + 1 == len(rows):
+        return None, []
+    below = rows[first + 1]
+    if any(is_value(below.at(at)) and down.is_word(row.at(at)) for at in range(values[0])):
+        return None, []  # itself a header, with numbers for names
+    if first > floor:
+        above = rows[first - 1]
+        named = sum(bool(text_of(above.at(at))) for at in values)
+        if 2 * named > len(values) and not is_value(above.at(values[0])):
+            return first - 1, values
+    return None, values
+
+
+def _why_none(sheets: list[Sheet]) -> str:
+    if not any(sheet.rows for sheet in sheets):
+        return "the file is empty; send the export that holds the readings"
+    for sheet in sheets:
+        for position, row in enumerate(sheet.rows):
+            if grids.lettered_grids(sheet.rows, position)[0]:
+                return (
+                    f"the file holds a plate grid ({sheet.span(row.line, row.line)}) but no series "
+                    "of reads with a time each; export the kinetic data"
+                )
+    return (
+        "the file holds no table of numbers with two points or more; send one with a header row, "
+        "a column for x and a column for each series"
+    )
+
+
+def _unread(sheets: list[Sheet], blocks: list[_Block]) -> list[Notice]:
+    """Names the rows of numbers that belong to no table."""
+    used = {id(row) for block in blocks for row in block.rows}
+    titles = {title for block in blocks for table in block.tables for title in table.titles}
+    spans = []
+    for sheet in sheets:
+        runs: list[list[int]] = []
+        in_run = False
+        for position, row in enumerate(sheet.rows):
+            if id(row) in used:
+                in_run = False
+            elif _looks_like_readings(row, titles, sheet.rows[position - 1], used):
+                if not in_run:
+                    runs.append([row.line, row.line])
+                runs[-1][1], in_run = row.line, True
+        spans += [sheet.span(*run) for run in runs]
+    if not spans:
+        return []
+    message = f"The numbers in {listed(spans)} are outside the tables of series and were not read."
+    return [Notice(code="unread_rows", message=message)]
+
+
+def _looks_like_readings(row: Row, titles: set[str], before: Row, used: set[int]) -> bool:
+    """Unlike a setting, which is a name and one number, away from any table."""
+    texts = row.texts()
+    numbers = sum(map(is_number, texts))
+    if len(texts) == 1:
+        return numbers == 1 and texts[0] not in titles
+    if texts[0].endswith(":"):
+        return False
+    return (numbers > 1 and 2 * numbers > len(texts)) or (numbers > 0 and id(before) in used)

@@ -1,0 +1,40 @@
+"""How the readers refuse a file, and how they quote from it."""
+
+from collections.abc import Iterable, Sequence
+
+MAX_LISTED = 6
+MAX_QUOTED = 60  # characters
+
+
+class FileError(ValueError):
+    """A file cannot be read as it is. `field` is the form field that settles the matter."""
+
+    def __init__(self, field: str, message: str, choices: Iterable[str] = ()) -> None:
+        self.field = field
+        self.message = message
+        self.choices = list(choices)
+        super().__init__(field, message, self.choices)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= MAX_QUOTED else f'"{text[:MAX_QUOTED]}…"'
+
+
+def listed(items: Sequence[str]) -> str:
+    shown = ", ".join(items[:MAX_LISTED])
+    return shown if len(items) <= MAX_LISTED else f"{shown} and {len(items) - MAX_LISTED:,} more"
+
+
+def named(names: Iterable[str]) -> str:
+    return listed([quoted(name) for name in names])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def too_large(what: str, limit: int, unit: str) -> FileError:
+    return FileError("file", f"{what} has more than {limit:,} {unit}; split it or trim it")

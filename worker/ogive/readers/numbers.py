@@ -1,0 +1,150 @@
+"""Numbers as they are spelt in cells: decimal points or commas, and grouped thousands."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import cast
+
+from ogive.readers.messages import FileError, quoted
+from ogive.readers.sheets import Cell
+
+_SPACES = " \u00a0\u202f\u2009'\u2019"  # these only ever group thousands
+_TIDY = str.maketrans({"\u2212": "-", "\u2013": "-"} | dict.fromkeys(_SPACES))
+
+
+def _spelling(point: str, group: str) -> str:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+)"
+    return rf"[-+\u2212\u2013]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?"
+
+
+_SPELLINGS = {".": re.compile(_spelling(".", ",")), ",": re.compile(_spelling(",", "."))}
+_OTHER = {".": ",", ",": "."}
+_NUMBER = re.compile("|".join(pattern.pattern for pattern in _SPELLINGS.values()))
+# A line that is a number with this decimal mark, and none with the other.
+_PROOFS = {
+    mark: re.compile(
+        rf"^ *(?!(?:{_SPELLINGS[other].pattern}) *$)(?:{_SPELLINGS[mark].pattern}) *$", re.MULTILINE
+    )
+    for mark, other in _OTHER.items()
+}
+_MARKER = re.compile(
+    r"[-+]?(?:ovrflw|over(?:flow)?|under(?:flow)?|sat(?:urated)?|n[./]?[ad]\.?|nan|null|none"
+    r"|inf(?:inity)?|missing|missed|masked|invalid|error|err|range\?|undetermined)"
+    r"|#[a-z/0]+[!?]?|[-?*#.\u2013\u2014]+|[<>] ?[\d.,]+|\*[-\d.,]+\*",
+    re.IGNORECASE,
+)
+
+
+def is_number(cell: Cell) -> bool:
+    if isinstance(cell, str):
+        return _NUMBER.fullmatch(cell.strip()) is not None
+    return type(cell) in (float, int)
+
+
+def is_marker(text: str) -> bool:
+    """Whether it is what instruments and people write in place of a reading."""
+    return _MARKER.fullmatch(text) is not None
+
+
+def rough_number(cell: Cell) -> float | None:
+    """For judging the shape of a table, before its decimal mark is known."""
+    if isinstance(cell, str):
+        readings = (_parse(cell.strip(), mark) for mark in _OTHER)
+        return next((value for value in readings if value is not None), None)
+    return float(cast(float, cell)) if is_number(cell) else None
+
+
+def _parse(text: str, mark: str) -> float | None:
+    if _SPELLINGS[mark].fullmatch(text) is None:
+        return None
+    value = float(text.translate(_TIDY).replace(_OTHER[mark], "").replace(mark, "."))
+    return value if math.isfinite(value) else None
+
+
+def _joined(cells: Sequence[Cell]) -> str:
+    try:
+        return "\n".join(cast(Sequence[str], cells))
+    except TypeError:
+        return "\n".join([cell for cell in cells if isinstance(cell, str)])
+
+
+def _proven_marks(text: str) -> list[str]:
+    return [mark for mark, proof in _PROOFS.items() if mark in text and proof.search(text)]
+
+
+class Numbers:
+    """Reads the numbers of one table, whose plain cases (0,5) settle its doubtful ones (1,234)."""
+
+    def __init__(self, columns: Iterable[Sequence[Cell]], separator: str | None) -> None:
+        self._columns = columns
+        self._separator = separator
+        self._marks: list[str] | None = None
+        self.doubt: str | None = None
+        """How a cell was read that nothing in the table settles."""
+
+    def read(self, cells: Sequence[Cell], place: Callable[[int], str]) -> list[float | None]:
+        """None for each cell that is not a number."""
+        quick = self._read_quickly(cells)
+        if quick is not None:
+            return cast(list[float | None], quick)
+        marks = self._table_marks()
+        if len(marks) > 1:
+            marks = _proven_marks(_joined(cells))
+        return [self._read_cell(cell, marks, place, at) for at, cell in enumerate(cells)]
+
+    def _table_marks(self) -> list[str]:
+        if self._marks is None:
+            self._marks = _proven_marks("\n".join(map(_joined, self._columns)))
+        return self._marks
+
+    def _read_quickly(self, cells: Sequence[Cell]) -> list[float] | None:
+        """Without a step of Python for each cell, if every one is a plain number."""
+        if self._separator is None:
+            floats = set(map(type, cells)) == {float}
+            values = list(cast(Sequence[float], cells)) if floats else None
+        else:
+            values = self._convert_text(cast(Sequence[str], cells))
+        return values if values is not None and math.isfinite(sum(values)) else None
+
+    def _convert_text(self, cells: Sequence[str]) -> list[float] | None:
+        text = "\0".join(cells)
+        if "_" in text:  # float() would take 1_2 for 12
+            return None
+        if "," in text:
+            if "." in text or self._table_marks() != [","]:
+                return None
+            cells = text.replace(",", ".").split("\0")
+        elif "." in text and not _PROOFS["."].match(cells[0]) and self._table_marks() != ["."]:
+            return None
+        try:
+            return list(map(float, cells))
+        except ValueError:
+            return None
+
+    def _read_cell(
+        self, cell: Cell, marks: list[str], place: Callable[[int], str], at: int
+    ) -> float | None:
+        if not isinstance(cell, str):
+            value = rough_number(cell)
+            return value if value is not None and math.isfinite(value) else None
+        text = cell.strip()
+        if not text:
+            return None
+        point = _parse(text, ".")
+        comma = _parse(text, ",") if "," in text or "." in text else None
+        if point is None or comma is None or point == comma:
+            return comma if point is None else point
+        if len(marks) == 1:
+            return point if marks == ["."] else comma
+        if "." in text and not marks and self._separator != ";":
+            return point
+        if marks or self._separator not in (";", ","):
+            raise FileError(
+                "file",
+                f"{quoted(text)} in {place(at)} may be {point:g} or {comma:g}; save the file "
+                "with one decimal mark and no thousands separators",
+            )
+        # Semicolons part the cells where the comma is the decimal mark.
+        value = comma if self._separator == ";" and "," in text else point
+        self.doubt = self.doubt or f"{quoted(text)} in {place(at)} was read as {value:g}"
+        return value

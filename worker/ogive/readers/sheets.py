@@ -1,0 +1,73 @@
+"""Rows of cells, whether they came from text or from a workbook."""
+
+import datetime as dt
+from collections.abc import Iterable
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from python_calamine import CellError
+
+Cell = str | float | dt.time | dt.date | dt.timedelta | CellError
+
+
+def text_of(cell: Cell) -> str:
+    """A cell as a person would see it."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def column_letters(column: int) -> str:
+    more, last = divmod(column, len(ascii_uppercase))
+    return (column_letters(more - 1) if more else "") + ascii_uppercase[last]
+
+
+@dataclass(slots=True)
+class Row:
+    """A row that is not empty, up to its last filled cell."""
+
+    line: int
+    cells: list[Cell]
+    gap: int
+    """The empty rows before it."""
+
+    def at(self, column: int) -> Cell:
+        return self.cells[column] if 0 <= column < len(self.cells) else ""
+
+    def texts(self) -> list[str]:
+        """Its filled cells."""
+        return [text for text in map(text_of, self.cells) if text]
+
+
+@dataclass(slots=True)
+class Sheet:
+    rows: list[Row]
+    name: str | None = None
+    """None for a text file."""
+    separator: str | None = None
+
+    def place(self, line: int, column: int) -> str:
+        if self.name is None:
+            return f"line {line}, column {column + 1}"
+        return f"cell {self.name}!{column_letters(column)}{line}"
+
+    def span(self, first: int, last: int) -> str:
+        noun = "line" if self.name is None else "row"
+        lines = f"{noun} {first}" if first == last else f"{noun}s {first}-{last}"
+        return lines if self.name is None else f"{lines} of {self.name}"
+
+
+def filled_rows(numbered: Iterable[tuple[int, list[Cell]]]) -> list[Row]:
+    rows = []
+    previous = 0
+    for line, cells in numbered:
+        if cells and cells[-1] == "" and cells.count("") == len(cells):
+            continue
+        while cells and isinstance(last := cells[-1], str) and not last.strip():
+            cells.pop()
+        if cells:
+            rows.append(Row(line, cells, line - previous - 1))
+            previous = line
+    return rows

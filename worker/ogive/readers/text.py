@@ -1,0 +1,107 @@
+"""Cells from delimited text."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import cast
+
+import charset_normalizer
+
+from ogive import limits
+from ogive.readers.messages import FileError, too_large
+from ogive.readers.sheets import Cell, Sheet, filled_rows
+from ogive.readers.times import is_value
+from ogive.wells import row_position, well_position
+
+# A file of numbers holds too little language to tell code pages apart: left to choose among all
+# of them, the detector takes a degree sign for Japanese.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+SEPARATORS = "\t;,| "  # the earlier wins a tie
+SAMPLED_LINES = 40
+SAMPLED_CHARACTERS = 120  # of each line
+
+_DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(,\d+([eE][-+]?\d+)?)?\s*")
+_SWALLOWED_ROW = re.compile(r"\n.*\d[\t;,|]-?\d")
+
+
+def read_text(data: bytes) -> Sheet:
+    # The detector's measure of mess is made for prose, and rejects rows of punctuation.
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False
+    ).best()
+    text = "\0" if match is None else str(match)
+    if "\0" in text.rstrip("\0") or text == "\0":
+        raise FileError("file", "the file is neither text nor a workbook; save it as CSV or xlsx")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > limits.MAX_FILE_LINES:
+        raise too_large("the file", limits.MAX_FILE_LINES, "lines")
+    # Files that were joined end to end have a byte-order mark at each seam.
+    lines = text.replace("\ufeff", "").rstrip("\0\x1a").split("\n")
+    separator = _separator(lines)
+    if separator == " ":
+        lines = [" ".join(line.split()) for line in lines]
+    if sum(line.count(separator) + 1 for line in lines) > limits.MAX_FILE_CELLS:
+        raise too_large("the file", limits.MAX_FILE_CELLS, "cells")
+    return Sheet(filled_rows(_records(lines, separator)), separator=separator)
+
+
+def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[Cell]]]:
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and any(map(_SWALLOWED_ROW.search, cells)):
+                raise csv.Error
+            yield line, cast(list[Cell], cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise FileError(
+            "file",
+            f"line {line} opens a quotation mark that it does not close, or is not a row of a "
+            "table; correct that line",
+        ) from None
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that leaves most of the text in cells that are numbers, times or wells.
+
+    csv.Sniffer looks for equal counts in every line, which title rows and decimal commas defeat.
+    """
+    filled = [line for line in lines if line.strip()]
+    if _is_one_column(filled):
+        return SEPARATORS[0]
+    step = len(filled) // SAMPLED_LINES + 1
+    sample = [line[:SAMPLED_CHARACTERS] for line in filled[::step]]
+
+    def score(separator: str) -> int:
+        split = (line.split(separator) for line in sample if separator in line)
+        return sum(len(cell) + 1 for cells in split for cell in cells if _is_plain(cell))
+
+    scores = {separator: score(separator) for separator in SEPARATORS}
+    # Spaces also part the words of titles, so they must account for much of the text.
+    if 2 * scores[" "] < sum(map(len, sample)) and not _are_aligned(sample):
+        del scores[" "]
+    if not any(scores.values()):
+        scores = {mark: sum(mark in line for line in sample) for mark in scores}
+    return max(scores, key=scores.__getitem__)
+
+
+def _is_plain(cell: str) -> bool:
+    cell = cell.strip(' "')
+    return is_value(cell) or well_position(cell) is not None or row_position(cell) is not None
+
+
+def _are_aligned(lines: list[str]) -> bool:
+    """Whether most lines have the same number of words, and more than one."""
+    counts = sorted(len(line.split()) for line in lines) or [0]
+    usual = counts[len(counts) // 2]
+    return usual > 1 and 2 * counts.count(usual) > len(counts)
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether a header without a comma stands over numbers, so that any comma is a decimal one."""
+    first = len(lines)
+    while first and _DECIMAL_COMMA.fullmatch(lines[first - 1]):
+        first -= 1
+    return 0 < 2 * first <= len(lines) and not any(mark in lines[first - 1] for mark in "\t;,|")
