@@ -2,12 +2,13 @@
 
 import builtins
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ogive.schemas.requests import Request
+if TYPE_CHECKING:  # the schemas need the units, which need the types below
+    from ogive.schemas.requests import Request
 
 # All are float64, but NumPy's and SciPy's type hints lose the width in mixed arithmetic.
 Floats = NDArray[np.floating[Any]]
@@ -28,7 +29,7 @@ class Batch:
     wells: list[dict[str, Any] | None] | None = None  # the fields of `AnalysedWell`, given a map
 
     @classmethod
-    def from_request(cls, request: Request[Any]) -> Self:
+    def from_request(cls, request: "Request[Any]") -> Self:
         offsets = np.cumsum([0, *(len(series.y) for series in request.series)])
         x, y, sigma = np.ones((3, offsets[-1]))
         shared_x = np.array(np.nan if request.x is None else request.x, dtype=float)
