@@ -127,6 +127,23 @@ def test_a_blanks_drift_is_no_signal_but_a_sigmoid_on_a_high_background_is():
     assert ogive.categorize(X, noisy(1000 + RISE)).category == "sigmoidal"
 
 
+@pytest.mark.parametrize(
+    ("y", "category"),
+    [
+        (noisy(750 - 250 * np.exp(-X / 3) - X, 8, seed=1), "no_signal"),  # a well that warms up
+        (1.16 - 0.002 * X, "no_signal"),  # a precise instrument's drift
+        (X - 0.002 * (X - 12) ** 3 / 12, "ambiguous"),  # all but straight
+        (1 - np.exp(-np.logaddexp(0, 2 * (X - 1.8)) / 20), "sigmoidal"),  # a short lag
+        (
+            expit(2 * (X - 6)) * (1 - 0.15 * np.sin(X / 2.5) ** 2 - expit(X - 24)),
+            "double_sigmoidal",
+        ),
+    ],
+)
+def test_precise_readings_are_judged_as_a_biologist_would(y, category):
+    assert ogive.categorize(X, noisy(y, 0.001 * np.ptp(y))).category == category
+
+
 def test_the_slope_of_a_step_is_null_with_a_warning():
     result = ogive.categorize(X, noisy(1.0 * (X > 10), 0.01))
     assert result.fit.metrics["slope"].value is None

@@ -7,9 +7,9 @@ from tests.ogive_service import jobs
 def test_operation_ids_are_stable(client):
     paths = client.get("/openapi.json").json()["paths"]
     assert {route["operationId"] for path in paths.values() for route in path.values()} == {
-        "categorize",
-        "fit",
-        "distribution",
+        *(name + end for name in ("categorize", "fit", "distribution") for end in ("", "_file")),
+        *("get_results_csv", "get_results_xlsx", "get_plot_svg", "get_plot_png"),
+        "preview",
         "list_models",
         "list_jobs",
         "get_job",

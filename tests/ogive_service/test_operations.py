@@ -39,7 +39,10 @@ def test_a_short_job_is_answered_with_the_whole_contract(client):
             "version": ogive.__version__,
             "options": CategorizeOptions(seed=3).model_dump(mode="json"),
             "input_sha256": hashlib.sha256(body).hexdigest(),
+            "source": None,
         },
+        "warnings": [],
+        "plate": None,
         "next": None,
     }
     assert [result["id"] for result in results] == ["A1", *"123456"]

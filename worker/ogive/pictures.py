@@ -1,17 +1,16 @@
-"""What the service and the command line both do to draw a job. It loads matplotlib only then."""
+"""What the service and the command line both do to draw a job."""
 
 from collections.abc import Iterable
 from typing import Any, Literal
 
 from ogive.batch import Batch
+from ogive.reports import plots
 
 Format = Literal["svg", "png"]
 Fields = dict[str, Any]
 
 
 def draw_plate(job: Fields, chunks: Iterable[tuple[Batch, list[Fields]]], format: Format) -> bytes:
-    from ogive.reports import plots
-
     batches, results = zip(*chunks, strict=True)
     return plots.plate(
         job, [r for some in results for r in some], Batch.join(list(batches)), format
@@ -20,14 +19,9 @@ def draw_plate(job: Fields, chunks: Iterable[tuple[Batch, list[Fields]]], format
 
 def options_for_curve(job: Fields, result: Fields, one: Batch) -> Fields | None:
     """The job's options, changed so as to return a curve to draw; None if there is none."""
-    from ogive.reports import plots
-
-    if not result.get("fit") or result.get("distribution"):
-        return None
-    return {**job["provenance"]["options"], "at": plots.curve_places(job, one.x)}
+    places = plots.curve_places(job, one.x) if result.get("fit") else []
+    return {**job["provenance"]["options"], "at": places} if places else None
 
 
 def draw_series(job: Fields, result: Fields, one: Batch, format: Format) -> bytes:
-    from ogive.reports import plots
-
     return plots.series(job, result, one.x, one.y, format)

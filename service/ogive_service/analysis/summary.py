@@ -40,12 +40,13 @@ def print_summary(job: Job, console: Console) -> None:
             f" and {len(results) - len(shown):,} more; -o writes them all", highlight=False
         )
 
-    for response in (fields["plate"] or {}).get("dose_responses", [])[:_MOST_ROWS]:
-        ec50 = _text(_metrics(response).get("ec50"))
-        notices = [response["error"]] if response["error"] else response["warnings"]
-        doubts = "".join(f"; {notice['code']}" for notice in notices)
-        sample = response["sample"] or "the plate"
+    responses = (fields["plate"] or {}).get("dose_responses", [])
+    for response in [each for each in responses if each["fit"]][:_MOST_ROWS]:
+        ec50, sample = _text(_metrics(response)["ec50"]), response["sample"] or "the plate"
+        doubts = "".join(f"; {warning['code']}" for warning in response["warnings"])
         console.print(printable(f"EC50 of {sample} by {response['metric']}: {ec50}{doubts}"))
+    if unfitted := sum(each["fit"] is None for each in responses):
+        console.print(f"Samples with too few doses for an EC50, or no change: {unfitted}")
     for warning in fields["warnings"]:
         console.print(printable(f"Warning: {warning['message']}"))
     if codes := Counter(warning["code"] for result in results for warning in result["warnings"]):
@@ -63,6 +64,5 @@ def _metrics(result: dict[str, Any]) -> dict[str, Any]:
 def _text(estimate: dict[str, float | None] | None) -> str:
     if estimate is None or estimate["value"] is None:
         return "-"
-    if estimate["low"] is None or estimate["high"] is None:
-        return f"{estimate['value']:.4g}"
-    return f"{estimate['value']:.4g} [{estimate['low']:.3g}, {estimate['high']:.3g}]"
+    error = "" if estimate["stderr"] is None else f" ± {estimate['stderr']:.2g}"
+    return f"{estimate['value']:.4g}{error}"

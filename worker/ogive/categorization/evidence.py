@@ -21,10 +21,18 @@ from ogive.significance import f_test, polynomial_residuals, rhythm_test, swing_
 PULSE_SEARCH_PENALTY = 10
 RHYTHM_PENALTY = 3
 
-# A blank well drifts by less than this share of its level and this many times its noise ...
-DRIFT_SHARE, DRIFT_NOISES = 1 / 3, 40
-# ... and in no shape that starts this low and beats a parabola with this p-value.
+# A blank well drifts by less than this share of its mean level, ...
+DRIFT_SHARE = 0.5
+# ... by less than this many times its noise unless it stays within this share of that level, ...
+DRIFT_NOISES, FAINT_SHARE = 40, 0.12
+# ... and in no shape that starts this low, has a lag and beats a parabola with this p-value.
 CLEAR_START, CLEAR_SHAPE = 0.1, 1e-6
+SPREADS = 3  # a smooth curve's range is about this many of its standard deviations
+
+# Precise readings prove even a bend that nobody could see. This RMS, of the range, is none.
+STRAIGHT = 0.015
+# Residuals more correlated than this are humps on the plateau, which do not explain a decline away.
+PLATEAU_CORRELATION = 0.75
 
 # A wavy curve turns this often, each time by this share of its range and this many noises.
 WAVY_TURNS, WAVE_SHARE, WAVE_NOISES = 3, 0.15, 4
@@ -92,22 +100,30 @@ class Evidence:
     def beyond_drift(self, single_passes: Flags, double_passes: Flags) -> Floats:
         """The largest of three ratios; any one above 1 sets a change apart from a blank's drift.
 
-        The first compares the change with the level, so it alone depends on the origin of y.
+        The first two compare the change with the level, and so depend on the origin of y.
         """
         curves, (single, double), scale = self.curves, self.fits.both, self.fits.scale
         use_double = self.fits.double_is_better
         lowest = np.where(use_double, double.lowest, single.lowest)
         fitted_range = np.where(use_double, double.highest, single.highest) - lowest
-        spread = np.sqrt(self._trend_rss[0] / curves.lengths / self._mean_square_weight)
-        change = np.maximum(fitted_range, 2 * spread)  # the latter if neither model fits
-        level = np.abs((scale.y_origin + self.background) / scale.y_span + lowest)
+        # From absolute deviations, so that a wild first reading or two count for little.
+        deviation = (
+            noise.MEAN_TO_SIGMA * curves.sum(np.abs(self._trend_residuals[0])) / curves.lengths
+        )
+        spread = np.sqrt(np.maximum(deviation**2 / self._mean_square_weight - self._scatter**2, 0))
+        change = np.maximum(fitted_range, SPREADS * spread)  # the latter if neither model fits
+        mean = curves.sum(curves.y) / curves.lengths
+        share = change / np.abs((scale.y_origin + self.background) / scale.y_span + mean)
         sigma = np.maximum(self._scatter, self._resolution / np.sqrt(12))
-        ratios = [change / level / DRIFT_SHARE, change / sigma / DRIFT_NOISES]
+        ratios = [
+            share / DRIFT_SHARE,
+            np.minimum(change / sigma / DRIFT_NOISES, share / FAINT_SHARE),
+        ]
         # A model can follow a flip of the last digit exactly, so a digit counts as noise.
         digit = self._mean_square_weight * self._resolution**2
         for fit, passes in ((single, single_passes), (double, double_passes)):
             p = self._beats_trend(fit, 2, fit.autocorrelation, digit).clip(min=1e-300)
-            is_whole = passes & (fit.first_share < CLEAR_START)
+            is_whole = passes & (fit.first_share < CLEAR_START) & (fit.metrics["lag"] > 0)
             ratios.append(np.where(is_whole, np.log(p) / np.log(CLEAR_SHAPE), 0))
         largest: Floats = np.fmax.reduce(ratios)
         return largest
@@ -126,9 +142,11 @@ class Evidence:
     def beats_line(self) -> Floats:
         """The p-value of a straight line against the logistic."""
         single = self.fits.single
-        return self._beats_trend(
+        p = self._beats_trend(
             single, 1, single.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)
         )
+        bend = (self._trend_rss[1] - single.rss) / self.curves.lengths / self._mean_square_weight
+        return np.where(bend > STRAIGHT**2, p, 1)
 
     @cached_property
     def _after_lag(self) -> Flags:
@@ -154,7 +172,7 @@ class Evidence:
             added=double.free_count - single.free_count,
             variance=np.maximum(variance, double.variance),
             freedom=np.where(variance > double.variance, count, double.freedom),
-            correlation=double.autocorrelation,
+            correlation=double.autocorrelation.clip(max=PLATEAU_CORRELATION),
         )
         return np.where(double.exists, p, 1)
 

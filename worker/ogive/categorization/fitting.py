@@ -22,7 +22,9 @@ from ogive.units import Scale, scaled
 
 # Levels as fractions of the range. The lower one sees the short, sharp lag of a precise curve.
 HIGH, LOW_LEVELS = 0.6, (0.05, 0.2)
-LAG_MARGIN = 0.1  # beyond the share of the time for which a straight line would stay low
+# Beyond the share of the time for which a straight line would stay low: so many times the noise,
+# but no more than the second.
+LAG_NOISES, LAG_MARGIN = 5, 0.1
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
 
 
 @kernel(allocates=True)
-def _shows_lag(offsets: Integers, x: Floats, y: Floats) -> Flags:
+def _shows_lag(offsets: Integers, x: Floats, y: Floats, margin: Floats) -> Flags:
     """Whether the readings stay low for a good part of the time that they take to get high."""
     lag = np.empty(offsets.size - 1, dtype=np.bool_)
     for curve in range(lag.size):
@@ -67,7 +69,7 @@ def _shows_lag(offsets: Integers, x: Floats, y: Floats) -> Flags:
         lag[curve] = False
         for i in range(offsets[curve], high):
             for level in LOW_LEVELS:
-                if y[i] < level and (level / HIGH + LAG_MARGIN) * x[high] < x[i] < x[high]:
+                if y[i] < level and (level / HIGH + margin[curve]) * x[high] < x[i] < x[high]:
                     lag[curve] = True
     return lag
 
@@ -77,7 +79,8 @@ def _fit(curves: Curves, rules: Rules, options: Options) -> tuple[Fitted, Fitted
     ranges: dict[str, tuple[ArrayLike, ArrayLike]] = dict(rules.ranges)
     if rules.lowest_baseline_after_lag is not None:
         lowest, highest = rules.ranges["baseline"]
-        lag = _shows_lag(curves.offsets, curves.x, curves.y)
+        margin = np.minimum(LAG_NOISES * noise.scatter(curves, curves.y), LAG_MARGIN)
+        lag = _shows_lag(curves.offsets, curves.x, curves.y, margin)
         ranges["baseline"] = np.where(lag, rules.lowest_baseline_after_lag, lowest), highest
 
     def fit(model: Model, guesses: Floats) -> Fitted:
