@@ -1,6 +1,6 @@
 """A whole plate as small curves. They share one axes, since an axes costs more than its curve."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -8,7 +8,6 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -44,6 +43,9 @@ _POINTS_PER_INCH = 72
 # As shares of a well.
 _ASPECT, _GAP, _PADDING, _NAME = 0.75, 0.035, 0.1, 0.18
 _TINT = 0.11
+# A path for each curve is slow, and one for all of a large, noisy plate overflows the renderer.
+_LINES_PER_PATH = 128
+_PEN_UP = np.full((1, 2), np.nan)
 _ROLES = {"blank": Look(INK, "s"), "excluded": Look(INK, "X")}
 
 
@@ -156,16 +158,18 @@ def _draw_curves(
 ) -> None:
     origins = wells.at(_PADDING, 1 - _PADDING)
     extent = wells.size * (1 - 2 * _PADDING, 2 * _PADDING + headroom - 1)
-    lines = [origin + line * extent for origin, line in zip(origins, sketches.lines, strict=True)]
-    parts = list(zip(lines, sketches.forecast_starts, strict=True))
-    forecasts = [line[start - 1 :] for line, start in parts if start < len(line)]
-    curves = LineCollection(
-        [line[:start] for line, start in parts] + forecasts,
-        colors=[_look(name).colour for name in outcomes] + [INK] * len(forecasts),
-        linewidths=float(np.clip(wells.size[0] * 1.4, 0.7, 1.3)),
-        zorder=2,
-    )
-    axes.add_collection(curves, autolim=False)
+    by_colour = defaultdict(list)
+    each = zip(origins, outcomes, sketches.lines, sketches.forecast_starts, strict=True)
+    for origin, name, line, start in each:
+        by_colour[_look(name).colour].append(origin + line[:start] * extent)
+        if start < len(line):
+            by_colour[INK].append(origin + line[start - 1 :] * extent)
+    width = float(np.clip(wells.size[0] * 1.4, 0.7, 1.3))
+    for colour, lines in by_colour.items():
+        for first in range(0, len(lines), _LINES_PER_PATH):
+            joined = lines[first : first + _LINES_PER_PATH]
+            points = np.concatenate([part for line in joined for part in (line, _PEN_UP)])
+            axes.add_artist(Line2D(*points.T, color=colour, linewidth=width))
 
 
 def _name_wells(figure: Figure, wells: _Wells, layout: Arrangement, ids: list[str]) -> None:
