@@ -37,11 +37,14 @@ export async function request(path, options = {}) {
     const headers = { ...options.headers, ...(key && { Authorization: `Bearer ${key}` }) };
     const response = await fetch(path, { ...options, headers }).catch((error) => {
       if (error.name === "AbortError") throw error;
-      throw new Error("The server could not be reached, or your file has changed since you chose it.");
+      throw new Error(
+        "The server could not be reached, or your file has changed since you chose it.",
+      );
     });
     if (response.ok) return response;
     const problem = await response.json().catch(() => ({}));
-    const hasNewKey = async () => sessionStorage.getItem(KEY_NAME) !== key || askForKey(key !== null);
+    const hasNewKey = async () =>
+      sessionStorage.getItem(KEY_NAME) !== key || askForKey(key !== null);
     if (response.status !== 401 || !(await hasNewKey())) throw new Refusal(response, problem);
   }
 }

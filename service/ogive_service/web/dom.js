@@ -16,7 +16,9 @@ export const count = (number) => number.toLocaleString("en");
 
 /** "3 sigmoidal, 1 no signal" */
 export const tally = (counts) =>
-  Object.entries(counts).map(([name, number]) => `${count(number)} ${words(name)}`).join(", ");
+  Object.entries(counts)
+    .map(([name, number]) => `${count(number)} ${words(name)}`)
+    .join(", ");
 
 export function rounded(value, digits = 4) {
   if (value === null || value === undefined) return "–";
@@ -62,14 +64,16 @@ export function showProblem(message) {
 }
 
 /** A handler whose failure is shown to the user. Work that was superseded has not failed. */
-export const guarded = (action) => async (...values) => {
-  showProblem("");
-  try {
-    await action(...values);
-  } catch (error) {
-    if (error.name !== "AbortError") showProblem(error.message);
-  }
-};
+export const guarded =
+  (action) =>
+  async (...values) => {
+    showProblem("");
+    try {
+      await action(...values);
+    } catch (error) {
+      if (error.name !== "AbortError") showProblem(error.message);
+    }
+  };
 
 /** A source of signals, each of which aborts the last, so that a late reply is never shown. */
 export function latest() {

@@ -13,13 +13,16 @@ function choose(field, file) {
   byId(field).files = transfer.files;
 }
 
-/** Calls `onChange` whenever either file has changed. */
+/** Calls `onChange` with "file" or "layout" whenever that has changed. */
 export function watchFiles(onChange) {
+  let exampleFiles = [];
   const changed = (field) => {
     // The example's map would silently subtract the wrong wells of a real plate.
-    if (field === "file" && chosen("layout")?.isExample) choose("layout", null);
+    const [file, layout] = exampleFiles;
+    if (field === "file" && chosen("layout") === layout && chosen("file") !== file)
+      choose("layout", null);
     byId("remove-layout").hidden = !chosen("layout");
-    return onChange();
+    return onChange(field);
   };
   const take = guarded((field, file) => {
     choose(field, file);
@@ -31,9 +34,9 @@ export function watchFiles(onChange) {
   byId("example").onclick = guarded(async () => {
     for (const [field, name] of Object.entries(EXAMPLE)) {
       choose(field, new File([await blob(`web/${name}`)], name));
-      chosen(field).isExample = true;
     }
-    await changed();
+    exampleFiles = Object.keys(EXAMPLE).map(chosen);
+    await changed("file");
   });
 
   // The whole page takes a drop, or a near miss would make the browser open the file instead.

@@ -3,7 +3,7 @@
 import { json } from "./api.js";
 import { byId, count, guarded } from "./dom.js";
 import { chosen, watchFiles } from "./files.js";
-import { shownChannel, startPreview, upload } from "./preview.js";
+import { askOrThrow, readFiles, shownChannel, upload, watchPreview } from "./preview.js";
 import { hideResults, showResults } from "./results.js";
 
 const POLL = { headers: { Prefer: "wait=1" } };
@@ -15,6 +15,10 @@ function showOptions() {
     show(fieldset, fieldset.dataset.operations.split(" ").includes(byId("operation").value));
   }
   show(byId("formula"), byId("model").value === "formula");
+  show(
+    byId("dose-metric"),
+    shownChannel()?.series.some((each) => each.concentration !== null),
+  );
 }
 
 function options() {
@@ -25,7 +29,7 @@ function options() {
 }
 
 function setRunning(running) {
-  for (const id of ["files", "reading", "settings"]) byId(id).disabled = running;
+  for (const id of ["files", "reading", "answer-fields", "settings"]) byId(id).disabled = running;
   byId("running").hidden = !running;
   byId("cancel").disabled = true;
   byId("progress").removeAttribute("value");
@@ -41,7 +45,9 @@ async function watch(job) {
     const { done, total } = job.progress;
     Object.assign(byId("progress"), { max: total, value: done });
     byId("progress-text").textContent =
-      job.status === "queued" ? "Waiting for a worker…" : `${count(done)} of ${count(total)} series`;
+      job.status === "queued"
+        ? "Waiting for a worker…"
+        : `${count(done)} of ${count(total)} series`;
     job = await json(url, POLL);
   }
   return job;
@@ -56,17 +62,26 @@ async function analyse(event) {
   const submission = { method: "POST", body, headers: { Prefer: "respond-async" } };
   const job = await json(`v1/${byId("operation").value}/file`, submission)
     .then(watch)
-    .finally(() => setRunning(false));
+    .finally(() => setRunning(false))
+    .catch(askOrThrow); // an operation may need to know more than the preview did
+  if (!job) return;
   byId("preview").open = false;
-  await showResults(job, shownChannel().series.map((each) => each.id), chosen("file").name);
+  await showResults(
+    job,
+    shownChannel().series.map((each) => each.id),
+    chosen("file").name,
+  );
 }
 
-function previewChanged() {
+watchPreview(() => {
   hideResults();
+  showOptions();
   byId("settings").disabled = !shownChannel();
-}
-
-watchFiles(() => startPreview(previewChanged));
+});
+watchFiles((field) => {
+  if (field === "file") byId("answers").reset();
+  return readFiles();
+});
 byId("analysis").onchange = showOptions;
 byId("analysis").onsubmit = guarded(analyse);
 showOptions();

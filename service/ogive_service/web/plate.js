@@ -3,7 +3,12 @@
 import { blob } from "./api.js";
 import { byId, element, image } from "./dom.js";
 
-const STEPS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", -1], ArrowDown: ["y", 1] };
+const STEPS = {
+  ArrowLeft: ["x", -1],
+  ArrowRight: ["x", 1],
+  ArrowUp: ["y", -1],
+  ArrowDown: ["y", 1],
+};
 
 const wells = () => [...byId("plate").querySelectorAll("rect")];
 const idOf = (well) => decodeURIComponent(well.dataset.series);
@@ -12,7 +17,10 @@ export async function showPlate(url, onChoice, signal) {
   byId("plate").replaceChildren(element("p", { className: "hint" }, "Drawing the plate…"));
   try {
     const svg = await blob(`${url}/plot.svg`, { signal });
-    const parts = [await image(svg, "Each series as a small curve"), layer(await svg.text(), onChoice)];
+    const parts = [
+      await image(svg, "Each series as a small curve"),
+      layer(await svg.text(), onChoice),
+    ];
     signal.throwIfAborted();
     byId("plate").replaceChildren(...parts);
   } catch (error) {
@@ -21,6 +29,8 @@ export async function showPlate(url, onChoice, signal) {
     byId("plate").replaceChildren(element("p", { className: "warnings" }, error.message));
   }
 }
+
+export const wellIds = () => wells().map(idOf);
 
 export function markWell(id) {
   for (const well of wells()) {

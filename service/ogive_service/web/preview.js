@@ -1,7 +1,17 @@
 // What the server reads from the files, and the questions that it asks about them.
 
 import { json } from "./api.js";
-import { byId, count, element, fillSelect, guarded, latest, rounded, table, warnings, words } from "./dom.js";
+import {
+  byId,
+  count,
+  element,
+  fillSelect,
+  guarded,
+  latest,
+  rounded,
+  table,
+  warnings,
+} from "./dom.js";
 import { chosen } from "./files.js";
 
 const SHOWN_SERIES = 400;
@@ -9,72 +19,82 @@ const SHOWN_READINGS = 3; // at each end of a series
 const DIGITS = 7; // enough to compare with the file
 
 const nextSignal = latest();
-let answers = {};
+let answers = [];
 let preview = null;
+let onChange;
+
+/** The channel that would be analysed, once the files have been read. */
+export const shownChannel = () => preview?.channels[Math.max(byId("channel").selectedIndex, 0)];
 
 /** The files, and all that has been settled about them. */
 export function upload() {
   const form = new FormData();
   for (const field of ["file", "layout"]) if (chosen(field)) form.append(field, chosen(field));
-  const channel = preview?.channels.length > 1 ? { channel: shownChannel().name } : {};
-  for (const [field, value] of Object.entries({ ...answers, ...channel })) form.append(field, value);
+  for (const [field, value] of answers) form.append(field, value);
+  if (preview?.channels.length > 1) form.append("channel", shownChannel().name);
   return form;
 }
 
-/** The channel that would be analysed, once the files have been read. */
-export const shownChannel = () => preview?.channels[Math.max(byId("channel").selectedIndex, 0)];
-
-/** Reads the files anew. `onChange` is called whenever `shownChannel` changes. */
-export async function startPreview(onChange) {
-  const settle = async (settled) => {
-    const signal = nextSignal();
-    answers = settled;
-    preview = null;
-    clear();
-    onChange();
-    if (!chosen("file")) return;
-    byId("found").textContent = "Reading…";
-    try {
-      preview = await json("v1/preview", { method: "POST", body: upload(), signal });
-    } catch (error) {
-      signal.throwIfAborted();
-      byId("found").textContent = "";
-      const { field, choices } = error.fault ?? {};
-      if (!choices?.length) throw error;
-      return ask(error.fault, guarded((choice) => settle({ ...answers, [field]: choice })));
-    }
-    fillSelect(byId("channel"), preview.channels.map((channel) => channel.name));
-    byId("channels").hidden = preview.channels.length < 2;
-    show();
-    onChange();
-  };
-  byId("settled").querySelector("button").onclick = guarded(() => settle({}));
-  byId("channel").onchange = () => {
-    show();
-    onChange();
-  };
-  await settle({});
+/** Calls `listener` whenever `shownChannel` changes. */
+export function watchPreview(listener) {
+  onChange = listener;
+  byId("channel").onchange = show;
+  byId("answers").onsubmit = guarded((event) => {
+    event.preventDefault();
+    return readFiles();
+  });
 }
 
-function clear() {
-  const settled = Object.entries(answers).map(([field, value]) => `${words(field)}: ${value}`);
-  byId("settled").hidden = !settled.length;
-  byId("settled").querySelector("span").textContent = `You chose ${settled.join("; ")}.`;
+export async function readFiles() {
+  const signal = nextSignal();
+  const channel = shownChannel()?.name;
+  // Taken now, so that a job is read as its preview was, whatever has been typed since.
+  answers = [...new FormData(byId("answers"))].filter(([, value]) => value !== "");
+  preview = null;
   byId("welcome").hidden = Boolean(chosen("file"));
-  byId("question").hidden = byId("channels").hidden = byId("preview").open = true;
-  byId("found").textContent = "";
+  byId("corrections").hidden = !chosen("file");
+  byId("question").hidden = byId("channels").hidden = true;
+  byId("preview").open = true;
   byId("readings").replaceChildren();
+  byId("found").textContent = chosen("file") ? "Reading…" : "";
+  onChange();
+  if (!chosen("file")) return;
+  try {
+    preview = await json("v1/preview", { method: "POST", body: upload(), signal });
+  } catch (error) {
+    signal.throwIfAborted();
+    byId("found").textContent = "";
+    return askOrThrow(error);
+  }
+  const names = preview.channels.map((each) => each.name);
+  fillSelect(byId("channel"), names);
+  if (names.includes(channel)) byId("channel").value = channel;
+  byId("channels").hidden = names.length < 2;
+  show();
 }
 
-function ask(fault, answer) {
-  const buttons = fault.choices.map((choice) =>
+/** Offers the choices of a refusal that has some. */
+export function askOrThrow(error) {
+  const { field, message, choices } = error.fault ?? {};
+  const input = byId("answers").elements[field];
+  if (!input || !choices?.length) throw error;
+  const answer = guarded((choice) => {
+    input.value = field === "id_columns" ? JSON.stringify([choice]) : choice;
+    byId("corrections").open = true;
+    return readFiles();
+  });
+  const buttons = choices.map((choice) =>
     element("button", { type: "button", onclick: () => answer(choice) }, choice),
   );
-  const question = element("p", { id: "question-text" }, fault.message);
-  byId("found").textContent = "One thing needs your choice";
+  const question = element(
+    "p",
+    { id: "question-text" },
+    element("strong", {}, "Please choose: "),
+    message,
+  );
   byId("question").replaceChildren(question, ...buttons);
-  byId("question").setAttribute("aria-labelledby", question.id);
   byId("question").hidden = false;
+  byId("preview").open = true;
   buttons[0].focus();
 }
 
@@ -99,7 +119,9 @@ function show() {
     name,
     `${count(series.length)} series of ${range([series.map((each) => each.y.length)])} readings`,
     xs.length && `x from ${range(xs)} ${unit ?? ""}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 
   const columns = Object.entries({
     Series: (each) => each.id,
@@ -111,10 +133,19 @@ function show() {
     [unit ? `x (${unit})` : "x"]: (each) => each.x && ends(each.x),
     Readings: (each) => ends(each.y),
   }).filter(([, cell]) => series.some((each) => (cell(each) ?? null) !== null));
-  const rows = series.slice(0, SHOWN_SERIES).map((each) => columns.map(([, cell]) => cell(each) ?? ""));
+  const rows = series
+    .slice(0, SHOWN_SERIES)
+    .map((each) => columns.map(([, cell]) => cell(each) ?? ""));
   byId("readings").replaceChildren(
     warnings(preview.warnings),
-    table("The series in the file", columns.map(([title]) => title), rows),
-    rows.length < series.length ? element("p", { className: "hint" }, `The first ${rows.length} are listed.`) : "",
+    table(
+      "The series in the file",
+      columns.map(([title]) => title),
+      rows,
+    ),
+    rows.length < series.length
+      ? element("p", { className: "hint" }, `The first ${rows.length} are listed.`)
+      : "",
   );
+  onChange();
 }

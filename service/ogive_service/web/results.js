@@ -1,8 +1,21 @@
 // An ended job: its summary, downloads, plate, dose responses and groups.
 
 import { download } from "./api.js";
-import { byId, count, fillSelect, guarded, interval, intervalTitle, latest, rounded, table, tally, warnings, words } from "./dom.js";
-import { markWell, showPlate } from "./plate.js";
+import {
+  byId,
+  count,
+  fillSelect,
+  guarded,
+  interval,
+  intervalTitle,
+  latest,
+  rounded,
+  table,
+  tally,
+  warnings,
+  words,
+} from "./dom.js";
+import { markWell, showPlate, wellIds } from "./plate.js";
 import { clearWell, showWell } from "./well.js";
 
 const nextSignal = latest();
@@ -13,7 +26,7 @@ export function hideResults() {
   byId("results").hidden = true;
 }
 
-export async function showResults(job, ids, filename) {
+export async function showResults(job, previewIds, filename) {
   const signal = nextSignal();
   const url = `v1/jobs/${job.id}`;
   const { done, total } = job.progress;
@@ -37,28 +50,37 @@ export async function showResults(job, ids, filename) {
     markWell(id);
     return showWell(job, url, id);
   });
-  fillSelect(byId("series"), ids);
+  fillSelect(byId("series"), []);
   byId("series").onchange = () => choose(byId("series").value);
   byId("results").hidden = false;
   byId("results-title").focus();
   await showPlate(url, choose, signal);
-  await choose(byId("series").value);
+  const ids = wellIds().length ? wellIds() : previewIds;
+  fillSelect(byId("series"), ids);
+  await choose(ids[0]);
 }
 
 function showDoseResponses(job, responses) {
   byId("doses").hidden = !responses.length;
-  const rows = responses.map(({ sample, metric, wells, fit, error, warnings: notices }) => [
+  if (!responses.length) return;
+  byId("doses").querySelector("h2").textContent = `Dose responses of ${words(responses[0].metric)}`;
+  const rows = responses.map(({ sample, wells, fit }) => [
     sample ?? "",
-    words(metric),
     rounded(fit?.metrics.ec50.value),
     interval(fit?.metrics.ec50),
     rounded(fit?.parameters.hill.value),
     rounded(fit?.r_squared),
     wells.length,
-    [error, ...notices].filter(Boolean).map((notice) => notice.message).join(" "),
   ]);
-  const header = ["Sample", "Response", "EC50", intervalTitle(job), "Hill slope", "R²", "Wells", "Notes"];
-  byId("doses").querySelector("div").replaceChildren(table("Dose responses", header, rows));
+  const notices = responses.flatMap(({ sample, error, warnings: cautions }) =>
+    [error, ...cautions]
+      .filter(Boolean)
+      .map(({ message }) => ({ message: sample ? `${sample}: ${message}` : message })),
+  );
+  const header = ["Sample", "EC50", intervalTitle(job), "Hill", "R²", "Wells"];
+  byId("doses")
+    .querySelector("div")
+    .replaceChildren(table("Dose responses", header, rows), warnings(notices));
 }
 
 function showGroups(groups) {
@@ -66,11 +88,18 @@ function showGroups(groups) {
   const select = byId("group-metric");
   const metrics = new Set(groups.flatMap((group) => Object.keys(group.metrics)));
   fillSelect(select, metrics, words);
-  if (metrics.has("maximum")) select.value = "maximum";
+  if (metrics.has("observed_maximum")) select.value = "observed_maximum"; // every well has it
   select.onchange = () => {
     const rows = groups.map((group) => {
       const { mean, sd, n } = group.metrics[select.value] ?? {};
-      return [group.name, group.wells.join(", "), tally(group.counts), rounded(mean), rounded(sd), n ?? 0];
+      return [
+        group.name,
+        group.wells.join(", "),
+        tally(group.counts),
+        rounded(mean),
+        rounded(sd),
+        n ?? 0,
+      ];
     });
     const header = ["Group", "Wells", "Outcomes", `Mean ${words(select.value)}`, "SD", "n"];
     byId("group-table").replaceChildren(table("Replicate groups", header, rows));

@@ -1,7 +1,19 @@
 // One series: its picture, its reason, its warnings and its numbers.
 
 import { blob, download, json } from "./api.js";
-import { byId, element, guarded, image, interval, intervalTitle, latest, rounded, table, warnings, words } from "./dom.js";
+import {
+  byId,
+  element,
+  guarded,
+  image,
+  interval,
+  intervalTitle,
+  latest,
+  rounded,
+  table,
+  warnings,
+  words,
+} from "./dom.js";
 
 // A held arrow key passes many wells, and each picture costs the server a fit.
 const PAUSE_MILLISECONDS = 120;
@@ -19,10 +31,12 @@ export async function showWell(job, url, id) {
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
   const query = `?series=${encodeURIComponent(id)}`;
   const failure = (error) => warnings([{ message: `${id}: ${error.message}` }]);
-  const parts = await Promise.all([
-    blob(`${url}/plot.svg${query}`, { signal }).then((svg) => image(svg, `Plot of ${id}`)),
-    json(`${url}/results${query}`, { signal }).then((page) => details(job, page.results[0])),
-  ].map((part) => part.catch(failure)));
+  const parts = await Promise.all(
+    [
+      blob(`${url}/plot.svg${query}`, { signal }).then((svg) => image(svg, `Plot of ${id}`)),
+      json(`${url}/results${query}`, { signal }).then((page) => details(job, page.results[0])),
+    ].map((part) => part.catch(failure)),
+  );
   signal.throwIfAborted();
   const save = guarded(() => download(`${url}/plot.png${query}`, `${id}.png`));
   const button = element("button", { type: "button", onclick: save }, "Download this plot");
@@ -43,7 +57,11 @@ function details(job, result) {
     ...rows(result.fit?.parameters, (name) => `parameter ${name}`),
     ...(result.forecast?.x ?? []).map((x, step) => {
       const { y, low, high } = result.forecast;
-      return [`at x = ${rounded(x, 6)}`, rounded(y[step]), interval({ low: low[step], high: high[step] })];
+      return [
+        `at x = ${rounded(x, 6)}`,
+        rounded(y[step]),
+        interval({ low: low[step], high: high[step] }),
+      ];
     }),
   ];
   const reason = result.reason ?? result.error?.message ?? "";
@@ -52,6 +70,8 @@ function details(job, result) {
     {},
     element("p", { id: "verdict" }, element("strong", {}, `${result.id}: ${verdict}. `), reason),
     warnings(result.warnings),
-    numbers.length ? table(`Estimates of ${result.id}`, ["Estimate", "Value", intervalTitle(job)], numbers) : "",
+    numbers.length
+      ? table(`Estimates of ${result.id}`, ["Estimate", "Value", intervalTitle(job)], numbers)
+      : "",
   );
 }

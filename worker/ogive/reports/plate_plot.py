@@ -93,7 +93,7 @@ def draw_plate(job: Document, results: Sequence[Document], batch: Batch, format:
     title = (source(job, "filename"), source(job, "channel"), job["operation"])
     write(figure, _LEFT, 0.32, " · ".join(filter(None, title)), size=11, weight="bold")
     subtracted = any(lookup(each, "well.subtracted") is not None for each in matched)
-    caption = sketches.caption + " Blanks were subtracted." * subtracted
+    caption = sketches.caption + " Blanks were subtracted from the samples." * subtracted
     write(figure, _LEFT, height - 0.7 * _LINE, caption, size=8, color=GREY)
 
     picture = render(figure, format)

@@ -113,7 +113,7 @@ def _panel(figure: Figure, top: float, height: float, below: Axes | None = None)
     axes = figure.add_axes(box, sharex=below)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)
-    axes.ticklabel_format(scilimits=(-3, 6), useMathText=False)
+    axes.ticklabel_format(scilimits=(-5, 6), useMathText=False)
     for axis in (axes.xaxis, axes.yaxis):
         axis.get_offset_text().set_fontsize(8)
     if below is not None:
