@@ -7,6 +7,7 @@ import pytest
 
 import ogive
 from ogive.schemas.categorize import CategorizeOptions
+from ogive.version import libraries
 from tests.ogive_service import jobs
 
 
@@ -39,7 +40,12 @@ def test_a_short_job_is_answered_with_the_whole_contract(client):
             "version": ogive.__version__,
             "options": CategorizeOptions(seed=3).model_dump(mode="json"),
             "input_sha256": hashlib.sha256(body).hexdigest(),
+            "source": None,
+            "libraries": libraries(),
         },
+        "webhook": None,
+        "warnings": [],
+        "plate": None,
         "next": None,
     }
     assert [result["id"] for result in results] == ["A1", *"123456"]

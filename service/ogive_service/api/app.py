@@ -15,7 +15,16 @@ from ogive.operations import OPERATIONS
 from ogive_service.api.access import Access
 from ogive_service.api.entrance import Entrance
 from ogive_service.api.problems import Problem, documented, handle_errors
-from ogive_service.api.routes import health, jobs, metrics, models, operations, reports, webhooks
+from ogive_service.api.routes import (
+    health,
+    jobs,
+    metrics,
+    models,
+    operations,
+    page,
+    reports,
+    webhooks,
+)
 from ogive_service.api.service import Service
 
 
@@ -43,7 +52,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     handle_errors(app)
     app.add_middleware(Entrance, access=Access(service.settings))
-    for feature in (operations, models, jobs, reports, webhooks, health, metrics):
+    for feature in (operations, models, jobs, reports, webhooks, health, metrics, page):
         app.include_router(feature.router)
     _describe_bodies(app)
     return app

@@ -1,0 +1,108 @@
+// An ended job: its summary, downloads, plate, dose responses and groups.
+
+import { download } from "./api.js";
+import {
+  byId,
+  count,
+  fillSelect,
+  guarded,
+  interval,
+  intervalTitle,
+  latest,
+  rounded,
+  table,
+  tally,
+  warnings,
+  words,
+} from "./dom.js";
+import { markWell, showPlate, wellIds } from "./plate.js";
+import { clearWell, showWell } from "./well.js";
+
+const nextSignal = latest();
+
+export function hideResults() {
+  nextSignal();
+  clearWell();
+  byId("results").hidden = true;
+}
+
+export async function showResults(job, previewIds, filename) {
+  const signal = nextSignal();
+  const url = `v1/jobs/${job.id}`;
+  const { done, total } = job.progress;
+  const ending = {
+    finished: `${count(total)} series`,
+    canceled: `Canceled after ${count(done)} of ${count(total)} series`,
+    failed: `The server gave up on some of the ${count(total)} series`,
+  }[job.status];
+  byId("summary").textContent = `${[ending, tally(job.summary)].filter(Boolean).join(": ")}.`;
+  byId("job-warnings").replaceChildren(warnings(job.warnings));
+  const stem = `${filename.replace(/\.[^.]*$/, "")}-${job.operation}`;
+  for (const button of document.querySelectorAll("[data-download]")) {
+    const route = button.dataset.download;
+    button.onclick = guarded(() => download(`${url}/${route}`, `${stem}.${route.split(".")[1]}`));
+  }
+  showDoseResponses(job, job.plate?.dose_responses ?? []);
+  showGroups(job.plate?.groups ?? []);
+
+  const choose = guarded((id) => {
+    byId("series").value = id;
+    markWell(id);
+    return showWell(job, url, id);
+  });
+  fillSelect(byId("series"), []);
+  byId("series").onchange = () => choose(byId("series").value);
+  byId("results").hidden = false;
+  byId("results-title").focus();
+  await showPlate(url, choose, signal);
+  const ids = wellIds().length ? wellIds() : previewIds;
+  fillSelect(byId("series"), ids);
+  await choose(ids[0]);
+}
+
+function showDoseResponses(job, responses) {
+  byId("doses").hidden = !responses.length;
+  if (!responses.length) return;
+  byId("doses").querySelector("h2").textContent = `Dose responses of ${words(responses[0].metric)}`;
+  const rows = responses.map(({ sample, wells, fit }) => [
+    sample ?? "",
+    rounded(fit?.metrics.ec50.value),
+    interval(fit?.metrics.ec50),
+    rounded(fit?.parameters.hill.value),
+    rounded(fit?.r_squared),
+    wells.length,
+  ]);
+  const notices = responses.flatMap(({ sample, error, warnings: cautions }) =>
+    [error, ...cautions]
+      .filter(Boolean)
+      .map(({ message }) => ({ message: sample ? `${sample}: ${message}` : message })),
+  );
+  const header = ["Sample", "EC50", intervalTitle(job), "Hill", "R²", "Wells"];
+  byId("doses")
+    .querySelector("div")
+    .replaceChildren(table("Dose responses", header, rows), warnings(notices));
+}
+
+function showGroups(groups) {
+  byId("groups").hidden = !groups.length;
+  const select = byId("group-metric");
+  const metrics = new Set(groups.flatMap((group) => Object.keys(group.metrics)));
+  fillSelect(select, metrics, words);
+  if (metrics.has("observed_maximum")) select.value = "observed_maximum"; // every well has it
+  select.onchange = () => {
+    const rows = groups.map((group) => {
+      const { mean, sd, n } = group.metrics[select.value] ?? {};
+      return [
+        group.name,
+        group.wells.join(", "),
+        tally(group.counts),
+        rounded(mean),
+        rounded(sd),
+        n ?? 0,
+      ];
+    });
+    const header = ["Group", "Wells", "Outcomes", `Mean ${words(select.value)}`, "SD", "n"];
+    byId("group-table").replaceChildren(table("Replicate groups", header, rows));
+  };
+  select.onchange();
+}
