@@ -13,7 +13,7 @@ from PIL import Image
 from ogive import limits
 from ogive.batch import Batch
 from ogive.reports import TooLargeError, plate_plot, plots, series_plot
-from ogive.reports.canvas import DOTS_PER_INCH, LOOKS, thinned
+from ogive.reports.canvas import DOTS_PER_INCH, LOOKS, describe, thinned
 from tests.ogive.documents import HOURS, READINGS, WELLS, analysed, failed, forecast, job
 
 AWKWARD_TEXT = r'$\frac{$ --> <script>"&\x00' + "\x00\n"
@@ -146,6 +146,19 @@ def test_the_places_of_a_long_series_are_a_valid_option():
     places = plots.curve_places(job("fit"), x)
     assert len(places) <= limits.MAX_AT
     assert (places[0], places[-1]) == (np.nanmin(x), np.nanmax(x))
+
+
+@pytest.mark.parametrize(
+    ("value", "low", "high", "text"),
+    [
+        (5.21849, None, None, "lag 5.218"),
+        (5.21849, 4.8, None, "lag 5.218\n(4.8 to unknown)"),
+        (1000.12, 1000.11, 1000.13, "lag 1000.12\n(1000.11 to 1000.13)"),
+        (86412.3, 86001.0, 86800.0, "lag 86412\n(86001 to 86800)"),
+    ],
+)
+def test_a_landmark_has_digits_enough(value, low, high, text):
+    assert describe("lag", {"value": value, "low": low, "high": high}) == text
 
 
 def test_thinning_keeps_spikes_and_ends():

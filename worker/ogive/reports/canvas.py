@@ -1,6 +1,7 @@
 """What all pictures share. Each is its own Figure, so that threads can draw side by side."""
 
 import io
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ BLUE, RED, GREEN, ORANGE, PINK, SKY = (
     *("#e69f00", "#cc79a7", "#56b4e9"),
 )
 NOT_ANALYSED = "not analysed"
+LEGEND_CHARACTERS = 26
+_LEAST_DIGITS, _MOST_DIGITS = 4, 12
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,28 @@ def printable(text: str, most: int) -> str:
     """A user's text on one line of at most so many characters, all of which XML allows."""
     text = "".join(each if each.isprintable() else " " for each in text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 - most + 1 :]}"
+
+
+def spelled(*values: float) -> list[str]:
+    """With four digits, or as many as tell them apart. Counts and times get no exponent."""
+    for digits in range(_LEAST_DIGITS, _MOST_DIGITS + 1):
+        texts = [
+            f"{value:.0f}" if 10**digits <= abs(value) < 10**_MOST_DIGITS else f"{value:.{digits}g}"
+            for value in values
+        ]
+        if len(set(texts)) == len(set(values)):
+            break
+    return texts
+
+
+def describe(name: str, estimate: Document) -> str:
+    """An entry of a legend, with the interval in brackets."""
+    known = [key for key in ("value", "low", "high") if estimate[key] is not None]
+    text = dict(zip(known, spelled(*(estimate[key] for key in known)), strict=True))
+    lines = [f"{name} {text['value']}"]
+    if len(known) > 1:
+        lines.append(f"({text.get('low', 'unknown')} to {text.get('high', 'unknown')})")
+    return "\n".join(textwrap.fill(line, LEGEND_CHARACTERS) for line in lines)
 
 
 def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> Text:

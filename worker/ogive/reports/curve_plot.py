@@ -9,12 +9,13 @@ from matplotlib.ticker import MaxNLocator
 
 from ogive.batch import Floats
 from ogive.reports import Document, lookup
-from ogive.reports.canvas import GREY, INK, LOOKS, PLAIN_LOOK, outcome
+from ogive.reports.canvas import GREY, INK, LOOKS, PLAIN_LOOK, describe, outcome, spelled
 from ogive.reports.doses import DoseAxis
 
 LINE_STRETCHES = 1_000  # about the pixels across a panel
 _MANY_READINGS = 5_000  # more are embedded in an SVG as one image
 _MOST_DOSE_TICKS = 8
+_ROUNDING = 1e-9  # in decades
 # The band and the levels may widen the view by this share of the readings' range, and no more.
 _REACH = 0.3
 _LANDMARKS = {
@@ -26,15 +27,6 @@ _LANDMARKS = {
     "x_at_threshold": "D",
 }
 _LEVELS = {"baseline": ":", "maximum": "--", "final_level": "-."}
-
-
-def describe(name: str, estimate: Document) -> str:
-    value, low, high = estimate["value"], estimate["low"], estimate["high"]
-    if low is None or high is None:
-        return f"{name} {value:.4g}"
-    # Digits enough to tell the ends of the interval from the value.
-    digits = next((n for n in range(4, 10) if f"{low:.{n}g}" != f"{high:.{n}g}"), 4)
-    return f"{name} {value:.{digits}g}\n({low:.{digits}g} to {high:.{digits}g})"
 
 
 def draw_readings(axes: Axes, x: Floats, y: Floats, **style: Any) -> None:
@@ -67,7 +59,7 @@ def draw_fit(
         label += f"\nR² = {fit['r_squared']:.4f}"
 
     places = axis.place(at) if axis else at
-    scaled = places >= axis.start - 1e-9 if axis else np.full(at.size, True)
+    scaled = places >= axis.start - _ROUNDING if axis else np.full(at.size, True)
     main.plot(places[scaled], fitted[scaled], color=colour, lw=1.6, label=label)
     draw_band(main, places[scaled], low[scaled], high[scaled], colour, f"{level} confidence band")
     if axis and axis.zero is not None and at[:1].tolist() == [0]:
@@ -95,11 +87,12 @@ def _draw_levels(axes: Axes, fit: Document, least: float, most: float) -> None:
     drawn = set()
     for name, dashes in _LEVELS.items():
         value = lookup(fit, f"metrics.{name}.value")
-        if value is not None and least <= value <= most and f"{value:.4g}" not in drawn:
-            drawn.add(f"{value:.4g}")
-            axes.axhline(
-                value, color=GREY, lw=0.7, ls=dashes, zorder=1, label=f"{name} {value:.4g}"
-            )
+        if value is None or not least <= value <= most:
+            continue
+        text = spelled(value, least, most)[0]
+        if text not in drawn:
+            drawn.add(text)
+            axes.axhline(value, color=GREY, lw=0.7, ls=dashes, zorder=1, label=f"{name} {text}")
 
 
 def _draw_landmarks(
@@ -125,7 +118,7 @@ def mark_doses(axes: Axes, axis: DoseAxis) -> None:
 
     def ticks(multiples: range | tuple[int, ...]) -> Floats:
         places: Floats = np.add.outer(decades, np.log10(multiples)).ravel()
-        return places[(places >= axis.start - 1e-9) & (places <= axis.end + 1e-9)]
+        return places[(places >= axis.start - _ROUNDING) & (places <= axis.end + _ROUNDING)]
 
     choices = (ticks((1,)), ticks((1, 2, 5)), ticks(range(1, 10)))
     major = next((each for each in choices if each.size > 2), np.unique([axis.start, axis.end]))

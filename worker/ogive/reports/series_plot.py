@@ -12,19 +12,21 @@ from ogive.reports.canvas import (
     BLUE,
     GREY,
     INK,
+    LEGEND_CHARACTERS,
     PALE,
     RED,
+    describe,
     outcome,
     printable,
     readings,
     render,
     source,
+    spelled,
     thinned,
     write,
 )
 from ogive.reports.curve_plot import (
     LINE_STRETCHES,
-    describe,
     draw_band,
     draw_fit,
     draw_readings,
@@ -37,7 +39,8 @@ _WIDTH, _LEFT, _PANEL_WIDTH = 8.0, 0.85, 4.9
 _PANEL_HEIGHT, _RESIDUALS_HEIGHT, _BETWEEN, _BOTTOM, _LINE = 3.1, 0.85, 0.2, 0.6, 0.17
 _CHARACTERS_PER_LINE, _MOST_LINES = 108, 4
 _LARGEST = 1e300  # beyond this, laying out the ticks overflows
-_FEWEST_BINS, _MOST_BINS = 5, 80
+_MOST_BINS = 80
+_FINEST_STEP = 1e-3  # as a share of a bin; finer rounding leaves no mark
 
 
 def draw_series(job: Document, result: Document, x: Floats, y: Floats, format: str) -> bytes:
@@ -155,8 +158,8 @@ def _draw_distribution(axes: Axes, result: Document, sample: Floats, level: str)
     axes.plot(found["x"], found["density"], color=BLUE, lw=1.6, label="fitted density")
     if modes := found["modes"]:
         places, peaks = ([mode[key] for mode in modes] for key in ("x", "density"))
-        listed = ", ".join(f"{place:.4g}" for place in places)
-        label = textwrap.fill(f"{'modes' if modes[1:] else 'mode'} {listed}", 26)
+        listed = ", ".join(spelled(*places))
+        label = textwrap.fill(f"{'modes' if modes[1:] else 'mode'} {listed}", LEGEND_CHARACTERS)
         axes.plot(places, peaks, "^", color=RED, mfc="white", label=label)
     median = found["quantiles"]["0.5"]
     if median["value"] is not None:
@@ -165,14 +168,17 @@ def _draw_distribution(axes: Axes, result: Document, sample: Floats, level: str)
 
 
 def _bin_edges(sample: Floats) -> Floats:
-    """Rice's rule. Rounded values get whole steps to a bin, or the bars would form a comb."""
+    """By the finer of Rice's rule and Freedman and Diaconis's, which suits a long tail."""
     values = np.unique(sample)
-    count = int(np.clip(2 * sample.size ** (1 / 3), _FEWEST_BINS, _MOST_BINS))
     if values.size == 1:
         half = abs(values[0]) / 100 or 0.5
         return np.array([values[0] - half, values[0] + half])
-    span, step = values[-1] - values[0], np.diff(values).min()
-    width = step * np.ceil(span / count / step) if values.size < sample.size else span / count
-    bins = int((span + step / 2) // width) + 1
-    edges: Floats = np.unique(values[0] - min(step, width) / 2 + width * np.arange(bins + 1))
+    span, middle = np.ptp(values), np.ptp(np.quantile(sample, [0.25, 0.75]))
+    width = min(span / 2, 2 * middle or span) / np.cbrt(sample.size)
+    width = max(width, span / _MOST_BINS)
+    # Rounded values get whole steps to a bin, or the bars would form a comb.
+    step = max(np.diff(values).min(), width * _FINEST_STEP)
+    width = step * np.ceil(width / step) if values.size < sample.size else width
+    start = values[0] - min(step, width) / 2
+    edges: Floats = np.unique(start + width * np.arange((values[-1] - start) // width + 2))
     return edges

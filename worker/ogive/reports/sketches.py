@@ -7,7 +7,7 @@ import numpy as np
 
 from ogive.batch import Batch, Floats
 from ogive.reports import Document, lookup
-from ogive.reports.canvas import readings, source, thinned
+from ogive.reports.canvas import readings, source, spelled, thinned
 from ogive.reports.doses import DoseAxis, has_doses
 
 _STRETCHES = 100  # about the pixels across a well
@@ -54,7 +54,7 @@ def sketch(
     scaled = np.split(_scaled(points, least, most), np.cumsum([len(line) for line in lines[:-1]]))
     if axis:
         lowest = 10**axis.start if axis.zero is None else 0
-        across = f"dose {lowest:.4g} to {10**axis.end:.4g} (logarithmic)"
+        across = f"dose {_range(lowest, 10**axis.end)} (logarithmic)"
     else:
         across = f"x {_range(least[0], most[0])} {source(job, 'x_unit')}".strip()
     caption = f"{what}. All on one scale: {across}, y {_range(least[1], most[1])}."
@@ -73,6 +73,4 @@ def _scaled(points: Floats, least: Floats, most: Floats) -> Floats:
 
 
 def _range(least: float, most: float) -> str:
-    """With digits enough to tell its ends apart."""
-    digits = next((n for n in range(3, 16) if f"{least:.{n}g}" != f"{most:.{n}g}"), 3) + 1
-    return f"{least:.{digits}g} to {most:.{digits}g}"
+    return " to ".join(spelled(least, most))
