@@ -88,7 +88,7 @@ def print_rejoining(url, client):
         same = jobs.poll(client, job, jobs.PATIENT)["results"] == jobs.library_results(request)
         assert worker.process.poll() is None
         print(
-            f"cut off for {OUTAGE_SECONDS} s, a worker is back in {ready:.1f} s; same results: {same}"
+            f"cut off {OUTAGE_SECONDS} s, a worker is back in {ready:.1f} s; results same: {same}"
         )
 
 

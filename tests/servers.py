@@ -19,7 +19,6 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from ogive_service.supervisor.private_store import find_server
-from ogive_worker.store.connection import answers
 
 OGIVE = (sys.executable, "-m", "ogive_service")
 ROOT = Path(__file__).parent.parent
@@ -126,9 +125,8 @@ def redis_server(*flags, tcp=False):
         path = f"{folder}/redis.sock"
         private = ("--bind", "127.0.0.1", "--port", port * tcp, "--unixsocket", path)
         with running(find_server(), *private, "--dir", folder, "--save", "", *flags):
-            url = f"redis://127.0.0.1:{port}/0" if tcp else f"unix://{path}"
-            wait_until(lambda: answers(url))
-            yield url
+            wait_until(lambda: Path(path).exists())  # it opens this after the port
+            yield f"redis://127.0.0.1:{port}/0" if tcp else f"unix://{path}"
 
 
 class Link:

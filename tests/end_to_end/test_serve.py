@@ -43,7 +43,7 @@ def test_jobs_outlive_a_restart_even_with_the_other_server(tmp_path):
     folder = tmp_path / ("a long name " * 12)
     with servers.supervisor(folder) as program, servers.client(program.url) as client:
         ended = jobs.run(client, jobs.plate(5))
-        store_socket = Path(program.expect(r"unix://(\S+)")[1])
+        store_socket = Path(program.expect(r"unix://(\S+\.sock)")[1])
         for path in (folder / "store", store_socket, store_socket.parent):
             assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
         assert not servers.role(program, "store")[0].net_connections("inet")

@@ -150,7 +150,7 @@ def test_a_webhook_to_an_unlisted_host_is_refused(lab, client):
             (lab.ada, f"http://{other}/", "OGIVE_WEBHOOK_HOSTS"),
             (lab.ada, f"http://{lab.host}@{other}/", "without a user"),
             (lab.ada, f"ftp://{lab.host}/", "http or https"),
-            (lab.ada, "http://[", "URL"),
+            (lab.ada, "http://127.0.0.1:port/", "valid URL"),
         ]:
             response = sender.post("/v1/categorize", json=plate(1) | {"webhook_url": url})
             (fault,) = problem(response, 422)["errors"]

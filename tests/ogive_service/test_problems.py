@@ -5,6 +5,7 @@ import socket
 import pytest
 from redis import Redis
 
+from benchmarks import refusals
 from tests import servers
 from tests.ogive_service import jobs
 
@@ -99,6 +100,7 @@ def test_other_preferences_and_a_byte_order_mark_are_tolerated(client, prefer):
     ids=lambda path: path[:30],
 )
 def test_a_wrong_parameter_is_named(client, path):
+    path = path.replace("/a/", f"/{jobs.run(client, jobs.plate(1))['id']}/")
     name = path.partition("?")[2].partition("=")[0]
     assert jobs.problem(client.get(path), 422)["errors"][0]["field"] == name
 
@@ -156,3 +158,10 @@ def test_an_unreachable_store_gives_503_but_the_api_is_alive(api_client, redis_u
         jobs.problem(response, 503)
         assert int(response.headers["Retry-After"]) > 0
     assert api_client.get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "case", ["a body full of series", "groups", "a far cell", "formula nesting"]
+)
+def test_input_beyond_a_limit_is_refused(server_url, case):
+    assert refusals.refuse(server_url, case)[0] in (413, 422)

@@ -2,6 +2,8 @@
 
 MAX_SERIES = 100_000
 MAX_POINTS = 100_000  # in one series
+MAX_VALUES = 2**25  # in one JSON body: as many as 64 MiB can hold
+MAX_STRUCTURE = 4_000_000  # its objects, arrays and fields
 MAX_GROUPS = 10_000  # of replicates; each is summarised in the job itself
 MAX_STARTS = 1_000
 MAX_ID_LENGTH = 256

@@ -14,12 +14,17 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 
+from ogive import limits
 from ogive_service.api.problems import invalid, malformed
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 # Lists stop at their first fault, so only unknown fields come in such numbers.
 _MOST_FAULTS_TO_READ = 100_000
+_CENSUS = (
+    (b"{[:", limits.MAX_STRUCTURE, "objects, arrays and fields"),
+    (b",", limits.MAX_VALUES, "values"),
+)
 
 
 def media_type(request: Request) -> str:
@@ -47,6 +52,10 @@ async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, 
 
 
 def parse_body(body: bytes, model: type[ModelT]) -> ModelT:
+    # Counting is far quicker than parsing, and "{}," would take 25 times its size in memory.
+    for marks, most, what in _CENSUS:
+        if len(body) > most and sum(map(body.count, marks)) > most:
+            raise malformed(413, "body", f"Must hold at most {most:,} {what}; split the request")
     # In two steps, because model_validate_json needs three times the memory for a hostile body.
     # NaN and Infinity pass the first, so that the second can say in which field they are.
     try:

@@ -9,7 +9,7 @@ from ogive_worker.store import keys
 
 # Without its comments and indentation, since it is sent with every call.
 _LINES = (files("ogive_worker.store") / "jobs.lua").read_text("utf-8").splitlines()
-_SCRIPT = "\n".join(line.partition("--")[0].strip() for line in _LINES).encode()
+_SCRIPT = "\n".join(line.partition("--")[0].strip() for line in _LINES)
 
 
 def change(client: Redis, action: str, job_id: str, *arguments: str | bytes | float) -> Any:
