@@ -71,14 +71,14 @@ class Program:
 
 
 @contextmanager
-def running(*command, **variables):
+def running(*command, cwd=ROOT, **variables):
     """Run a command, with extra environment variables."""
     with NamedTemporaryFile("a") as log:
         process = subprocess.Popen(
             [str(part) for part in command],
             stdout=log,
             stderr=log,
-            cwd=ROOT,
+            cwd=cwd,
             env=environment(**variables),
         )
         program = Program(process, Path(log.name))

@@ -97,6 +97,10 @@ def test_without_starts_a_formula_agrees_with_the_compiled_model(x, factor):
         assert mine.stderr == pytest.approx(theirs.stderr, rel=5e-3)
 
 
+def test_a_curve_may_be_asked_for_at_no_places():
+    assert fit("a + b*x", at=[]).fit.curve.y == []
+
+
 def test_a_power_of_dose_zero_is_fitted():
     doses = np.array([0, 0.1, 0.3, 1, 3, 10, 30])
     found = fit("top / (1 + (x / e) ^ h)", doses, 8 / (1 + (doses / 2) ** 0.7)).fit.parameters

@@ -78,6 +78,17 @@ def _describe_bodies(app: FastAPI) -> None:
                 }
                 if path.startswith("/v1"):  # a server without keys asks for none
                     route["security"] = [{"key": []}, {}]
+        _link_jobs(document["paths"])
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]  # as FastAPI documents
+
+
+def _link_jobs(paths: dict[str, Any]) -> None:
+    """Say that the id which a submission returns is the one that the routes of a job take."""
+    names = [r["operationId"] for path in paths if "{job_id}" in path for r in paths[path].values()]
+    links = {n: {"operationId": n, "parameters": {"job_id": "$response.body#/id"}} for n in names}
+    for routes in paths.values():
+        responses = routes.get("post", {}).get("responses", {})
+        if "202" in responses:
+            responses["200"]["links"] = responses["202"]["links"] = links

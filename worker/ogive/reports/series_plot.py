@@ -176,6 +176,8 @@ def _bin_edges(sample: Floats) -> Floats:
     span, middle = np.ptp(values), np.ptp(np.quantile(sample, [0.25, 0.75]))
     width = min(span / 2, 2 * middle or span) / np.cbrt(sample.size)
     width = max(width, span / _MOST_BINS)
+    if not np.finfo(float).tiny < width < np.inf:
+        return values[[0, -1]]
     # Rounded values get whole steps to a bin, or the bars would form a comb.
     step = max(np.diff(values).min(), width * _FINEST_STEP)
     width = step * np.ceil(width / step) if values.size < sample.size else width

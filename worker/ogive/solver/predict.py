@@ -27,7 +27,7 @@ def evaluate_all(evaluate: Evaluate, parameters: Floats, offsets: Integers, x: F
     blocks = np.empty((parameters.shape[1] + 1) * x.size)
     if is_jitted(evaluate):
         _evaluate_all(by_address(evaluate), parameters, offsets, x, blocks)
-    else:
+    elif x.size:
         vars(_evaluate_all)["py_func"](evaluate, parameters, offsets, x, blocks)
     return blocks
 
