@@ -1,7 +1,7 @@
 """Reads instrument exports, plain tables and plate maps. It loads neither numba nor SciPy.
 
-Bytes become sheets of cells (`text`, `workbooks`), tables are found in the sheets (`finder`,
-`grids`), and each table's columns become series (`axis`, `series`) and then channels (`channels`).
+Bytes become sheets of cells (`text`, `workbooks`), tables are found in the sheets (`finder`),
+and each table's columns become an x (`choice`, `axis`), series (`series`) and channels.
 """
 
 from ogive.readers.channels import only_channel, read_file

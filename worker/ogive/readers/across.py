@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ogive.readers import grids
 from ogive.readers.down import axis_columns, is_word
-from ogive.readers.names import AXES, Role, role_of
+from ogive.readers.names import AXES, MAX_NAME_LENGTH, Role, role_of
 from ogive.readers.numbers import is_marker, is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import Column, Table, across_place, padded
@@ -19,7 +19,21 @@ PROBED = 12  # cells of a row, by which it is judged
 LOOK_AHEAD = 3  # rows, since a series may be empty
 
 _CELSIUS = re.compile(r"[\d.,]+ ?\W{1,2}C")
+_SIGNAL_AND_TIME = re.compile(r"(.+?)\s+\d+ - (\d.*)")
 _ROW_LABELS = (Role.WELL, Role.SAMPLE, Role.ID, Role.COLUMN, Role.REPLICATE, Role.GROUP)
+
+
+def split_header(row: Row) -> list[Row]:
+    """Names such as "Raw Data (600) 2 - 0 h 10 min", as a row of signals and a row of times."""
+    if not _SIGNAL_AND_TIME.fullmatch(text_of(row.cells[-1])[:MAX_NAME_LENGTH]):
+        return []
+    signals, times = Row(row.line, [], row.gap), Row(row.line, [], 0)
+    for text in map(text_of, row.cells):
+        match = _SIGNAL_AND_TIME.fullmatch(text[:MAX_NAME_LENGTH])
+        timed = match is not None and is_time(match[2])
+        signals.cells.append(match[1] if match and timed else text)
+        times.cells.append(match[2] if match and timed else "")
+    return [signals, times] if len(times.texts()) >= MIN_POINTS else []
 
 
 def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool) -> int | None:
@@ -42,16 +56,16 @@ def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool
         )
     labels = Row(row.line, row.cells[:start], 0)
     anchors = axis_columns(labels, x_column)
-    if not any(map(is_word, below.cells[:start])):
+    texts = labels.texts()
+    names_rows = any(role_of(text) in _ROW_LABELS for text in texts)
+    if not any(map(is_word, below.cells[:start])) and not (names_rows and points[0] in ("0", 0)):
         return None
     if anchors and anchors[-1] == len(labels.cells) - 1:
         # Under "Time, 1, 2, 3" there may be a row of units, and then the times.
         following = rows[header + 1 : header + 1 + LOOK_AHEAD]
         down = any(is_value(other.at(anchors[-1])) for other in following)
         return None if down and not well_position(text_of(below.at(0))) else start
-    texts = labels.texts()
-    labelled = not texts or any(role_of(text) in _ROW_LABELS for text in texts)
-    if well_position(text_of(row.at(0))) or not (labelled or plain):
+    if well_position(text_of(row.at(0))) or not (names_rows or plain or not texts):
         return None
     numbers = [rough_number(cell) for cell in row.cells[start:]]
     rising = all(a is not None and b is not None and a < b for a, b in pairwise(numbers))

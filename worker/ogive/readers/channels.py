@@ -16,6 +16,7 @@ def read_file(data: bytes, options: FileOptions, *, x: XMode = "required") -> Pr
     """Every channel of a text file or workbook, or only `options.channel`.
 
     With x "optional", a table may have no x. With "absent", every column of numbers is a sample.
+    Series with the same x may share one list.
     """
     tables, notices = find_tables(read_sheets(data), options.x_column, has_x=x != "absent")
     parts: list[Part] = []

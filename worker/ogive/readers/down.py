@@ -7,7 +7,7 @@ from ogive.readers.messages import FileError, quoted
 from ogive.readers.names import AXES, Role, is_summary, role_of, unit_in
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
-from ogive.readers.tables import Column, Table, down_place, padded
+from ogive.readers.tables import Table, table_under
 from ogive.readers.times import is_time, is_value
 from ogive.readers.titles import titles_above
 from ogive.wells import well_position
@@ -34,17 +34,30 @@ def is_word(cell: Cell) -> bool:
 def first_point(rows: list[Row], header: int, anchors: list[int]) -> int | None:
     """The first row under a header with a value in an anchor column, if a table starts there."""
     width = len(rows[header].texts())
+    if width < 2 or any(map(is_time, rows[header].cells[anchors[0] + 1 : anchors[0] + 2])):
+        return None  # a setting, such as the time of day
     for position in range(header + 1, min(header + 1 + MAX_HEADER_ROWS, len(rows))):
         row = rows[position]
         if any(is_value(row.at(column)) for column in anchors):
-            beside = sum(is_value(cell) or is_marker(text_of(cell)) for cell in row.cells[:99])
-            return position if beside > 1 or len(row.texts()) == width or width > 2 else None
-        renamed = any(role_of(text_of(row.at(column))) in AXES for column in anchors)
-        if renamed and not _is_unit(row.at(anchors[0])):
-            return None
-        if 2 * len(row.texts()) < width and not _is_unit(row.at(anchors[0])):
+            return position if width > 2 or len(row.texts()) > 1 or not row.gap else None
+        if not _adds_to_header(row, rows[header], anchors[0]):
             return None
     return None
+
+
+def _adds_to_header(row: Row, header: Row, x: int) -> bool:
+    """Whether a row says more of the header's columns, and is not a header itself."""
+    label = row.at(x)
+    role = role_of(text_of(label))
+    if _is_unit(label):
+        return True
+    if role in (Role.TIME, Role.CYCLE, Role.X) or 2 * len(row.texts()) < len(header.texts()):
+        return _wells_in(header) > 1 and role is Role.OTHER and not row.gap
+    if role is Role.CONCENTRATION:
+        return any(map(is_number, row.cells)) and len(row.cells) == len(header.cells)
+    if role is Role.OTHER and is_word(label):
+        return _wells_in(header) > 1 or any(map(is_number, row.cells))
+    return True
 
 
 def _is_unit(cell: Cell) -> bool:
@@ -56,6 +69,8 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
     """The row after the table. Empty rows, remarks and rows without an x do not end it."""
     width = len(rows[first].texts())
     end = first + 1
+    latest = first  # with an x
+    stride = 1  # rows from one x to the next, which is the height of a grid
     remarks = 0
     for position in range(first + 1, len(rows)):
         row = rows[position]
@@ -64,21 +79,22 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
         if isinstance(label, str) and label[:1].isalpha() and is_summary(label.strip()):
             break
         if is_value(row.at(anchors[0])) or any(is_value(row.at(at)) for at in anchors[1:]):
-            if adjoins and len(row.cells) > anchors[0] + 1:
-                end += 1
-                continue
-            filled = len(row.texts())
-            if grids.lettered_grids(rows, position)[0] and not adjoins:
-                break
-            if filled == 1 < width and not is_time(row.cells[-1]) and _heads(rows, position + 1):
-                break  # a title such as 600
-            if adjoins or 2 * filled > width or (position == end and filled > 1):
-                end, remarks = position + 1, 0
+            if not adjoins or len(row.cells) <= anchors[0] + 1:
+                filled = len(row.texts())
+                is_title = filled == 1 < width and not is_time(row.cells[-1])  # such as 600
+                if (is_title and _heads(rows, position + 1)) or (
+                    not adjoins and grids.lettered_grids(rows, position)[0]
+                ):
+                    break
+                if not (adjoins or 2 * filled > width or (position == end and filled > 1)):
+                    continue
+            end, latest, stride, remarks = position + 1, position, position - latest, 0
             continue
         words = sum(map(is_word, row.cells))
         if _heads(rows, position) or grids.lettered_grids(rows, position)[0]:
             break
-        if adjoins and (words < len(row.texts())) and words <= width // 2:
+        in_grid = position == end and position - latest < stride and not text_of(label)
+        if (adjoins or in_grid) and words < len(row.texts()) and words <= width // 2:
             end += 1  # readings without an x, which are reported later
         elif (remarks := remarks + (words > 0)) > MAX_REMARKS or (
             2 * words > width > 1 and words > 1 and is_word(row.at(anchors[0]))
@@ -113,14 +129,15 @@ def tables_down(
     between = rows[header + 1 : first]
     untimed = [row for row in between if _holds_readings(row, anchors[0])]
     headers = [*rows[top : header + 1], *(row for row in between if row not in untimed)]
-    if untimed and anchors[0] > 0 and not text_of(rows[first].at(0)) and is_word(untimed[-1].at(0)):
-        titles = [text_of(untimed[-1].at(0))]  # a label in the margin, where the readings begin
+    margin = anchors[0] - 1
+    if untimed and is_word(untimed[-1].at(margin)) and not text_of(rows[first].at(margin)):
+        titles = [text_of(untimed[-1].at(margin))]  # a label where the readings begin
     naming = max(headers, key=_wells_in)
     names = [
         text_of(naming.at(column)) or text_of(rows[header].at(column))
         for column in range(max(len(row.cells) for row in headers))
     ]
-    for column in anchors:
+    for column in (column for column in anchors if column < len(names)):
         units = [text_of(row.at(column)) for row in between if _is_unit(row.at(column))]
         names[column] = " ".join([text_of(rows[header].at(column)), *units])
     described = [row for row in headers if row is not naming and not _is_unit(row.at(anchors[0]))]
@@ -129,7 +146,7 @@ def tables_down(
 
 
 def _holds_readings(row: Row, x: int) -> bool:
-    return any(map(is_number, row.cells)) and role_of(text_of(row.at(x))) is not Role.ID
+    return any(map(is_number, row.cells)) and role_of(text_of(row.at(x))) is Role.OTHER
 
 
 def _wells_in(row: Row) -> int:
@@ -164,21 +181,17 @@ def _table(
 ) -> Table:
     if len(names) == 1:
         body = _with_empty_rows(body)
-    lines = [row.line for row in body]
-    cells = zip(*padded((row.cells for row in body), len(body), len(names)), strict=True)
-    columns = [
-        Column(name, column, down_place(sheet, lines, at))
-        for at, (name, column) in enumerate(zip(names, cells, strict=True))
-    ]
+    table = table_under(sheet, names, body)
     for row in described:
         label = text_of(row.at(0))
         key = label if label and role_of(label) is not Role.TIME else "label"
-        for column, text in zip(columns[1:], map(text_of, row.cells[1:]), strict=False):
-            if text:
+        for column, text in zip(table.columns[1:], map(text_of, row.cells[1:]), strict=False):
+            if text and not is_marker(text):
                 column.facts[key] = text
     remarks = [at for at, row in enumerate(body) if len(row.cells) == 1 and is_word(row.cells[0])]
     breaks = {at for at, row in enumerate(body) if row.gap} | {at + 1 for at in remarks}
-    return Table(sheet, columns, titles, sorted(breaks))
+    table.titles, table.breaks = titles, sorted(breaks)
+    return table
 
 
 def _with_empty_rows(body: list[Row]) -> list[Row]:

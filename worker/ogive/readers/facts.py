@@ -8,12 +8,12 @@ from typing import Any
 from ogive import limits
 from ogive.readers.messages import FileError, quoted
 from ogive.readers.names import Role
-from ogive.readers.numbers import is_marker, is_number
+from ogive.readers.numbers import is_number
 from ogive.readers.tables import Column, Table
-from ogive.schemas.results import Notice
 
 YES = frozenset({"1", "x", "y", "yes", "t", "true", "ja", "wahr", "blank", "exclude", "excluded"})
-NO = frozenset({"", "0", "n", "no", "f", "false", "nein", "falsch", "-", "na", "n/a"})
+NOT_GIVEN = frozenset({"", "-", "na", "n/a", "n.a.", "#n/a", "nan", "none", "null"})
+NO = NOT_GIVEN | {"0", "n", "no", "f", "false", "nein", "falsch"}
 PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
 
 _BLANK = re.compile(r"(?:(?:media|medium|buffer)[ _-])?(?:blank|blk)s?(?:[ _-]?\d+| b\d*)?", re.I)
@@ -93,7 +93,7 @@ def concentrations_of(table: Table, column: Column) -> list[float | None]:
     unit = next((match[2] for match in matches if match), None)
     converted = False
     for point, (text, match, value) in enumerate(zip(texts, matches, values, strict=True)):
-        if value is None and (not text or (is_marker(text) and text[0] not in "<>")):
+        if value is None and text.lower() in NOT_GIVEN:
             continue
         if value is None and names_a_blank(text):
             continue
@@ -102,14 +102,14 @@ def concentrations_of(table: Table, column: Column) -> list[float | None]:
             raise FileError(
                 "file",
                 f"{quoted(text)} in {column.place(point)} is not a concentration"
-                f"{f' in {unit}' if unit else ''}; write a number from 0 up, in one unit throughout",
+                f"{f' in {unit}' if unit else ''}; write a number from 0 up, all in one unit",
             )
         if factor != 1:
             values[point] = float(f"{value * factor:.12g}")
             converted = True
     if converted:
         message = f"The concentrations under {quoted(column.name)} were converted to {unit}."
-        table.notices.append(Notice(code="converted_concentrations", message=message))
+        table.warn("converted_concentrations", message)
     return values
 
 

@@ -4,12 +4,13 @@ A table is known by its x: a name such as Time with values under it or beside it
 or grids with a time each. Only in a file that has none of these is any block of numbers a table.
 """
 
+import re
 from dataclasses import dataclass
 
 from ogive.readers import across, down, grids
 from ogive.readers.messages import FileError, listed
 from ogive.readers.names import Role
-from ogive.readers.numbers import is_number
+from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.sheets import Row, Sheet, text_of
 from ogive.readers.tables import Table
 from ogive.readers.times import is_value
@@ -19,6 +20,8 @@ from ogive.schemas.results import Notice
 MIN_POINTS = 2
 MIN_SHARE = 0.05  # of the largest table's cells; a smaller block is a summary or settings
 MIN_PLATE_CELLS = 24
+
+_DECIMAL = re.compile(r"(?<![^\s~])\d+[.,\uff0e]\d")
 
 
 @dataclass(slots=True)
@@ -31,6 +34,10 @@ class _Block:
     @property
     def size(self) -> int:
         return sum(table.length * len(table.columns) for table in self.tables)
+
+    @property
+    def numbers(self) -> int:
+        return sum(is_number(cell) for row in self.rows for cell in row.cells)
 
 
 def find_tables(
@@ -71,6 +78,7 @@ class _Scan:
         self.plain = plain
         self.blocks: list[_Block] = []
         self.reads: list[grids.Read] = []
+        self.largest_grid = 0
 
     def of(self, sheets: list[Sheet]) -> list[_Block]:
         for sheet in sheets:
@@ -88,6 +96,10 @@ class _Scan:
                 row for read in reads for row in (read.grid.header, *dict(read.grid.rows).values())
             ]
             self.blocks.append(_Block([table], rows))
+        if (
+            self.plain and self.largest_grid
+        ):  # beside an endpoint grid, a lesser block of numbers is the settings
+            return [block for block in self.blocks if block.numbers > self.largest_grid]
         return self.blocks
 
     def _grid(self, sheet: Sheet, position: int, floor: int) -> int | None:
@@ -101,9 +113,15 @@ class _Scan:
         if not any(reads) and down.axis_columns(Row(0, corner, 0), self.x_column):
             return None  # series named A, B and C, or a time and a letter in each row
         size = len(found[0].columns) * len(found[0].rows)
-        return None if self.plain and size < MIN_PLATE_CELLS else end
+        if self.plain and size < MIN_PLATE_CELLS:
+            return None
+        self.largest_grid = max(self.largest_grid, size)
+        return end
 
     def _across(self, sheet: Sheet, position: int, floor: int) -> int | None:
+        if pair := across.split_header(sheet.rows[position]):
+            sheet.rows[position : position + 1] = pair
+            return None
         start = across.first_column(sheet.rows, position, self.x_column, self.plain)
         if start is None or not self.has_x:
             return None
@@ -123,7 +141,7 @@ class _Scan:
             anchors = anchors[:1] if self.has_x else anchors
         else:
             anchors = down.axis_columns(rows[position], self.x_column)
-            if not anchors or len(rows[position].texts()) < 2:
+            if not anchors:
                 return None
             first = down.first_point(rows, position, anchors) or 0
             anchors = [at for at in anchors if first and is_value(rows[first].at(at))]
@@ -132,6 +150,8 @@ class _Scan:
         end = down.last_point(rows, first, anchors)
         if end - first < MIN_POINTS:
             return None
+        if self.plain and header is not None:
+            first = header + 1
         if not self.plain and not any(
             is_number(cell)
             for row in rows[first:end]
@@ -153,12 +173,19 @@ def _plain_header(rows: list[Row], first: int, floor: int) -> tuple[int | None, 
     below = rows[first + 1]
     if any(is_value(below.at(at)) and down.is_word(row.at(at)) for at in range(values[0])):
         return None, []  # itself a header, with numbers for names
-    if first > floor:
-        above = rows[first - 1]
-        named = sum(bool(text_of(above.at(at))) for at in values)
-        if 2 * named > len(values) and not is_value(above.at(values[0])):
-            return first - 1, values
+    header = first - 1
+    while header > floor and not rows[header].gap and _is_unreadable_point(rows[header]):
+        header -= 1
+    if header >= floor:
+        named = sum(bool(text_of(rows[header].at(at))) for at in values)
+        if 2 * named > len(values) and not is_value(rows[header].at(values[0])):
+            return header, values
     return None, values
+
+
+def _is_unreadable_point(row: Row) -> bool:
+    """A row such as "NA" or "about 0.3", which must not be taken for the header."""
+    return all(is_marker(text) or _DECIMAL.search(text) for text in row.texts())
 
 
 def _why_none(sheets: list[Sheet]) -> str:

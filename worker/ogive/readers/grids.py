@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from ogive.readers.messages import FileError
 from ogive.readers.names import Role, role_of, unit_in
-from ogive.readers.numbers import is_number
+from ogive.readers.numbers import is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
-from ogive.readers.tables import Column, Table
+from ogive.readers.tables import Column, Table, check_size
 from ogive.readers.times import DURATION, is_time, is_value
 from ogive.wells import MAX_COLUMNS, ROW_NAMES, row_position
 
@@ -43,11 +43,11 @@ def numbered_runs(row: Row) -> list[dict[int, int]]:
     for column, cell in enumerate(row.cells):
         if column > MAX_INDENT and not runs:
             break
-        text = text_of(cell)
-        if len(text) <= 2 and text.isdecimal() and 1 <= int(text) <= MAX_COLUMNS:
-            if not runs or runs[-1].get(column - 1) != int(text) - 1:
+        number = rough_number(cell) or 0.0
+        if number.is_integer() and 1 <= number <= MAX_COLUMNS:
+            if not runs or runs[-1].get(column - 1) != number - 1:
                 runs.append({})
-            runs[-1][column] = int(text)
+            runs[-1][column] = int(number)
     return [run for run in runs if len(run) > 1]
 
 
@@ -74,7 +74,7 @@ def lettered_grids(rows: list[Row], header: int) -> tuple[list[Grid], int]:
             letter = row_position(label)
             if letter is not None and (not found or letter > found[-1][0]):
                 found.append((letter, row))
-            elif found and not label and not row.gap and _runs_on(row, margin, columns):
+            elif found and not label and _runs_on(row, found[0][1].gap, columns):
                 found.append((found[-1][0], row))
             else:
                 break
@@ -84,8 +84,9 @@ def lettered_grids(rows: list[Row], header: int) -> tuple[list[Grid], int]:
     return grids, end
 
 
-def _runs_on(row: Row, margin: int, columns: dict[int, int]) -> bool:
-    return len(row.cells) > margin + 1 and not (columns in numbered_runs(row) or text_of(row.at(0)))
+def _runs_on(row: Row, usual_gap: int, columns: dict[int, int]) -> bool:
+    inside = row.gap <= usual_gap and len(row.cells) > min(columns) and not text_of(row.at(0))
+    return inside and columns not in numbered_runs(row)
 
 
 @dataclass(slots=True)
@@ -106,17 +107,22 @@ def captioned_read(sheet: Sheet, grid: Grid, header: int, floor: int, title: str
         return None
     above = sheet.rows[max(floor, header - CAPTION_ROWS) : header]
     corner = Row(sheet.rows[header].line, sheet.rows[header].cells[: min(grid.columns)], 0)
-    stated = [(row, time) for row in (corner, *reversed(above)) if (time := _time_in(row))]
+    stated = [(row, found) for row in (corner, *reversed(above)) if (found := _time_in(row))]
     if not stated:
         return None
     row, (name, time, rest) = stated[0]
     lone = [
         texts[0]
         for other in above
-        if other is not row and len(texts := other.texts()) == 1 and not _COUNTER.match(texts[0])
+        if other is not row and len(texts := other.texts()) == 1 and _is_title(texts[0])
     ]
     title = rest or (lone[-1] if lone else title)
     return Read(sheet, grid, time, name, sheet.span(row.line, row.line), title)
+
+
+def _is_title(caption: str) -> bool:
+    """Unlike the number or the temperature of a read, which would set each grid apart."""
+    return not _COUNTER.match(caption) and role_of(caption.partition(":")[0]) is not Role.AMBIENT
 
 
 def _time_in(row: Row) -> tuple[str, Cell, str] | None:
@@ -155,6 +161,14 @@ def reads_under_header(sheet: Sheet, header: Row, body: list[Row], x: int) -> li
     elif 2 * len(starts) > len(body) + 1 or any(text_of(row.at(x)) for row in body[1:2]):
         return []
     blocks = [body[start:end] for start, end in pairwise([*starts, len(body)])]
+    numbered = {x}.union(*runs)
+    for column, cell in enumerate(body[1].cells):
+        if column not in numbered and is_number(cell) and not lettered:
+            raise FileError(
+                "file",
+                f"{sheet.place(header.line, column)} does not number the plate's column under it; "
+                "number the columns 1, 2, 3 and so on",
+            )
     if lettered:
         plate_rows = [_by_letter(sheet, block, margin) for block in blocks]
     else:
@@ -225,6 +239,7 @@ def table_of(reads: list[Read], titles: list[str]) -> Table:
         return Column(well, [grid[well][0] if well in grid else "" for grid in grids], place)
 
     wells = dict.fromkeys(well for grid in grids for well in grid)
+    check_size(len(reads), len(wells))
     name = (
         reads[0].time_name if unit_in(reads[0].time_name) or ":" in reads[0].time_name else "Time"
     )

@@ -10,7 +10,7 @@ from ogive.readers.messages import FileError, listed, named, quoted
 from ogive.readers.names import Role, role_of
 from ogive.readers.numbers import is_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
-from ogive.readers.tables import Column, Table, distinct, down_place, padded
+from ogive.readers.tables import Column, Table, distinct, table_under
 from ogive.readers.workbooks import read_sheets
 from ogive.schemas.files import FileSeries
 from ogive.schemas.results import Notice
@@ -51,7 +51,8 @@ def apply_layout(series: list[FileSeries], data: bytes) -> list[Notice]:
         message = f"The plate map says nothing of {listed(unmapped)}."
         notices.append(Notice(code="wells_not_in_layout", message=message))
     if unread := sorted(set(points.values()) - {point for _, point in matched}):
-        message = f"The file has no readings of {listed([names[at] for at in unread])}, which the plate map names."
+        absent = listed([names[at] for at in unread])
+        message = f"The file has no readings of {absent}, which the plate map names."
         notices.append(Notice(code="wells_not_in_file", message=message))
     return notices + table.notices
 
@@ -90,7 +91,7 @@ def _list_in(sheet: Sheet, ids: set[Key]) -> Table | None:
         if not 2 <= len(header.texts()) <= MAX_FACTS or any(map(is_number, names)):
             continue
         body = sheet.rows[position + 1 :]
-        probe = _columns(sheet, names, body[:PROBED])
+        probe = table_under(sheet, names, body[:PROBED]).columns
         if not body or not (keys := _well_columns(probe, ids)):
             continue
         if _key(names[keys[0]]) in ids or well_position(names[keys[0]]):
@@ -100,7 +101,7 @@ def _list_in(sheet: Sheet, ids: set[Key]) -> Table | None:
                 'one such as "well, sample, concentration"',
             )
         body = [row for row in body if len(row.texts()) > 1]
-        columns = _columns(sheet, names, body)
+        columns = table_under(sheet, names, body).columns
         texts = [
             "".join(cells) for cells in zip(*(columns[at].texts() for at in keys), strict=True)
         ]
@@ -117,15 +118,6 @@ def _list_in(sheet: Sheet, ids: set[Key]) -> Table | None:
     return None
 
 
-def _columns(sheet: Sheet, names: list[str], body: list[Row]) -> list[Column]:
-    rows = padded((row.cells for row in body), len(body), len(names))
-    lines = [row.line for row in body]
-    return [
-        Column(name, [cells[at] for cells in rows], down_place(sheet, lines, at))
-        for at, name in enumerate(names)
-    ]
-
-
 def _well_columns(columns: list[Column], ids: set[Key]) -> list[int]:
     """The column that names the wells, or the two that give their rows and columns."""
 
@@ -138,7 +130,7 @@ def _well_columns(columns: list[Column], ids: set[Key]) -> list[int]:
     keys = (
         [column for column in wells if names_series(column)][:1]
         or row_and_column(columns)
-        or [column for column in wells if column.name not in column.texts()][:1]
+        or [column for column in wells if not {column.name, ""} & set(column.texts()[:1])][:1]
         or [column for column in columns if names_series(column)][:1]
     )
     return [columns.index(column) for column in keys]
@@ -164,9 +156,12 @@ def _layers(sheet: Sheet) -> Iterator[tuple[str, grids.Grid]]:
             labels.sort(key=lambda label: _role(label) is Role.OTHER)
             if sheet.name and _role(sheet.name) is not Role.OTHER:
                 labels.append(sheet.name)
+            margins = [text_of(row.at(last + 1)) for _, row in grid.rows]
+            in_margin = all(margins) and len(set(margins)) * len(dict(grid.rows)) == len(margins)
+            in_margin = in_margin and len(found) == 1
             layers: dict[str, list[tuple[int, Row]]] = {}
             for letter, row in grid.rows:
-                beside = text_of(row.at(last + 1)) if len(found) == 1 else ""
+                beside = text_of(row.at(last + 1)) if in_margin else ""
                 layers.setdefault(beside, []).append((letter, row))
             for beside, rows in layers.items():
                 if len(rows) > len(dict(rows)):
@@ -252,7 +247,7 @@ def _facts(table: Table, columns: list[Column]) -> facts.Facts:
         message = (
             f"The concentrations are those under {quoted(doses[0].name)}, the first of several."
         )
-        table.notices.append(Notice(code="assumed_concentrations", message=message))
+        table.warn("assumed_concentrations", message)
     replicates = facts.first_with(columns, Role.REPLICATE)
     if group := take(Role.GROUP) or (take(Role.REPLICATE) if _names_groups(replicates) else None):
         found.fields["group"] = facts.labels_of(group)

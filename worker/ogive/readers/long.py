@@ -8,8 +8,8 @@ from ogive.readers import facts
 from ogive.readers.axis import Axis
 from ogive.readers.messages import FileError
 from ogive.readers.names import Role
+from ogive.readers.numbers import rough_number
 from ogive.readers.tables import Column, Table
-from ogive.schemas.results import Notice
 from ogive.wells import well_position
 
 LABEL_ROLES = frozenset(
@@ -32,20 +32,25 @@ Groups = dict[tuple[str, ...], list[int]]
 
 def grouped(columns: list[Column], points: list[int]) -> Groups:
     """The points that have each combination of labels, in order of first appearance."""
-    keys = list(zip(*(column.texts() for column in columns), strict=True))
+    labels = [column.texts() for column in columns]
     groups: Groups = {}
     for point in points:
-        groups.setdefault(keys[point] if keys else (), []).append(point)
+        groups.setdefault(tuple([texts[point] for texts in labels]), []).append(point)
     return groups
 
 
 def find_labels(
-    columns: list[Column], worded: list[Column], axis: Axis, points: list[int]
+    columns: list[Column], worded: set[Column], axis: Axis, points: list[int]
 ) -> list[Column]:
     """The columns that label series; none in a wide table. `worded` hold text, not readings."""
-    x = [axis.values[point] for point in points]
+    x = [axis.values[point] or 0.0 for point in points]
     steps = len(set(x))
-    in_order = steps == len(x) and x == sorted(x)  # type: ignore[type-var]
+    in_order = steps == len(x) and x == sorted(x)
+    # Wells that are read in turn never share a time.
+    in_order = in_order and not any(
+        column.role in LABEL_ROLES and 1 < len(set(column.texts())) <= len(points) // 2
+        for column in worded
+    )
     labels, constant = [], []
     for column in columns:
         is_named = column.role in LABEL_ROLES
@@ -61,15 +66,22 @@ def find_labels(
             constant += [column] if "" not in sizes else []
         elif len(sizes) == len(points) or (steps < len(x) and _follows(texts, axis, points)):
             continue
-        elif is_named or (column in worded and 2 * sizes[""] < len(points)):
-            labels.append(column)
+        elif column in worded:
+            labels += [column] if is_named or 2 * sizes[""] < len(points) else []
+        elif is_named and (column.role is Role.CONCENTRATION or all(map(_is_count, sizes))):
+            # A series may be called "drug" or "low dose", but its readings seldom repeat.
+            labels += [column] if 2 * len(sizes) <= len(points) else []
         elif steps > 1 and "" not in sizes and min(sizes.values()) > max(2, steps // 2):
-            # Readings seldom repeat, while each level of a factor spans the x.
+            # Each level of a factor spans the x.
             spans = Counter(text for text, _ in {(texts[at], axis.values[at]) for at in points})
             labels += [column] if 2 * min(spans.values()) > steps < len(x) else []
     if not labels:
         constant = [column for column in constant if column in worded or column.role in LABEL_ROLES]
-    return [column for column in columns if column in labels or column in constant]
+    return list(filter({*labels, *constant}.__contains__, columns))
+
+
+def _is_count(text: str) -> bool:
+    return (rough_number(text) or 0.0).is_integer()
 
 
 def _follows(texts: list[str], axis: Axis, points: list[int]) -> bool:
@@ -88,7 +100,7 @@ def _fill_down(column: Column, axis: Axis, points: list[int]) -> None:
         return
     for before, at in pairwise(points):
         texts[at] = texts[at] or texts[before]
-    column.cells = texts
+    column.refill(texts)
 
 
 def identifying(labels: list[Column], axis: Axis, points: list[int]) -> list[Column]:
@@ -143,7 +155,7 @@ def describe(
             found.fields["concentration"] = facts.concentrations_of(table, doses[0])
         except FileError as error:
             message = f"No concentrations were set: {error.message}."
-            table.notices.append(Notice(code="unread_concentrations", message=message))
+            table.warn("unread_concentrations", message)
     fields = [
         found.fields_at(at) | {"metadata": found.metadata_at(at)} for at in range(len(groups))
     ]

@@ -37,7 +37,7 @@ class Role(Enum):
 AXES = (Role.TIME, Role.CYCLE, Role.X, Role.CONCENTRATION)
 """In order of preference."""
 
-_NUMBERED = r"(?: (?:nr|no|n|num|number|index|id|name|label))?"
+_NUMBERED = r"(?: ?(?:nr|no|num|number|index|id|name|label))?"
 _UNIT = "|".join(SECONDS_IN)
 _TIME = r"time ?(?:points?|stamp)?|times|date(?: ?time)?|zeit|temps|tiempo|tempo|tijd|elapsed"
 _PATTERNS = {
@@ -47,17 +47,17 @@ _PATTERNS = {
         rf"(?:{_TIME}|t)(?: elapsed)?(?: in)?(?: (?:{_UNIT}|hh|mm|ss))*"
         r"|hours?|hrs?|hpi|dpi|minutes?|mins|seconds?|secs?|days?"
     ),
-    Role.CYCLE: rf"(?:cycles?|zyklus|(?:kinetic )?read|reading(?= n)|index){_NUMBERED}",
+    Role.CYCLE: rf"(?:cycles?|zyklus|(?:kinetic )?read|repeat|reading(?= n)|index){_NUMBERED}",
     Role.CONCENTRATION: (
         r"(?:(?!log)[^\W\d]+ )?(?:conc|concs|concentration|konzentration|dose)"
         r"(?: (?:[pnuµμm]?m|[pnuµμm]?g (?:per )?[uµμmk]?[lg]))?"
     ),
     Role.AMBIENT: r"(?:(?:actual|plate|chamber) )?(?:temp|temperature?)(?: [cfk]| deg c)?|c?o2",
-    Role.WELL: rf"(?:wells?(?: positions?)?|(?:sample )?pos(?:ition)?){_NUMBERED}",
+    Role.WELL: rf"(?:wells?(?: ?positions?)?|(?:sample ?)?pos(?:ition)?){_NUMBERED}",
     Role.ROW: r"(?:well |plate )?row",
     Role.COLUMN: r"(?:well |plate )?col(?:umn)?",
     Role.SAMPLE: rf"(?:samples?|strains?|compound|drug|isolate|genotype|probe){_NUMBERED}",
-    Role.ID: r"id|name|label|contents?|species|series|curve|subject|treatment|condition|description",
+    Role.ID: r"id|name|label|contents?|species|series|curve|subject|treatment|condition",
     Role.REPLICATE: rf"(?:(?:bio|biological|tech|technical) )?(?:rep|repl|replicates?){_NUMBERED}",
     Role.GROUP: rf"(?:replicate )?group{_NUMBERED}",
     Role.PLATE: rf"(?:plate|run|experiment|batch){_NUMBERED}",
@@ -69,6 +69,7 @@ _PATTERNS = {
     Role.NOTE: r"notes?|comments?|remarks?|flags?|status",
 }
 _ROLES = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _PATTERNS.items()))
+_COPIED_TIME = re.compile(r"(time.*)\.\d+", re.IGNORECASE)  # as R and pandas rename repeats
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -88,6 +89,8 @@ def words_of(name: str) -> list[str]:
 def _role_of(name: str) -> Role:
     if _DEGREES.match(name):
         return Role.AMBIENT
+    if copy := _COPIED_TIME.fullmatch(name):
+        name = copy[1]
     match = _ROLES.fullmatch(" ".join(words_of(_BRACKETS.sub(" ", name))))
     role = Role[match.lastgroup] if match and match.lastgroup else Role.OTHER
     return Role.TIME if role is Role.X and unit_in(name) and words_of(name)[1:] else role

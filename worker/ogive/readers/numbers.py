@@ -3,10 +3,16 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ogive.readers.messages import FileError, quoted
-from ogive.readers.sheets import Cell
+from ogive.readers.sheets import Cell, Sheet
+
+Floats = NDArray[np.float64]
 
 _SPACES = " \u00a0\u202f\u2009'\u2019"  # these only ever group thousands
 _TIDY = str.maketrans({"\u2212": "-", "\u2013": "-"} | dict.fromkeys(_SPACES))
@@ -72,54 +78,74 @@ def _proven_marks(text: str) -> list[str]:
     return [mark for mark, proof in _PROOFS.items() if mark in text and proof.search(text)]
 
 
+def _floats(cells: Sequence[str]) -> Floats:
+    try:
+        return np.fromiter(cells, float, len(cells))
+    except ValueError:
+        values: list[float] = []
+        remaining = iter(cells)
+        while len(values) < len(cells):
+            try:
+                values.extend(map(float, remaining))  # keeps those before a failure
+            except ValueError:
+                values.append(math.nan)
+        return np.array(values)
+
+
 class Numbers:
     """Reads the numbers of one table, whose plain cases (0,5) settle its doubtful ones (1,234)."""
 
-    def __init__(self, columns: Iterable[Sequence[Cell]], separator: str | None) -> None:
-        self._columns = columns
-        self._separator = separator
-        self._marks: list[str] | None = None
+    def __init__(self, lines: Iterable[Sequence[Cell]], sheet: Sheet) -> None:
+        self._lines = lines
+        self._separator = sheet.separator
+        self._may_mislead = sheet.may_mislead
         self.doubt: str | None = None
         """How a cell was read that nothing in the table settles."""
 
-    def read(self, cells: Sequence[Cell], place: Callable[[int], str]) -> list[float | None]:
-        """None for each cell that is not a number."""
-        quick = self._read_quickly(cells)
-        if quick is not None:
-            return cast(list[float | None], quick)
-        marks = self._table_marks()
-        if len(marks) > 1:
-            marks = _proven_marks(_joined(cells))
-        return [self._read_cell(cell, marks, place, at) for at, cell in enumerate(cells)]
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(map(_joined, self._lines))
 
-    def _table_marks(self) -> list[str]:
-        if self._marks is None:
-            self._marks = _proven_marks("\n".join(map(_joined, self._columns)))
-        return self._marks
+    @cached_property
+    def _marks(self) -> list[str]:
+        return _proven_marks(self._text)
 
-    def _read_quickly(self, cells: Sequence[Cell]) -> list[float] | None:
-        """Without a step of Python for each cell, if every one is a plain number."""
+    def draft(self, cells: Sequence[Cell]) -> Floats:
+        """The plain numbers, without a step of Python for each. Any other cell is not finite."""
         if self._separator is None:
-            floats = set(map(type, cells)) == {float}
-            values = list(cast(Sequence[float], cells)) if floats else None
-        else:
-            values = self._convert_text(cast(Sequence[str], cells))
-        return values if values is not None and math.isfinite(sum(values)) else None
+            if set(map(type, cells)) != {float}:
+                cells = [cell if type(cell) is float else math.nan for cell in cells]
+            return np.fromiter(cells, float, len(cells))
+        texts = cast(Sequence[str], cells)
+        if self._may_mislead and self._respelling:
+            texts = "\0".join(texts).translate(self._respelling).split("\0")
+        return _floats(texts)
 
-    def _convert_text(self, cells: Sequence[str]) -> list[float] | None:
-        text = "\0".join(cells)
-        if "_" in text:  # float() would take 1_2 for 12
-            return None
-        if "," in text:
-            if "." in text or self._table_marks() != [","]:
-                return None
-            cells = text.replace(",", ".").split("\0")
-        elif "." in text and not _PROOFS["."].match(cells[0]) and self._table_marks() != ["."]:
-            return None
-        try:
-            return list(map(float, cells))
-        except ValueError:
-            return None
+    @cached_property
+    def _respelling(self) -> dict[int, str]:
+        """Makes float() read a decimal comma, and fail where it could be wrong (1_2, 1.234)."""
+        changes = {"_": "?"}
+        if "," in self._marks or (not self._marks and self._separator == ";"):
+            changes["."] = "?"
+        if self._marks == [","]:
+            changes[","] = "."
+        return {ord(old): new for old, new in changes.items() if old in self._text}
+
+    def read(
+        self, cells: Sequence[Cell], place: Callable[[int], str], draft: Floats | None
+    ) -> list[float | None]:
+        """None for each cell that is not a number."""
+        draft = self.draft(cells) if draft is None else draft
+        values: list[float | None] = draft.tolist()
+        finite = np.isfinite(draft)
+        if np.count_nonzero(finite) < len(values):
+            marks = self._marks if len(self._marks) < 2 else _proven_marks(_joined(cells))
+            known: dict[Cell, float | None] = {}
+            for at in np.flatnonzero(~finite).tolist():
+                if (cell := cells[at]) not in known:
+                    known[cell] = self._read_cell(cell, marks, place, at)
+                values[at] = known[cell]
+        return values
 
     def _read_cell(
         self, cell: Cell, marks: list[str], place: Callable[[int], str], at: int

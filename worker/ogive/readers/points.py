@@ -2,9 +2,11 @@
 
 from collections import Counter
 from itertools import pairwise
+from statistics import median_high
 
 from ogive.readers.axis import Axis
-from ogive.readers.messages import counted, listed, quoted
+from ogive.readers.messages import counted, listed, named, quoted
+from ogive.readers.numbers import rough_number
 from ogive.readers.sheets import text_of
 from ogive.readers.tables import Column, Table
 from ogive.schemas.results import Notice
@@ -24,7 +26,7 @@ def usable_points(table: Table, axis: Axis | None, readings: Readings) -> list[i
         if x is None:
             if any(values[point] is not None for values in readings.values()):
                 untimed.append(point)
-        elif any(text_of(column.cells[point]) for column in readings):
+        elif has_readings(readings, point):
             points.append(point)
         else:
             padding.append(point)
@@ -35,14 +37,22 @@ def usable_points(table: Table, axis: Axis | None, readings: Readings) -> list[i
         cells = [(text_of(axis.column.cells[at]), axis.column.place(at)) for at in untimed]
         places = listed([f"{quoted(text)} in {place}" if text else place for text, place in cells])
         message = f"Readings without an x were left out: {places}."
-        table.notices.append(Notice(code="rows_without_x", message=message))
+        table.warn("rows_without_x", message)
     if padding:
         message = (
             f"{counted(len(padding), 'read')} without readings, from "
             f"{axis.column.place(min(padding))}, {'was' if len(padding) == 1 else 'were'} left out."
         )
-        table.notices.append(Notice(code="empty_reads", message=message))
+        table.warn("empty_reads", message)
     return points
+
+
+def has_readings(readings: Readings, point: int) -> bool:
+    """A marker such as OVRFLW shows that a reading was tried."""
+    for column, values in readings.items():
+        if values[point] is not None or text_of(column.cells[point]):
+            return True
+    return False
 
 
 def _ends_in_zeros(points: list[int], readings: Readings) -> bool:
@@ -50,8 +60,18 @@ def _ends_in_zeros(points: list[int], readings: Readings) -> bool:
     return len(readings) > 1 and not any(values[points[-1]] for values in readings.values())
 
 
-def restore_days(axis: Axis, points: list[int]) -> int | None:
-    """Adds the days that a clock format such as hh:mm:ss hides. Returns the first point changed."""
+def restore_days(table: Table, axis: Axis | None, runs: list[list[int]]) -> None:
+    """Adds the days that a clock format such as hh:mm:ss hides."""
+    if axis and (changed := [at for run in runs if (at := _add_days(axis, run)) is not None]):
+        table.warn(
+            "clock_passes_midnight",
+            f"The time passes 24 h and starts again in {axis.column.place(changed[0])}; a day was "
+            "added each time it does.",
+        )
+
+
+def _add_days(axis: Axis, points: list[int]) -> int | None:
+    """Returns the first point changed."""
     x = [axis.values[point] or 0.0 for point in points]
     if not axis.is_clock or max(x) >= HOURS_IN_DAY:
         return None
@@ -82,14 +102,52 @@ def runs_of(table: Table, axis: Axis | None, points: list[int]) -> list[list[int
     return runs
 
 
-def first_repeat(axis: Axis, points: list[int]) -> int | None:
-    """The first point whose x came earlier too."""
-    seen = set()
-    for point in points:
-        if axis.values[point] in seen:
-            return point
-        seen.add(axis.values[point])
-    return None
+def check_order(table: Table, axis: Axis | None, runs: list[list[int]]) -> None:
+    """Warns of the first time that comes twice in a series, or at which its clock goes back."""
+    if axis is None or not axis.is_time:
+        return
+    for run in runs:
+        seen = set()
+        for before, point in pairwise([run[0], *run]):
+            x = axis.values[point] or 0.0
+            if x in seen:
+                table.warn(
+                    "repeated_x",
+                    f"The x in {axis.column.place(point)} comes twice in one series, and both "
+                    "readings were kept; set id_columns if they belong to different series.",
+                )
+                return
+            if axis.is_clock and x < (axis.values[before] or 0.0):
+                table.warn(
+                    "time_goes_back",
+                    f"The time in {axis.column.place(point)} is earlier than the one before; check "
+                    "that its format hides no hours or days.",
+                )
+                return
+            seen.add(x)
+
+
+def check_sizes(table: Table, axis: Axis | None, sizes: dict[str, int]) -> None:
+    """A misspelt label makes a series of its own."""
+    usual = median_high(sizes.values())
+    if axis and (short := [name for name, size in sizes.items() if 2 * size < usual]):
+        table.warn(
+            "short_series",
+            f"Most series have {usual} points, but {named(short)} under half as many; check the "
+            "spelling of the labels.",
+        )
+
+
+def check_orientation(table: Table, axis: Axis | None, readings: list[Column]) -> None:
+    """Under "Time, 0, 10, 20", a column of 1, 2, 3 may be the numbers of wells."""
+    if axis is None or len(readings) < 2 or rough_number(readings[0].name) != 0:
+        return
+    if all(rough_number(cell) == at for at, cell in enumerate(axis.column.cells, start=1)):
+        table.warn(
+            "assumed_x",
+            f"The numbers from {axis.column.place(0)} were taken as x, and those in the header as "
+            'names; if the header holds x, write "Well" in its first cell.',
+        )
 
 
 class Missing:

@@ -6,11 +6,21 @@ from typing import Any, Literal
 
 from ogive import limits
 from ogive.readers import long
-from ogive.readers.axis import Axis, choose_axis, counts_rows, read_axis
+from ogive.readers.axis import Axis, read_axis
+from ogive.readers.choice import choose_axis, counts_rows
 from ogive.readers.messages import FileError, listed, named, quoted, too_large
-from ogive.readers.names import Role
+from ogive.readers.names import Role, is_summary
 from ogive.readers.numbers import is_marker
-from ogive.readers.points import Missing, first_repeat, restore_days, runs_of, usable_points
+from ogive.readers.points import (
+    Missing,
+    check_order,
+    check_orientation,
+    check_sizes,
+    has_readings,
+    restore_days,
+    runs_of,
+    usable_points,
+)
 from ogive.readers.sheets import text_of
 from ogive.readers.tables import Column, Table
 from ogive.schemas.files import FileOptions, FileSeries
@@ -19,8 +29,10 @@ from ogive.wells import well_position
 
 XMode = Literal["required", "optional", "absent"]
 
+PROBED = 24  # columns, by which a table is judged
+
 _NOT_READINGS = (Role.TIME, Role.CYCLE, Role.AMBIENT)
-_TEMPLATE = dict(FileSeries(id="", x=None, y=[]))
+_TEMPLATE = FileSeries(id="", x=None, y=[])
 
 
 @dataclass(slots=True)
@@ -40,15 +52,19 @@ def read_table(table: Table, options: FileOptions, x: XMode) -> list[Part]:
     starts = [at for at, other in enumerate(table.columns) if column and other.name == column.name]
     if len(starts) < 2 or column is None or not column.name:
         return _Reader(table, column, options, x).parts()
+    if starts[-1] == len(table.columns) - 1:  # or else end with it
+        edges = [0, *(start + 1 for start in starts)]
+    else:
+        edges = [0, *starts[1:], len(table.columns)]
     sides = [
-        (Table(table.sheet, table.columns[first:end], table.titles, table.breaks), first)
-        for first, end in pairwise([0, *starts[1:], len(table.columns)])
+        Table(table.sheet, table.columns[first:end], table.titles, table.breaks)
+        for first, end in pairwise(edges)
     ]
-    sides[0][0].notices += table.notices
+    sides[0].notices += table.notices
     return [
         part
-        for side, first in sides
-        for part in _Reader(side, table.columns[first or starts[0]], options, x).parts()
+        for side, start in zip(sides, starts, strict=True)
+        for part in _Reader(side, table.columns[start], options, x).parts()
     ]
 
 
@@ -60,30 +76,28 @@ class _Reader:
         self.axis: Axis | None = read_axis(table, x, options.x_unit) if x else None
         self.others = [column for column in table.columns if column is not x]
         self.values: dict[Column, list[float | None]] = {}
-        self.worded: list[Column] = []
-        self.empty: list[Column] = []
+        self.worded: set[Column] = set()
+        self.empty: set[Column] = set()
+        self.gapped: set[Column] = set()
         for column in self.others:
             self._sort(column)
 
     def _sort(self, column: Column) -> None:
         """Into columns of readings, of words and of nothing."""
         values = self.table.values(column)
-        # all() is far quicker than a search for None among floats.
-        if not all(values) and None in values:
+        if not column.is_plain and None in values:
+            self.gapped.add(column)
             cells = zip(column.cells, values, strict=True)
             texts = [text for cell, value in cells if value is None and (text := text_of(cell))]
             numbers = len(values) - values.count(None)
             if not texts and not numbers:
-                self.empty.append(column)
+                self.empty.add(column)
                 return
             words = sum(not is_marker(text) for text in texts)
             if words > numbers and not (numbers and well_position(column.name)):
-                self.worded.append(column)
+                self.worded.add(column)
                 return
         self.values[column] = values
-
-    def _notice(self, code: str, message: str) -> None:
-        self.table.notices.append(Notice(code=code, message=message))
 
     def parts(self) -> list[Part]:
         table, axis, options = self.table, self.axis, self.options
@@ -95,7 +109,7 @@ class _Reader:
             raise FileError("x_column", message, [column.name for column in self.values])
         labels = list(given)
         if axis:
-            timed = [at for at in timed if any(text_of(c.cells[at]) for c in self.values)] or timed
+            timed = [at for at in timed if has_readings(self.values, at)] or timed
             free = [c for c in self.others if c is not y and c not in given and c not in self.empty]
             labels += long.find_labels(free, self.worded, axis, timed)
         readings = self._readings(y, labels)
@@ -103,21 +117,21 @@ class _Reader:
         if not points:
             return []
         keys = given or (long.identifying(labels, axis, points) if axis and labels else [])
-        wells = sum(well_position(column.name) is not None for column in readings[:100])
-        if keys and not (wells > 1 and 2 * wells > len(readings[:100])):
+        if keys and not _are_wells(readings):
             parts, used = self._long(readings, labels, keys, points)
         else:
             parts, used = self._wide(readings, labels, keys, points), labels
         self._report_unused({*readings, *used, *self.empty}, y)
         if table.numbers.doubt:
-            self._notice(
+            self.table.warn(
                 "assumed_decimal_mark",
                 f"{table.numbers.doubt}, though nothing in the table shows its decimal mark.",
             )
         return parts
 
     def _readings(self, y: Column | None, labels: list[Column]) -> list[Column]:
-        numeric = [column for column in self.values if column not in labels]
+        taken = set(labels)
+        numeric = [column for column in self.values if column not in taken]
         if y is not None:
             if y not in numeric:
                 names = [column.name for column in numeric]
@@ -126,11 +140,13 @@ class _Reader:
             return [y]
         readings = [column for column in numeric if column.name and not counts_rows(column)]
         if self.mode != "absent":
-            readings = [column for column in readings if not self._is_aside(column)] or readings
+            plate = _are_wells(readings)
+            readings = [c for c in readings if not self._is_aside(c, plate)] or readings
         if not (readings := readings or numeric):
             words = [
                 f"; {quoted(text)} in {column.place(point)} is not a number"
-                for column in self.worded[-1:]
+                for column in reversed(self.others)
+                if column in self.worded
                 for point, text in enumerate(column.texts())
                 if text
             ]
@@ -138,10 +154,10 @@ class _Reader:
             raise FileError("file", message)
         return readings
 
-    def _is_aside(self, column: Column) -> bool:
+    def _is_aside(self, column: Column, plate: bool) -> bool:
         if column.role is Role.BLANK:  # Bioscreen fills this with zeros if no blank was set
             return not any(self.values[column])
-        return column.role in _NOT_READINGS
+        return column.role in _NOT_READINGS or (plate and is_summary(column.name))
 
     def _report_unused(self, used: set[Column], y: Column | None) -> None:
         unused = [column for column in self.others if column not in used]
@@ -150,9 +166,9 @@ class _Reader:
                 quoted(column.name) if column.name else f"the one at {column.place(0)}"
                 for column in unused
             ]
-            self._notice("ignored_columns", f"These were not read as series: {listed(names)}.")
-        if empty := [column.name for column in self.empty if column.name]:
-            self._notice("empty_series", f"These have no readings: {listed(empty)}.")
+            self.table.warn("ignored_columns", f"These were not read as series: {listed(names)}.")
+        if empty := [column.name for column in self.others if column in self.empty and column.name]:
+            self.table.warn("empty_series", f"These have no readings: {listed(empty)}.")
 
     def _wide(
         self, readings: list[Column], labels: list[Column], keys: list[Column], points: list[int]
@@ -163,15 +179,16 @@ class _Reader:
         )
         titles = iter(self.table.titles)
         parts = []
+        check_orientation(self.table, self.axis, readings)
         for key, group in groups.items():
-            self._restore_days([group])
+            restore_days(self.table, self.axis, [group])
             for run in runs_of(self.table, self.axis, group):
                 name = "/".join(key) or next(titles, None)
                 series = [
                     (column, run, {"id": column.name or "y", "metadata": dict(column.facts)})
                     for column in readings
                 ]
-                self._check_repeats([run])
+                check_order(self.table, self.axis, [run])
                 parts.append(self._part(name, series))
         return parts
 
@@ -189,8 +206,13 @@ class _Reader:
             if len(groups) * len(readings) > limits.MAX_SERIES:
                 raise too_large("the file", limits.MAX_SERIES, "series")
             runs = list(groups.values())
-            self._restore_days(runs)
-            self._check_repeats(runs)
+            restore_days(self.table, self.axis, runs)
+            check_order(self.table, self.axis, runs)
+            check_sizes(
+                self.table,
+                self.axis,
+                {long.id_of(keys, key): len(run) for key, run in groups.items()},
+            )
             fields, steady = long.describe(self.table, labels, runs)
             used += steady
             for column in readings:
@@ -202,28 +224,6 @@ class _Reader:
                 parts.append(self._part(name or next(iter(self.table.titles), None), series))
         return parts, used
 
-    def _restore_days(self, runs: list[list[int]]) -> None:
-        if self.axis is None:
-            return
-        changed = [at for run in runs if (at := restore_days(self.axis, run)) is not None]
-        if changed:
-            self._notice(
-                "clock_passes_midnight",
-                f"The time passes 24 h and starts again in {self.axis.column.place(changed[0])}; "
-                "a day was added each time it does.",
-            )
-
-    def _check_repeats(self, runs: list[list[int]]) -> None:
-        if self.axis is None or not self.axis.is_time:
-            return
-        repeats = [at for run in runs if (at := first_repeat(self.axis, run)) is not None]
-        if repeats:
-            self._notice(
-                "repeated_x",
-                f"The x in {self.axis.column.place(repeats[0])} comes twice in one series, and both "
-                "readings were kept; set id_columns if they belong to different series.",
-            )
-
     def _part(
         self, name: str | None, series: list[tuple[Column, list[int], dict[str, Any]]]
     ) -> Part:
@@ -232,18 +232,22 @@ class _Reader:
         missing = Missing()
         for column, points, fields in series:
             y = _picked(self.values[column], points)
-            if not all(y) and None in y:
+            if column in self.gapped:
                 while self.mode == "absent" and y and not text_of(column.cells[points[len(y) - 1]]):
                     y.pop()  # samples differ in size
                 missing.add(fields["id"], column, points, y)
             x = _picked(axis.values, points) if axis else None
-            fields = _TEMPLATE | fields | {"x": x, "y": y, "metadata": dict(fields["metadata"])}
-            part.series.append(FileSeries.model_construct(**fields))
+            # A copy is several times quicker than model_construct.
+            own = {"x": x, "y": y, "metadata": dict(fields["metadata"])}
+            part.series.append(_TEMPLATE.model_copy(update=fields | own))
         part.notices = missing.notices()
         return part
 
 
+def _are_wells(columns: list[Column]) -> bool:
+    wells = [well_position(column.name) is not None for column in columns[:PROBED]]
+    return 2 * sum(wells) > len(wells) > 1
+
+
 def _picked(values: list[float | None], points: list[int]) -> list[float | None]:
-    if points[-1] - points[0] + 1 == len(points):
-        return values[points[0] : points[-1] + 1]
-    return [values[point] for point in points]
+    return values if len(points) == len(values) else [values[point] for point in points]

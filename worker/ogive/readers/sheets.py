@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from python_calamine import CellError
-
-Cell = str | float | dt.time | dt.date | dt.timedelta | CellError
+Cell = str | float | dt.time | dt.date | dt.timedelta
 
 
 def text_of(cell: Cell) -> str:
@@ -16,7 +14,7 @@ def text_of(cell: Cell) -> str:
         return cell.strip()
     if isinstance(cell, float):
         return f"{cell:.15g}"
-    return cell.value if isinstance(cell, CellError) else str(cell)
+    return str(cell)
 
 
 def column_letters(column: int) -> str:
@@ -47,6 +45,8 @@ class Sheet:
     name: str | None = None
     """None for a text file."""
     separator: str | None = None
+    may_mislead: bool = True
+    """False for text in which no cell can hold a comma or an underscore."""
 
     def place(self, line: int, column: int) -> str:
         if self.name is None:

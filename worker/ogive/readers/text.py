@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-import charset_normalizer
+import chardet
 
 from ogive import limits
 from ogive.readers.messages import FileError, too_large
@@ -14,8 +14,8 @@ from ogive.readers.times import is_value
 from ogive.wells import row_position, well_position
 
 # A file of numbers holds too little language to tell code pages apart: left to choose among all
-# of them, the detector takes a degree sign for Japanese.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# of them, the detector takes a degree sign for Thai.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"]
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 SAMPLED_LINES = 40
 SAMPLED_CHARACTERS = 120  # of each line
@@ -25,25 +25,26 @@ _SWALLOWED_ROW = re.compile(r"\n.*\d[\t;,|]-?\d")
 
 
 def read_text(data: bytes) -> Sheet:
-    # The detector's measure of mess is made for prose, and rejects rows of punctuation.
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
-    text = "\0" if match is None else str(match)
-    if "\0" in text.rstrip("\0") or text == "\0":
+    detected = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
+    if detected["encoding"] is None:
         raise FileError("file", "the file is neither text nor a workbook; save it as CSV or xlsx")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\n") > limits.MAX_FILE_LINES:
-        raise too_large("the file", limits.MAX_FILE_LINES, "lines")
     # Files that were joined end to end have a byte-order mark at each seam.
-    lines = text.replace("\ufeff", "").rstrip("\0\x1a").split("\n")
+    text = data.decode(detected["encoding"], "replace").replace("\ufeff", "").rstrip("\0\x1a")
+    for line_end in "\n\r":
+        _check_count(text, line_end, limits.MAX_FILE_LINES, "lines")
+    lines = [line for part in text.split("\n") for line in part.rstrip("\r").split("\r")]
     separator = _separator(lines)
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
-    if sum(line.count(separator) + 1 for line in lines) > limits.MAX_FILE_CELLS:
-        raise too_large("the file", limits.MAX_FILE_CELLS, "cells")
-    return Sheet(filled_rows(_records(lines, separator)), separator=separator)
+        text = "\n".join(lines)
+    _check_count(text, separator, limits.MAX_FILE_CELLS, "cells")
+    may_mislead = separator == ";" or "_" in text or ('"' if separator == "," else ",") in text
+    return Sheet(filled_rows(_records(lines, separator)), None, separator, may_mislead)
+
+
+def _check_count(text: str, mark: str, limit: int, unit: str) -> None:
+    if len(text) > limit and text.count(mark) > limit:
+        raise too_large("the file", limit, unit)
 
 
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[Cell]]]:
@@ -74,17 +75,25 @@ def _separator(lines: list[str]) -> str:
     step = len(filled) // SAMPLED_LINES + 1
     sample = [line[:SAMPLED_CHARACTERS] for line in filled[::step]]
 
-    def score(separator: str) -> int:
-        split = (line.split(separator) for line in sample if separator in line)
-        return sum(len(cell) + 1 for cells in split for cell in cells if _is_plain(cell))
+    used = [mark for mark in SEPARATORS if any(mark in line for line in sample[1:])]
+    if len(used) == 1 and used != [" "]:
+        return used[0]
 
-    scores = {separator: score(separator) for separator in SEPARATORS}
+    scores = {
+        mark: sum(_score(line, mark) for line in sample if mark in line) for mark in SEPARATORS
+    }
     # Spaces also part the words of titles, so they must account for much of the text.
     if 2 * scores[" "] < sum(map(len, sample)) and not _are_aligned(sample):
         del scores[" "]
     if not any(scores.values()):
         scores = {mark: sum(mark in line for line in sample) for mark in scores}
     return max(scores, key=scores.__getitem__)
+
+
+def _score(line: str, separator: str) -> int:
+    cells = line.split() if separator == " " else line.split(separator)
+    plain = [len(cell) + 1 for cell in cells if _is_plain(cell)]
+    return 0 if separator == " " and 2 * len(plain) <= len(cells) else sum(plain)
 
 
 def _is_plain(cell: str) -> bool:

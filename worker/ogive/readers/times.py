@@ -68,7 +68,9 @@ def seconds_of(cell: Cell, short_clock: float = HOUR) -> float | None:
         return cell.hour * HOUR + cell.minute * 60 + cell.second + cell.microsecond / 1e6
     match = DURATION.fullmatch(cell.strip()) if isinstance(cell, str) else None
     if match is None:
-        return _disguised_duration(date_of(cell))
+        # Saved as text, the second day is 1/2/1900 or 2/1/1900. It is never the 32nd.
+        readings = (_disguised_duration(date_of(cell, day_first)) for day_first in (True, False))
+        return min((seconds for seconds in readings if seconds is not None), default=None)
     sign = -1 if match["minus"] else 1
     if match["first"] is None:
         amounts = _AMOUNT.findall(match[0])

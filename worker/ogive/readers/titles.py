@@ -22,7 +22,7 @@ def titles_above(rows: list[Row], header: int, floor: int) -> list[str]:
     if header <= floor:
         return []
     above = rows[header - 1]
-    if text_of(above.at(0)).lower() == "plate:":
+    if above.texts()[0].lower() == "plate:":
         return _wavelengths(above)
     preamble = [row.texts() for row in rows[max(floor, header - SETTINGS_SEARCHED) : header]]
     title, *others = preamble[-1]

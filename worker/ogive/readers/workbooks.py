@@ -4,14 +4,14 @@ import io
 import re
 import zipfile
 import zlib
-from typing import cast
+from typing import Any
 from xml.parsers import expat
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
 from ogive import limits
 from ogive.readers.messages import FileError, too_large
-from ogive.readers.sheets import Cell, Sheet, filled_rows
+from ogive.readers.sheets import Sheet, filled_rows
 from ogive.readers.text import read_text
 
 ZIP_SIGNATURE = b"PK\x03\x04"
@@ -20,7 +20,7 @@ MAX_SHARED_TEXT = 1_000_000_000  # bytes, were every text cell a copy of the lon
 
 # Each finds a cell that may lie outside a box of a few million cells: a wide box, then a tall one.
 _OUTSIDE_BOX = [
-    re.compile(rb'c(?<=[<:]c)[\s/>](?!r="[A-Z]{1,%d}\d{1,%d}")' % letters_and_digits)
+    re.compile(rb'c(?! r="[A-Z]{1,%d}+[0-9]{1,%d}+")(?<=[<:]c)[\s/>]' % letters_and_digits)
     for letters_and_digits in ((2, 4), (1, 5))
 ]
 _REFERENCE = re.compile(r"([A-Za-z]*)(\d*)")
@@ -35,8 +35,8 @@ def read_sheets(data: bytes) -> list[Sheet]:
     if not data.startswith(ZIP_SIGNATURE):
         return [read_text(data)]
     try:
-        _check_size(data)
-        return _read_workbook(data)
+        parts = _sheet_parts(data)
+        return _read_workbook(data, has_errors=any(b"#" in xml for xml in parts))
     except FileError:
         raise
     except (
@@ -53,7 +53,7 @@ def read_sheets(data: bytes) -> list[Sheet]:
         ) from None
 
 
-def _read_workbook(data: bytes) -> list[Sheet]:
+def _read_workbook(data: bytes, has_errors: bool) -> list[Sheet]:
     sheets = []
     cells = 0
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
@@ -65,9 +65,9 @@ def _read_workbook(data: bytes) -> list[Sheet]:
                 continue
             cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
             _check_cells(cells)
-            rows = cast(
-                list[list[Cell]], sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            )
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            if has_errors:  # such as #DIV/0!
+                rows = [[c.value if isinstance(c, CellError) else c for c in row] for row in rows]
             sheets.append(Sheet(filled_rows(enumerate(rows, start=1)), entry.name))
     return sheets
 
@@ -79,8 +79,11 @@ def _check_cells(cells: int) -> None:
         )
 
 
-def _check_size(data: bytes) -> None:
-    """Calamine allocates a sheet's whole rectangle at once, and ends the process if it cannot."""
+def _sheet_parts(data: bytes) -> list[bytes]:
+    """The XML of each sheet, once it is known to be within the limits.
+
+    Calamine allocates a sheet's whole rectangle at once, and ends the process if it cannot.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = {name.lower() for name in archive.namelist()}
         if "xl/workbook.xml" not in names or names & {"xl/workbook.bin", "content.xml"}:
@@ -101,6 +104,7 @@ def _check_size(data: bytes) -> None:
             _Extent().check(xml)
         if longest_text * len(xml) > MAX_SHARED_TEXT < longest_text * xml.count(b't="s"'):
             raise too_large("the workbook", MAX_SHARED_TEXT, "bytes of text")
+    return sheets
 
 
 class _Extent:

@@ -1,0 +1,156 @@
+"""Which column of a table is x."""
+
+import datetime as dt
+from itertools import pairwise
+
+from ogive.readers import times
+from ogive.readers.axis import read_axis
+from ogive.readers.messages import FileError, named, quoted
+from ogive.readers.names import AXES, Role, unit_in
+from ogive.readers.numbers import rough_number
+from ogive.readers.sheets import text_of
+from ogive.readers.tables import Column, Table
+from ogive.readers.times import DAY
+from ogive.schemas.files import FileOptions
+
+PROBED = 20  # cells of a column, by which it is judged
+SAME_TIME = 0.01  # of the run: two columns of times may differ by their rounding
+
+
+def _probe(column: Column) -> list[str]:
+    step = len(column.cells) // PROBED + 1
+    return [text for text in map(text_of, column.cells[::step]) if text]
+
+
+def _spells_times(column: Column) -> bool:
+    cells = [cell for cell in column.cells[:PROBED] if text_of(cell)]
+    return 2 * sum(map(times.is_time, cells)) > len(cells)
+
+
+def _holds_values(column: Column) -> bool:
+    return any(map(times.is_value, column.cells))
+
+
+def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | None:
+    if options.x_column is not None:
+        return table.column(options.x_column, "x_column")
+    taken = [table.column(name, "id_columns") for name in options.id_columns or ()]
+    taken += [table.column(options.y_column, "y_column")] if options.y_column else []
+    free = [column for column in table.columns if column not in taken]
+    by_role = {
+        role: [column for column in free if column.role is role and _holds_values(column)]
+        for role in AXES
+    }
+    if len(table.columns) > 1:
+        if by_role[Role.TIME]:
+            return _choose_time(table, by_role[Role.TIME], by_role[Role.CYCLE], options)
+        spelt = [column for column in free[:PROBED] if _spells_times(column)]
+        for candidates in (spelt, *by_role.values()):
+            if len({column.name for column in candidates}) > 1:
+                raise _which(candidates, "several columns could be x")
+            if candidates:
+                return candidates[0]
+    return _first_if_ordered(table, [c for c in free if _holds_values(c)], bool(taken), required)
+
+
+def _which(candidates: list[Column], cause: str) -> FileError:
+    names = [column.name for column in candidates if column.name]
+    return FileError("x_column", f"{cause}; set x_column to one of {named(names)}", names)
+
+
+def _choose_time(
+    table: Table, candidates: list[Column], cycles: list[Column], options: FileOptions
+) -> Column:
+    first_of_name = list({column.name: column for column in reversed(candidates)}.values())[::-1]
+    varying = [column for column in first_of_name if len(set(_probe(column))) > 1] or first_of_name
+    known = [column for column in varying if unit_in(column.name) or _spells_times(column)]
+    if not known and cycles and options.x_unit is None and _repeats(cycles[0]):
+        # A thermal cycler lists each well's cycles, with a clock of no stated unit beside them.
+        message = (
+            f"{quoted(cycles[0].name)} was taken as x, since {quoted(varying[0].name)} has no "
+            "unit; set x_column to choose another."
+        )
+        table.warn("assumed_x", message)
+        return cycles[0]
+    rivals = known or varying
+    if len(rivals) == 2 and (clock := _clock_beside_dates(*sorted(rivals, key=_is_dates))):
+        return clock
+    if len(rivals) > 1:
+        scratch = Table(table.sheet, table.columns)
+        axes = [read_axis(scratch, column, options.x_unit).values for column in rivals]
+        if not all(_agree(axes[0], other) for other in axes[1:]):
+            raise _which(rivals, "several columns hold times that differ")
+    return rivals[0]
+
+
+def _is_dates(column: Column) -> bool:
+    dates = [times.date_of(text) or times.date_of(text, day_first=False) for text in _probe(column)]
+    return all(date is not None and date.time() == dt.time() for date in dates)
+
+
+def _clock_beside_dates(clock: Column, dates: Column) -> Column | None:
+    """A time of day is joined to its date. A time since the start, which passes 24 h, is not."""
+    if not _is_dates(dates) or _is_dates(clock):
+        return None
+    seconds = [times.seconds_of(cell) for cell in clock.cells if text_of(cell)]
+    if all(value is not None and value < DAY for value in seconds) and seconds[0] != 0:
+        pairs = zip(dates.texts(), clock.texts(), strict=True)
+        joined = [f"{day.removesuffix(' 00:00:00')} {time}" for day, time in pairs]
+        clock.refill(joined)
+    return clock
+
+
+def _repeats(column: Column) -> bool:
+    texts = [text for text in column.texts() if text]
+    return 2 * len(set(texts)) <= len(texts)
+
+
+def _agree(first: list[float | None], second: list[float | None]) -> bool:
+    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a is not None and b is not None]
+    span = max((abs(a) for a, _ in pairs), default=0)
+    return all(abs(a - b) <= SAME_TIME * span for a, b in pairs)
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether it is the row numbers that R and pandas write under no name."""
+    if column.name and not column.name.lower().startswith("unnamed"):
+        return False
+    start = rough_number(column.cells[0])
+    return start in (0, 1) and all(
+        rough_number(cell) == at for at, cell in enumerate(column.cells, int(start or 0))
+    )
+
+
+def _first_if_ordered(
+    table: Table, numeric: list[Column], y_is_given: bool, required: bool
+) -> Column | None:
+    if len(numeric) > 2 and counts_rows(numeric[0]) and _is_ordered(table, numeric[1], True):
+        numeric = numeric[1:]
+    if len(numeric) < 2 - y_is_given:
+        if not required:
+            return None
+        cause = "the table has only one column of numbers; add a column of x, such as the time"
+        for column in table.columns:
+            if column.role in AXES and column not in numeric:
+                cause = (
+                    f"{quoted(text_of(column.cells[-1]))} in {column.place(table.length - 1)} is "
+                    "not a number; write x as plain numbers, with any unit in the header"
+                )
+        raise FileError("file", cause)
+    if not _is_ordered(table, numeric[0], strictly=not required):
+        if not required:
+            return None
+        raise _which(numeric, "no column is named as a time, and the first is not in order")
+    message = (
+        f"The first column of numbers, {quoted(numeric[0].name)}, was taken as x; set x_column to "
+        "choose another."
+    )
+    table.warn("assumed_x", message)
+    return numeric[0]
+
+
+def _is_ordered(table: Table, column: Column, strictly: bool) -> bool:
+    values = [value for value in table.values(column) if value is not None]
+    if strictly:
+        return all(a < b for a, b in pairwise(values))
+    return len(set(values)) > 1 and values in (sorted(values), sorted(values, reverse=True))
