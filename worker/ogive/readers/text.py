@@ -17,6 +17,7 @@ from ogive.wells import row_position, well_position
 # of them, the detector takes a degree sign for Thai.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"]
 SEPARATORS = "\t;,| "  # the earlier wins a tie
+SPACE_HANDICAP = 2
 SAMPLED_LINES = 40
 SAMPLED_CHARACTERS = 120  # of each line
 
@@ -82,18 +83,18 @@ def _separator(lines: list[str]) -> str:
     scores = {
         mark: sum(_score(line, mark) for line in sample if mark in line) for mark in SEPARATORS
     }
-    # Spaces also part the words of titles, so they must account for much of the text.
-    if 2 * scores[" "] < sum(map(len, sample)) and not _are_aligned(sample):
-        del scores[" "]
+    # Spaces also part the words of titles and labels, so they must do far better than the rest.
+    spaces = scores.pop(" ")
+    wins = spaces > SPACE_HANDICAP * max(scores.values())
+    if wins and (2 * spaces > sum(map(len, sample)) or _are_aligned(sample)):
+        return " "
     if not any(scores.values()):
         scores = {mark: sum(mark in line for line in sample) for mark in scores}
     return max(scores, key=scores.__getitem__)
 
 
 def _score(line: str, separator: str) -> int:
-    cells = line.split() if separator == " " else line.split(separator)
-    plain = [len(cell) + 1 for cell in cells if _is_plain(cell)]
-    return 0 if separator == " " and 2 * len(plain) <= len(cells) else sum(plain)
+    return sum(len(cell) + 1 for cell in line.split(separator) if _is_plain(cell))
 
 
 def _is_plain(cell: str) -> bool:
