@@ -10,6 +10,7 @@ def test_operation_ids_are_stable(client):
         "categorize",
         "fit",
         "distribution",
+        "forecast",
         "list_models",
         "list_jobs",
         "get_job",

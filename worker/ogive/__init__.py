@@ -1,9 +1,10 @@
 """Ogive categorizes and fits laboratory curves. Importing it loads neither numba nor SciPy."""
 
-from ogive.api import categorize, distribution, fit
+from ogive.api import categorize, distribution, fit, forecast
 from ogive.schemas.categorize import CategorizeResult
 from ogive.schemas.distribution import DistributionResult
 from ogive.schemas.fit import FitResult
+from ogive.schemas.forecast import ForecastResult
 from ogive.schemas.results import Estimate, Fit
 from ogive.version import __version__
 
@@ -13,8 +14,10 @@ __all__ = [
     "Estimate",
     "Fit",
     "FitResult",
+    "ForecastResult",
     "__version__",
     "categorize",
     "distribution",
     "fit",
+    "forecast",
 ]

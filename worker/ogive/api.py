@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.batch import Batch, Floats
-from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, Operation
+from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, Operation
 
 # Points per call of an operation: enough to hide its overhead, few enough to stay in the cache.
 _POINTS_PER_CALL = 50_000
@@ -45,6 +45,24 @@ def distribution(y: ArrayLike, **options: Any) -> Any:
     """
     readings = _numbers("y", y)
     return _run(DISTRIBUTION, np.full_like(readings, np.nan), readings, None, options)
+
+
+def forecast(
+    y: ArrayLike,
+    horizon: int,
+    *,
+    x: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+    **options: Any,
+) -> Any:
+    """Continue a series by `horizon` steps, with a band and, for a growth curve, its plateau.
+
+    Returns a `ForecastResult`, or a list of them. Without `x`, the readings are at 0, 1, 2 and so
+    on. `options` are the fields of `ForecastOptions`; the other arguments are as for `categorize`.
+    """
+    readings = _numbers("y", y)
+    x = np.full_like(readings, np.nan) if x is None else x
+    return _run(FORECAST, x, readings, sigma, {"horizon": horizon, **options})
 
 
 def _run(

@@ -12,6 +12,7 @@ from ogive.batch import Batch, Floats, Integers
 from ogive.schemas.categorize import CategorizeOptions, CategorizeRequest, CategorizeResult
 from ogive.schemas.distribution import DistributionOptions, DistributionRequest, DistributionResult
 from ogive.schemas.fit import FitOptions, FitRequest, FitResult
+from ogive.schemas.forecast import ForecastOptions, ForecastRequest, ForecastResult
 from ogive.schemas.requests import Options, Request
 from ogive.schemas.results import Result
 
@@ -41,7 +42,7 @@ class Operation:
         """Roughly the seconds that series of these lengths take."""
         starts = (options.start_count(quick=None) or 5) * options.workload
         # Building a result costs about as much as 50 points, and each curve point as one.
-        points = (lengths + 50) * starts + len(options.at or ())
+        points = (lengths + 50) * starts + options.curve_points
         return points * self.seconds_per_point
 
     def warm_up(self) -> None:
@@ -87,4 +88,16 @@ DISTRIBUTION = Operation(
     seconds_per_point=1e-7,
 )
 
-OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT, DISTRIBUTION)}
+FORECAST = Operation(
+    name="forecast",
+    description="Continue each series, with a band, its plateau and when it crosses a threshold.",
+    request=ForecastRequest,
+    options=ForecastOptions,
+    result=ForecastResult,
+    function="ogive.forecasting.run:forecast_batch",
+    tally="status",
+    seconds_per_point=1e-5,
+    rehearsals=({"horizon": 1},),
+)
+
+OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT, DISTRIBUTION, FORECAST)}

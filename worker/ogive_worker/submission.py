@@ -35,7 +35,7 @@ def prepare_job(
     queue = keys.SMALL_QUEUE if costs.sum() <= _SMALL_JOB_SECONDS else keys.LARGE_QUEUE
     deadlines = [int(_DEADLINE_SECONDS + _DEADLINE_FACTOR * span.seconds) for span in spans]
     options = request.options.model_dump(mode="json")
-    curve_points = len(request.options.at or ())
+    curve_points = request.options.curve_points
     return NewJob(
         id=job_id,
         header=Header(

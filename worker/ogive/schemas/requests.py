@@ -1,6 +1,6 @@
 """What every operation is sent: series, options and metadata."""
 
-from typing import Annotated, Generic, Literal, Self, TypeVar
+from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -50,12 +50,20 @@ class Options(Input):
         """How many times the usual work each start is."""
         return 1
 
+    @property
+    def curve_points(self) -> int:
+        """How many points of a curve each result holds."""
+        return len(self.at or ())
+
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 class Request(Input, Generic[OptionsT]):
     """Series to be analysed with one set of options."""
+
+    needs_x: ClassVar[bool] = True
+    curve_option: ClassVar[str] = "at"  # the option that sets `curve_points`
 
     x: Readings | None = None
     """The x of every series that brings none. Any order; values may repeat."""
@@ -73,13 +81,14 @@ class Request(Input, Generic[OptionsT]):
     def _check_lengths(self) -> Self:
         for position, series in enumerate(self.series):
             x = self.x if series.x is None else series.x
-            if x is None:
+            if x is None and self.needs_x:
                 raise ValueError(f"series[{position}].x is missing, and the request has no x")
+            guide, count = ("y", len(series.y)) if x is None else ("x", len(x))
             for name, values in (("y", series.y), ("sigma", series.sigma)):
-                if values is not None and len(values) != len(x):
+                if values is not None and len(values) != count:
                     raise ValueError(
-                        f"series[{position}].{name} has {len(values)} values but its x has "
-                        f"{len(x)}; send null for a missing reading"
+                        f"series[{position}].{name} has {len(values)} values but its {guide} has "
+                        f"{count}; send null for a missing reading"
                     )
         return self
 
@@ -96,9 +105,9 @@ class Request(Input, Generic[OptionsT]):
 
     @model_validator(mode="after")
     def _check_reply_size(self) -> Self:
-        if len(self.options.at or ()) * len(self.series) > limits.MAX_CURVE_POINTS:
+        if self.options.curve_points * len(self.series) > limits.MAX_CURVE_POINTS:
             raise ValueError(
-                f"options.at asks for over {limits.MAX_CURVE_POINTS:,} curve points in all; "
-                "shorten it or split the request"
+                f"options.{self.curve_option} asks for over {limits.MAX_CURVE_POINTS:,} curve "
+                "points in all; shorten it or split the request"
             )
         return self

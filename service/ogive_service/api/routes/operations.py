@@ -23,7 +23,14 @@ _EXAMPLE = {
     "metadata": {"run": "R-204"},
 }
 _SAMPLE = [5.1, 4.9, 4.7, 4.6, 5.0, 5.4, 4.6, 5.0, 4.4, 4.9, 5.4, 4.8, 4.8, 4.3, 5.8, 5.7, 5.4, 5.1]
-_OWN_EXAMPLES = {"distribution": {"series": [{"id": "lengths", "y": _SAMPLE}]}}
+_RUNNING = [0.05, 0.05, 0.06, 0.06, 0.07, 0.09, 0.12, 0.17, 0.24, 0.35, 0.48, 0.62, 0.75]
+_OWN_EXAMPLES = {
+    "distribution": {"series": [{"id": "lengths", "y": _SAMPLE}]},
+    "forecast": {
+        "series": [{"id": "A1", "y": _RUNNING}],
+        "options": {"horizon": 8, "threshold": 0.9},
+    },
+}
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 

@@ -1,0 +1,1 @@
+"""Continue a series: its members, their backtest and combination, and the band."""

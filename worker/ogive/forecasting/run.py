@@ -1,0 +1,174 @@
+"""Forecast a batch: clean, resample, forecast, report."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ogive.batch import Batch, Floats
+from ogive.curves import Curves
+from ogive.forecasting.backtest import LEAST_HISTORY
+from ogive.forecasting.crossing import crossing
+from ogive.forecasting.ensemble import outlook
+from ogive.forecasting.grid import Grid, on_grid
+from ogive.forecasting.outlook import Outlook
+from ogive.readings import Remarks, clean, outlier_notices, refuse_lopsided
+from ogive.report import nullable
+from ogive.schemas.forecast import ForecastOptions, ForecastResult
+from ogive.schemas.results import Estimate, Notice
+
+LEAST_STEPS = LEAST_HISTORY + 1
+FEW_READINGS = 12
+PLATEAU_SEEN = 0.9  # of the change
+
+Answer = dict[str, Any]
+
+
+# Candidates that do not suit a series overflow or divide by zero, and lose the backtest.
+@np.errstate(all="ignore")
+def forecast_batch(batch: Batch, options: ForecastOptions) -> list[ForecastResult]:
+    remarks = Remarks(len(batch))
+    series, readings = clean(_numbered(batch), remarks, LEAST_STEPS)
+    usable = refuse_lopsided(series, readings, remarks)
+    series, readings = series[usable], readings.select(usable)
+    answers = []
+    for first, end in zip(readings.first, readings.last + 1, strict=True):
+        grid = on_grid(readings.x[first:end], readings.y[first:end], readings.weight[first:end])
+        answers.append(_answer(grid, options))
+    return remarks.results(ForecastResult, batch, series, answers)
+
+
+def _numbered(batch: Batch) -> Batch:
+    """A series that has no x at all is at 0, 1, 2 and so on."""
+    owner = np.arange(len(batch)).repeat(batch.lengths)
+    has_x = np.bincount(owner, ~np.isnan(batch.x), len(batch)) > 0
+    positions = np.arange(owner.size) - batch.offsets[owner]
+    return replace(batch, x=np.where(has_x[owner], batch.x, positions))
+
+
+def _error(code: str, message: str) -> Answer:
+    return {"status": "error", "error": Notice(code=code, message=message)}
+
+
+def _estimate(values: Floats) -> Estimate:
+    """These intervals are lopsided, so no standard error describes them."""
+    value, low, high = nullable(values)
+    return Estimate(value, None, low, high)
+
+
+def _answer(grid: Grid, options: ForecastOptions) -> Answer:
+    y = grid.y
+    if y.size < LEAST_STEPS:
+        message = f"At least {LEAST_STEPS} readings at clearly different x are needed."
+        return _error("too_few_points", message)
+    if y.min() == y.max():
+        rows, answer = np.full((3, options.horizon), y[0]), _constant_fields()
+    else:
+        # A power of two loses no digit, and the origin is kept for transforms that need one.
+        unit = math.ldexp(0.5, math.frexp(np.abs(y).max())[1])
+        found = outlook(y / unit, options)
+        future = found.backtest.future(found.path)
+        rows = unit * (
+            future + grid.widening * (np.array([future, found.low, found.high]) - future)
+        )
+        answer = _fields(found, unit) | {"warnings": list(_cautions(found, grid, options))}
+        y = unit * found.backtest.y
+    x = grid.x(np.arange(1.0, options.horizon + 1))
+    if not (np.isfinite(rows).all() and np.isfinite(x[-1])):
+        message = "The forecast overflows a 64-bit number; use larger units or a shorter horizon."
+        return _error("out_of_range", message)
+    if grid.notice:
+        answer["warnings"].insert(0, grid.notice)
+    if options.threshold is not None:
+        steps = crossing(y, rows, options.threshold, options.level)
+        answer["metrics"]["x_at_threshold"] = _estimate(grid.x(steps))
+        answer["warnings"] += _crossing_cautions(steps[0])
+    forecast = dict(zip(("y", "low", "high"), rows.tolist(), strict=True), x=x.tolist())
+    return answer | {"status": "ok", "forecast": forecast, "step": grid.step}
+
+
+def _constant_fields() -> Answer:
+    message = "All readings are the same, so the forecast repeats them and its band has no width."
+    return {
+        "metrics": {},
+        "members": [{"name": "level", "weight": 1, "rmse": 0}],
+        "period": 1,
+        "warnings": [Notice(code="constant", message=message)],
+    }
+
+
+def _fields(found: Outlook, unit: float) -> Answer:
+    backtest, best, plateau = found.backtest, found.network.best, found.plateau
+    errors = backtest.errors(found.path)
+    member_errors = nullable(unit * np.sqrt(backtest.mse(found.paths)))
+    metrics = {}
+    if plateau:
+        names = ["maximum", "final_level"] if plateau.is_maximum else ["final_level"]
+        metrics = {name: _estimate(unit * plateau.estimate) for name in names}
+    return {
+        "metrics": metrics,
+        "backtest": {
+            "horizon": backtest.steps,
+            "origins": len(backtest.origins),
+            "mae": unit * np.abs(errors).mean(),
+            "rmse": unit * np.sqrt(np.square(errors).mean()),
+            "naive_mae": unit * np.abs(backtest.naive_errors).mean(),
+        },
+        "members": [
+            {"name": name, "weight": weight, "rmse": rmse}
+            for (name, weight), rmse in zip(found.weights.items(), member_errors, strict=True)
+        ],
+        "lrf": vars(best) | {"order": best.orders[0]},
+        "period": backtest.period,
+    }
+
+
+def _cautions(found: Outlook, grid: Grid, options: ForecastOptions) -> Iterator[Notice]:
+    n, plateau = grid.y.size, found.plateau
+    if found.spikes is not None:
+        readings = Curves(np.array([0, n]), grid.x(np.arange(1.0 - n, 1)), grid.y, np.ones(n))
+        yield from (notice for _, notice in outlier_notices(readings, found.spikes))
+    cautions = {
+        "few_readings": (
+            n < FEW_READINGS,
+            f"With fewer than {FEW_READINGS} readings, the forecast and its band are rough.",
+        ),
+        "period_not_used": (
+            options.period not in (None, found.backtest.period),
+            "The readings hold less than two periods, so no season was used.",
+        ),
+        "long_horizon": (
+            options.horizon > n and not found.network.is_exact,
+            "The forecast is longer than the readings, and can show only what they have shown.",
+        ),
+        "limited": (
+            np.ptp(found.path) > found.network.limit / 2,
+            "The forecast grows without bound, and was held at its limit from there on.",
+        ),
+        "plateau_not_reached": (
+            plateau and plateau.made < PLATEAU_SEEN,
+            "The curve is still moving at the last reading, so its plateau is extrapolated.",
+        ),
+        "not_converged": (
+            plateau and not plateau.converged,
+            "Too few growth curves were found that fit, so the intervals may be too narrow.",
+        ),
+        "undetermined": (
+            plateau and np.isnan(plateau.estimate).any(),
+            "The curve shows no clear sign of levelling off: its plateau may lie far further out.",
+        ),
+    }
+    for code, (applies, message) in cautions.items():
+        if applies:
+            yield Notice(code=code, message=message)
+
+
+def _crossing_cautions(steps: float) -> Iterator[Notice]:
+    if math.isnan(steps):
+        message = "The forecast does not cross the threshold within the horizon."
+        yield Notice(code="threshold_not_crossed", message=message)
+    elif steps <= 0:
+        message = "The readings have already crossed the threshold; x_at_threshold says when."
+        yield Notice(code="threshold_already_crossed", message=message)
