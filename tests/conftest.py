@@ -1,6 +1,13 @@
 import pytest
 
+from ogive_service.cli import main
 from tests import servers
+
+
+def pytest_sessionstart(session):
+    """Compile once, before the processes that run the tests would each begin to."""
+    if not hasattr(session.config, "workerinput"):
+        main(["compile"])
 
 
 @pytest.fixture(scope="session")

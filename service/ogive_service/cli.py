@@ -89,7 +89,7 @@ def _analyse(options: argparse.Namespace) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="ogive", description="Categorize and fit laboratory curves."
+        prog="ogive", description="Categorize, fit and forecast laboratory curves."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 

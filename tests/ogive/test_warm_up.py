@@ -27,6 +27,8 @@ for model in CATALOGUE.keys() - {"formula"}:
 ogive.fit(X, rows, model="scurve", centers="steepest", components=1, anchored=True)
 ogive.fit(X, rows, model="formula", formula="a + b*x", loss="robust")
 ogive.distribution(rows)
+for y in (rows, rows[:, :20], np.tile(rows, 6)):
+    ogive.forecast(y, horizon=5, threshold=1)
 print(*sorted(loaded() - before))
 """
 

@@ -60,9 +60,10 @@ def test_a_body_that_is_no_form_is_refused(client, kind, status):
     problem(client.post("/v1/preview", content=b"{}", headers={"Content-Type": kind}), status)
 
 
-@pytest.mark.parametrize("operation", ["categorize", "fit", "distribution"])
+@pytest.mark.parametrize("operation", ["categorize", "fit", "distribution", "forecast"])
 def test_each_operation_has_its_tables_and_pictures(client, operation):
-    url = f"/v1/jobs/{upload(client, f'{operation}/file').json()['id']}"
+    options = '{"horizon": 9}' if operation == "forecast" else ""
+    url = f"/v1/jobs/{upload(client, f'{operation}/file', options=options).json()['id']}"
     jobs = client.get("/v1/jobs").json()["jobs"]
     rows = list(
         csv.DictReader(client.get(f"{url}/results.csv").content.decode("utf-8-sig").splitlines())

@@ -74,7 +74,6 @@ def _plan(
     seconds = float(costs.sum())
     queue = next(name for most, name in _QUEUES if seconds <= most)
     header.page_edges = list(accumulate(map(len, pages), initial=0))
-    curve_points = len(options.at or ())
     return NewJob(
         id=job_id,
         header=header,
@@ -84,7 +83,8 @@ def _plan(
             for chunk in range(len(spans))
         ],
         inputs=[pack(batch.slice(span.start, span.stop)) for span in spans],
-        result_bytes=len(batch) * (_BYTES_PER_RESULT + _BYTES_PER_CURVE_POINT * curve_points),
+        result_bytes=len(batch)
+        * (_BYTES_PER_RESULT + _BYTES_PER_CURVE_POINT * options.curve_points),
         seconds=seconds,
         retention_seconds=settings.retention_seconds,
     )
