@@ -125,8 +125,13 @@ def redis_server(*flags, tcp=False):
         path = f"{folder}/redis.sock"
         private = ("--bind", "127.0.0.1", "--port", port * tcp, "--unixsocket", path)
         with running(find_server(), *private, "--dir", folder, "--save", "", *flags):
-            wait_until(lambda: Path(path).exists())  # it opens this after the port
+            wait_until(lambda: _accepts(path))  # it opens this after the port
             yield f"redis://127.0.0.1:{port}/0" if tcp else f"unix://{path}"
+
+
+def _accepts(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(path) == 0
 
 
 class Link:

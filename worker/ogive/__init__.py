@@ -1,4 +1,7 @@
-"""Ogive categorizes, fits and forecasts laboratory curves. Importing it loads neither numba nor SciPy."""
+"""Ogive categorizes, fits and forecasts laboratory curves.
+
+Importing it loads neither numba nor SciPy.
+"""
 
 from ogive.api import categorize, distribution, fit, forecast
 from ogive.schemas.categorize import CategorizeResult

@@ -40,7 +40,7 @@ def create_app(service: Service) -> FastAPI:
 
     app = FastAPIOffline(
         title="Ogive",
-        summary="Categorize, fit and forecast laboratory curves, a plate or a whole screen at a time.",
+        summary="Categorize, fit and forecast laboratory curves, a plate or a screen at a time.",
         version=__version__,
         lifespan=lifespan,
         redoc_url=None,
