@@ -19,7 +19,7 @@ from ogive.wells import ROW_NAMES
 
 WELLS = [f"{row}{column}" for row in ROW_NAMES[:16] for column in range(1, 25)]
 READS = 200
-TURNS = 15
+TURNS = 31
 
 
 def plate(reads):
@@ -29,6 +29,12 @@ def plate(reads):
 
 def as_csv(rows):
     return "".join(",".join(map(str, row)) + "\r\n" for row in rows).encode()
+
+
+def as_long_csv(rows):
+    (time, *wells), *reads = rows
+    cells = [[well, read[0], y] for read in reads for well, y in zip(wells, read[1:], strict=True)]
+    return as_csv([["Well", time, "OD"], *cells])
 
 
 def as_xlsx(rows):
@@ -43,6 +49,11 @@ def as_xlsx(rows):
 def bare_csv(data):
     rows = csv.reader(io.StringIO(data.decode()))
     return next(rows), [list(map(float, row)) for row in rows]
+
+
+def bare_long_csv(data):
+    rows = csv.reader(io.StringIO(data.decode()))
+    return next(rows), [[well, float(time), float(y)] for well, time, y in rows]
 
 
 def bare_loadtxt(data):
@@ -67,11 +78,11 @@ def peak_bytes(function):
     return peak
 
 
-def report(name, write, bare_readers):
+def report(name, write, bare_readers, turns=TURNS):
     small, large = write(plate(READS)), write(plate(10 * READS))
     rivals = {reader.__name__: partial(reader, small) for reader in (ogive, *bare_readers)}
     rivals["tenfold"] = partial(ogive, large)
-    seconds = median_seconds(rivals, TURNS)
+    seconds = median_seconds(rivals, turns)
     memory = peak_bytes(rivals["ogive"])
     print(f"{name}: {1e3 * seconds['ogive']:.1f} ms, {memory / 1e6:.1f} MB")
     for reader in bare_readers:
@@ -87,3 +98,4 @@ if __name__ == "__main__":
     with one_core():
         report("CSV", as_csv, [bare_csv, bare_loadtxt])
         report("xlsx", as_xlsx, [bare_calamine])
+        report("CSV in long form", as_long_csv, [bare_long_csv], turns=3)

@@ -22,7 +22,7 @@ def axis_columns(row: Row, x_column: str | None) -> list[int]:
     return [
         column
         for column, text in enumerate(map(text_of, row.cells))
-        if text and (role_of(text) in AXES or text.casefold() == wanted)
+        if text and (role_of(text) in AXES or (wanted and text.casefold() == wanted))
     ]
 
 
@@ -76,7 +76,7 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
         row = rows[position]
         adjoins = position == end and not row.gap
         label = row.cells[0]
-        if isinstance(label, str) and label[:1].isalpha() and is_summary(label.strip()):
+        if isinstance(label, str) and is_summary(label.strip()):
             break
         if is_value(row.at(anchors[0])) or any(is_value(row.at(at)) for at in anchors[1:]):
             if not adjoins or len(row.cells) <= anchors[0] + 1:

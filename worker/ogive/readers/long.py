@@ -32,10 +32,12 @@ Groups = dict[tuple[str, ...], list[int]]
 
 def grouped(columns: list[Column], points: list[int]) -> Groups:
     """The points that have each combination of labels, in order of first appearance."""
-    labels = [column.texts() for column in columns]
+    if not columns:
+        return {(): points}
+    labels = [map(column.texts().__getitem__, points) for column in columns]
     groups: Groups = {}
-    for point in points:
-        groups.setdefault(tuple([texts[point] for texts in labels]), []).append(point)
+    for point, key in zip(points, zip(*labels, strict=True), strict=True):
+        groups.setdefault(key, []).append(point)
     return groups
 
 
@@ -86,8 +88,8 @@ def _is_count(text: str) -> bool:
 
 def _follows(texts: list[str], axis: Axis, points: list[int]) -> bool:
     """Whether x decides the label, as it does a date or a phase."""
-    pairs = {(axis.values[point], texts[point]) for point in points}
-    return len(pairs) == len({x for x, _ in pairs})
+    labels: dict[float | None, str] = {}
+    return all(labels.setdefault(axis.values[at], texts[at]) == texts[at] for at in points)
 
 
 def _fill_down(column: Column, axis: Axis, points: list[int]) -> None:

@@ -75,9 +75,9 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 # "T° 600" and "Temp. [°C]". After a trip through the wrong encoding the sign may be anything.
 _DEGREES = re.compile(r"t(?:[^\0-\x7f]{1,3}|\?{1,3})(?: |$|c$)|(?:t|temp\w*)\W*[°º]", re.IGNORECASE)
-_SUMMARY = re.compile(
-    r"(?:grand )?(?:total|sum|mean|average|avg|median|sd|std|stdev|sem|count|max|min):?",
-    re.IGNORECASE,
+_SUMMARIES = frozenset(
+    {"total", "grand total", "sum", "count", "mean", "average", "avg", "median", "max", "min"}
+    | {"sd", "std", "stdev", "sem"}
 )
 
 
@@ -110,4 +110,4 @@ def unit_in(name: str) -> float | None:
 
 
 def is_summary(label: str) -> bool:
-    return _SUMMARY.fullmatch(label) is not None
+    return label.lower().rstrip(":") in _SUMMARIES

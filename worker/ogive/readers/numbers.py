@@ -14,6 +14,8 @@ from ogive.readers.sheets import Cell, Sheet
 
 Floats = NDArray[np.float64]
 
+MAX_FAILURES = 1000  # in one line of cells, after which it is likely to hold words
+
 _SPACES = " \u00a0\u202f\u2009'\u2019"  # these only ever group thousands
 _TIDY = str.maketrans({"\u2212": "-", "\u2013": "-"} | dict.fromkeys(_SPACES))
 
@@ -43,7 +45,8 @@ _MARKER = re.compile(
 
 def is_number(cell: Cell) -> bool:
     if isinstance(cell, str):
-        return _NUMBER.fullmatch(cell.strip()) is not None
+        plain = cell.replace(".", "", 1).isdecimal()
+        return plain or _NUMBER.fullmatch(cell.strip()) is not None
     return type(cell) in (float, int)
 
 
@@ -84,12 +87,13 @@ def _floats(cells: Sequence[str]) -> Floats:
     except ValueError:
         values: list[float] = []
         remaining = iter(cells)
-        while len(values) < len(cells):
+        for _ in range(MAX_FAILURES):
             try:
                 values.extend(map(float, remaining))  # keeps those before a failure
+                break
             except ValueError:
                 values.append(math.nan)
-        return np.array(values)
+        return np.array(values + [math.nan] * (len(cells) - len(values)))
 
 
 class Numbers:

@@ -1,5 +1,6 @@
 """A table's columns as series."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal
@@ -184,10 +185,10 @@ class _Reader:
             restore_days(self.table, self.axis, [group])
             for run in runs_of(self.table, self.axis, group):
                 name = "/".join(key) or next(titles, None)
-                series = [
-                    (column, run, {"id": column.name or "y", "metadata": dict(column.facts)})
+                series = (
+                    (column, run, {"id": column.name or "y", "metadata": column.facts})
                     for column in readings
-                ]
+                )
                 check_order(self.table, self.axis, [run])
                 parts.append(self._part(name, series))
         return parts
@@ -225,21 +226,23 @@ class _Reader:
         return parts, used
 
     def _part(
-        self, name: str | None, series: list[tuple[Column, list[int], dict[str, Any]]]
+        self, name: str | None, series: Iterable[tuple[Column, list[int], dict[str, Any]]]
     ) -> Part:
         axis = self.axis
         part = Part(self.table, name, axis.unit if axis else None)
         missing = Missing()
+        shared = x = None
         for column, points, fields in series:
             y = _picked(self.values[column], points)
             if column in self.gapped:
                 while self.mode == "absent" and y and not text_of(column.cells[points[len(y) - 1]]):
                     y.pop()  # samples differ in size
                 missing.add(fields["id"], column, points, y)
-            x = _picked(axis.values, points) if axis else None
+            if points is not shared:
+                shared, x = points, _picked(axis.values, points) if axis else None
             # A copy is several times quicker than model_construct.
-            own = {"x": x, "y": y, "metadata": dict(fields["metadata"])}
-            part.series.append(_TEMPLATE.model_copy(update=fields | own))
+            fields.update(x=x, y=y, metadata=dict(fields["metadata"]))
+            part.series.append(_TEMPLATE.model_copy(update=fields))
         part.notices = missing.notices()
         return part
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from string import ascii_uppercase
 
 Cell = str | float | dt.time | dt.date | dt.timedelta
@@ -30,13 +30,16 @@ class Row:
     cells: list[Cell]
     gap: int
     """The empty rows before it."""
+    _texts: list[str] | None = field(default=None, init=False, compare=False)
 
     def at(self, column: int) -> Cell:
         return self.cells[column] if 0 <= column < len(self.cells) else ""
 
     def texts(self) -> list[str]:
         """Its filled cells."""
-        return [text for text in map(text_of, self.cells) if text]
+        if self._texts is None:
+            self._texts = list(filter(None, map(text_of, self.cells)))
+        return self._texts
 
 
 @dataclass(slots=True)

@@ -101,6 +101,8 @@ def choice_meant(name: str, choices: list[str]) -> str | None:
 class _Down(Sequence[Cell]):
     """A column, left in its rows: gathering cells from all over memory costs as much as parsing."""
 
+    __slots__ = ("body", "column", "rows", "sheet")
+
     def __init__(self, sheet: Sheet, body: list[Row], rows: list[list[Cell]], column: int) -> None:
         self.sheet, self.body, self.rows, self.column = sheet, body, rows, column
 

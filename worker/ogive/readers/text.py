@@ -33,7 +33,7 @@ def read_text(data: bytes) -> Sheet:
     text = data.decode(detected["encoding"], "replace").replace("\ufeff", "").rstrip("\0\x1a")
     for line_end in "\n\r":
         _check_count(text, line_end, limits.MAX_FILE_LINES, "lines")
-    lines = [line for part in text.split("\n") for line in part.rstrip("\r").split("\r")]
+    lines = list(_lines(text))
     separator = _separator(lines)
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
@@ -41,6 +41,13 @@ def read_text(data: bytes) -> Sheet:
     _check_count(text, separator, limits.MAX_FILE_CELLS, "cells")
     may_mislead = separator == ";" or "_" in text or ('"' if separator == "," else ",") in text
     return Sheet(filled_rows(_records(lines, separator)), None, separator, may_mislead)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """str.splitlines() would also split at characters that may be part of a cell."""
+    for part in text.split("\n"):
+        line = part.rstrip("\r")
+        yield from line.split("\r") if "\r" in line else [line]
 
 
 def _check_count(text: str, mark: str, limit: int, unit: str) -> None:
