@@ -5,14 +5,14 @@ Run with `python -m benchmarks.reading`.
 
 import csv
 import io
-import tracemalloc
+import time
 from functools import partial
 
 import numpy as np
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from benchmarks.timing import median_seconds, one_core
+from benchmarks.timing import median_seconds, one_core, peak_bytes
 from ogive.readers import read_file
 from ogive.schemas.files import FileOptions
 from ogive.wells import ROW_NAMES
@@ -32,9 +32,9 @@ def as_csv(rows):
 
 
 def as_long_csv(rows):
-    (time, *wells), *reads = rows
+    (x, *wells), *reads = rows
     cells = [[well, read[0], y] for read in reads for well, y in zip(wells, read[1:], strict=True)]
-    return as_csv([["Well", time, "OD"], *cells])
+    return as_csv([["Well", x, "OD"], *cells])
 
 
 def as_xlsx(rows):
@@ -53,7 +53,7 @@ def bare_csv(data):
 
 def bare_long_csv(data):
     rows = csv.reader(io.StringIO(data.decode()))
-    return next(rows), [[well, float(time), float(y)] for well, time, y in rows]
+    return next(rows), [[well, float(x), float(y)] for well, x, y in rows]
 
 
 def bare_loadtxt(data):
@@ -69,20 +69,11 @@ def ogive(data):
     return read_file(data, FileOptions())
 
 
-def peak_bytes(function):
-    """Python's own allocations, which leave out calamine's copy of the sheet."""
-    tracemalloc.start()
-    function()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
 def report(name, write, bare_readers, turns=TURNS):
     small, large = write(plate(READS)), write(plate(10 * READS))
     rivals = {reader.__name__: partial(reader, small) for reader in (ogive, *bare_readers)}
     rivals["tenfold"] = partial(ogive, large)
-    seconds = median_seconds(rivals, turns)
+    seconds = median_seconds(rivals, turns, clock=time.process_time)
     memory = peak_bytes(rivals["ogive"])
     print(f"{name}: {1e3 * seconds['ogive']:.1f} ms, {memory / 1e6:.1f} MB")
     for reader in bare_readers:

@@ -5,7 +5,6 @@ Run: python -m benchmarks.reports
 
 import io
 import time
-import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -15,7 +14,7 @@ from PIL import Image
 from xlsxwriter import Workbook
 
 import ogive
-from benchmarks.timing import median_seconds, one_core
+from benchmarks.timing import median_seconds, one_core, peak_bytes
 from ogive.batch import Batch
 from ogive.reports import plots, tables
 from ogive.reports.canvas import DOTS_PER_INCH
@@ -80,15 +79,6 @@ def bare_calls(results, batch):
         "plate, PNG": partial(bare_plate, lines, inches, "png"),
         "plate, SVG": partial(bare_plate, lines, inches, "svg"),
     }
-
-
-def peak_bytes(function):
-    """Of Python's and NumPy's allocations, which leave out the renderer's pixels."""
-    tracemalloc.start()
-    function()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def ratio(function, other):

@@ -2,6 +2,7 @@
 
 import os
 import time
+import tracemalloc
 from contextlib import contextmanager
 
 import numpy as np
@@ -28,3 +29,12 @@ def median_seconds(rivals, turns, clock=time.perf_counter):
             times[name].append(clock() - start)
             del _kept
     return {name: float(np.median(seconds[1:])) for name, seconds in times.items()}
+
+
+def peak_bytes(function):
+    """Of Python's and NumPy's allocations, which leave out a renderer's or calamine's own."""
+    tracemalloc.start()
+    function()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
