@@ -161,7 +161,8 @@ def test_a_fall_is_a_rise_upside_down():
 def test_a_level_below_the_peak_is_not_called_the_maximum():
     result = ogive.forecast(logistic(120) - 0.3 / (1 + np.exp(0.3 * (95 - np.arange(120)))), 20)
     assert set(result.metrics) == {"final_level"}
-    assert result.metrics["final_level"].value == pytest.approx(0.8, abs=0.1)
+    assert result.metrics["final_level"].low < 0.8 < result.metrics["final_level"].high
+    assert result.forecast.y[-1] == pytest.approx(0.8, abs=0.1)
 
 
 def test_growth_that_has_not_slowed_leaves_the_plateau_open():

@@ -19,7 +19,7 @@ UNJUDGED_READINGS = 2  # at the end, where a spike cannot be told from the start
 # that the fit may leave, and the steepest that the first or last fifth may be beside the whole.
 LAG_MISFIT, LAG_SLOPE = 0.12, 0.45
 SLOWING_MISFIT, SLOWING_SLOPE = 0.01, 0.6
-LEVEL_MISFIT, LEVEL_SLOPE = 0.05, 0.2
+LEVEL_MISFIT, LEVEL_SLOPE = 0.12, 0.2
 FIFTH = 0.2
 NOISY_MISFIT = 0.5  # is allowed after a lag, if it is white noise and a line is clearly worse
 PRECISE_MISFIT = 5e-5  # over the count; with more, any young culture would pass for a power of time
