@@ -1,14 +1,12 @@
 """The operations as plain functions of array-likes."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.batch import Batch, Floats
+from ogive.collector import collector_paused
 from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, Operation
 
 # Points per call of an operation: enough to hide its overhead, few enough to stay in the cache.
@@ -89,25 +87,13 @@ def _run(
         sigma=np.ones(rows.size) if sigma is None else _like(rows, "sigma", sigma),
     )
     step = max(1, _POINTS_PER_CALL // max(length, 1))
-    with _collector_paused():
+    with collector_paused():
         results = [
             result
             for start in range(0, count, step)
             for result in operation.run(batch.slice(start, start + step), checked)
         ]
     return results if readings.ndim == 2 else results[0]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Results hold no cycles, yet searching them for some would take a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:

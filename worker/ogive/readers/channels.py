@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ogive import limits
+from ogive.collector import collector_paused
 from ogive.readers.finder import find_tables
 from ogive.readers.messages import FileError, named, quoted, too_large
 from ogive.readers.series import Part, XMode, read_table
@@ -12,6 +13,7 @@ from ogive.schemas.files import Channel, FileOptions, Preview
 from ogive.schemas.results import Notice
 
 
+@collector_paused()
 def read_file(data: bytes, options: FileOptions, *, x: XMode = "required") -> Preview:
     """Every channel of a text file or workbook, or only `options.channel`.
 
