@@ -197,6 +197,14 @@ def test_readings_at_the_blank_do_not_inflate_the_growth_rate(model):
     assert np.median([found(r)["growth_rate"] for r in results]) == pytest.approx(0.6, rel=0.15)
 
 
+def test_the_means_of_five_doses_give_the_ec50_of_their_replicates():
+    doses = np.array([0, 0.3, 1, 3, 30])
+    rows = noisy(published("4pl", TRUTHS["4pl"], doses), 0.2, count=4)
+    pooled = ogive.fit(np.tile(doses, 4), rows.ravel(), model="4pl")
+    means = ogive.fit(doses, rows.mean(axis=0), model="4pl")
+    assert means.fit.metrics["ec50"].value == pytest.approx(found(pooled)["ec50"], rel=1e-4)
+
+
 def test_the_mean_of_replicates_fits_as_they_do():
     rows = noisy(expit(X - np.array([[8], [10], [12]])).ravel(), 0.02).reshape(3, -1)
     for model in TIME_COURSES:

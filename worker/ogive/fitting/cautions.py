@@ -16,6 +16,9 @@ from ogive.significance import f_test, polynomial_residuals
 
 # The p-values below which a fit is more than noise. Few readings can hardly reach the first.
 SIGNAL, SIGNAL_IN_FEW_READINGS = 0.002, 0.05
+# The means of a few doses can prove nothing. A fit that leaves under this share of their variance
+# is kept all the same, and its wide intervals say the rest.
+CLOSE_FIT = 0.1
 POOR_FIT = 0.05  # the RMS of the residuals beyond their noise, as a share of the range
 STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its rise made
 
@@ -28,7 +31,8 @@ def lacks_signal(fit: Fitted) -> Flags:
     # A model of the wrong shape leaves correlated residuals, which are no sign of a flat line.
     correlation = fit.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)
     p = f_test(flat - fit.rss, added, fit.variance, fit.freedom, correlation)
-    return p > np.where(curves.lengths < LEAST_READINGS, SIGNAL_IN_FEW_READINGS, SIGNAL)
+    unproven = p > np.where(curves.lengths < LEAST_READINGS, SIGNAL_IN_FEW_READINGS, SIGNAL)
+    return unproven & ~(fit.rss < CLOSE_FIT * flat) | (flat == 0)
 
 
 def cautions(metrics: Metrics, estimates: Estimates, flat: Flags) -> Iterator[tuple[int, Notice]]:
