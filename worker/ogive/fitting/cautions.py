@@ -32,7 +32,8 @@ def lacks_signal(fit: Fitted) -> Flags:
     correlation = fit.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)
     p = f_test(flat - fit.rss, added, fit.variance, fit.freedom, correlation)
     unproven = p > np.where(curves.lengths < LEAST_READINGS, SIGNAL_IN_FEW_READINGS, SIGNAL)
-    return unproven & ~(fit.rss < CLOSE_FIT * flat) | (flat == 0)
+    lacks: Flags = (unproven & ~(fit.rss < CLOSE_FIT * flat)) | (flat == 0)
+    return lacks
 
 
 def cautions(metrics: Metrics, estimates: Estimates, flat: Flags) -> Iterator[tuple[int, Notice]]:
