@@ -67,7 +67,7 @@ def print_fairness(stack, url, client):
 def print_recovery(url, client):
     with ExitStack() as stack:
         victim = started(stack, url)
-        job = jobs.submit(client, jobs.plate(1, points=100_000, starts=100))
+        job = jobs.submit(client, jobs.plate(1, points=100_000, starts=1000))
         servers.wait_until(lambda: jobs.poll(client, job)["status"] == "running")
         started(stack, url)
         victim.process.kill()

@@ -35,6 +35,13 @@ def test_the_order_of_the_readings_changes_nothing(curve, rng):
     assert ogive.categorize(x[order], y[order]) == ogive.categorize(x, y)
 
 
+@seeded
+@given(curves)
+def test_detail_changes_no_answer(curve):
+    full = ogive.categorize(*curve, detail=True)
+    assert full.model_copy(update={"tests": None, "candidates": None}) == ogive.categorize(*curve)
+
+
 @pytest.mark.parametrize("options", [{}, {"rules": "sicegar"}, {"effort": "thorough", "seed": 7}])
 def test_a_series_gets_the_same_bits_alone_as_in_any_batch(options):
     rng = np.random.default_rng(0)

@@ -1,6 +1,7 @@
 """Real worker processes, on a real store, under faults."""
 
 import json
+import signal
 import sys
 from contextlib import contextmanager
 
@@ -55,7 +56,7 @@ def test_a_series_that_ends_its_workers_fails_alone_despite_stale_locks(
     job = create(request, max_attempts=2, patience_seconds=1)
     for _ in range(2):
         with faulty_worker(redis_url) as worker:
-            assert worker.process.wait(60) == 1
+            assert worker.process.wait(60) in (1, -signal.SIGALRM)
         for lock in ("clean_registries", "clean_started_registry"):
             redis.set(f"rq:{lock}:{job.tickets[0].queue}", 1, ex=899)
     with faulty_worker(redis_url):

@@ -47,6 +47,8 @@ class Settings(BaseSettings):
     """Signs all webhooks. By default, each key has a secret of its own."""
     heartbeat_file: Path | None = None
     """A worker touches this whenever it has reached the store, for a container's health check."""
+    store_log_folder: Path | None = None
+    """Set by `ogive serve`: where its private store appends, for the API to flush."""
     log_format: Literal["json", "text"] | None = None
     """By default, text on a terminal and otherwise JSON."""
 

@@ -1,7 +1,7 @@
 """The one task that workers run: analyse a chunk and save its results."""
 
-import faulthandler
 import logging
+import signal
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -116,12 +116,12 @@ def _run_series(
 
 @contextmanager
 def _exit_after(seconds: float) -> Iterator[None]:
-    """Ends the process, with a traceback. Nothing gentler can interrupt compiled code."""
-    faulthandler.dump_traceback_later(seconds, exit=True)
+    """An alarm that nothing handles ends the process. No gentler way stops compiled code."""
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _summarise(store: JobStore, job: JobRecord) -> Plate | None:

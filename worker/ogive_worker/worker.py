@@ -1,7 +1,9 @@
 """The RQ worker. It runs chunks in its own process, where the compiled kernels stay loaded."""
 
+import faulthandler
 import fcntl
 import logging
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -172,6 +174,7 @@ def work(settings: Settings, compile_lock: Path | None, *, express: bool = False
             _compile()
     _warm_up()
     relax_collector()
+    faulthandler.register(signal.SIGALRM, chain=True)  # shows where a series hung
     worker = ChunkWorker(
         connect(url, patience_seconds=_PATIENCE_SECONDS), settings, express=express
     )

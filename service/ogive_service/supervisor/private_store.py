@@ -22,6 +22,8 @@ class PrivateStore:
     command: list[str]
     url: str
     log: Path
+    appended: Path
+    """The folder of its append-only files."""
     lock: int
     """A descriptor. The data folder stays locked until every process that holds it has ended."""
 
@@ -50,7 +52,7 @@ def private_store(folder: Path, socket: Path, memory: int) -> Iterator[PrivateSt
             "logfile": log,
             "save": "",
             "appendonly": "yes",
-            "appendfsync": "always",  # a job is on disk before it is acknowledged
+            "appendfsync": "no",  # the API flushes it before acknowledging a job
             # Redis and Valkey cannot read each other's snapshots, but share the plain log.
             "aof-use-rdb-preamble": "no",
             # Rewriting takes a core from the workers, so it is not done for every large job.
@@ -59,7 +61,13 @@ def private_store(folder: Path, socket: Path, memory: int) -> Iterator[PrivateSt
             "maxmemory-policy": "noeviction",
         }
         flags = [part for key, value in configuration.items() for part in (f"--{key}", str(value))]
-        yield PrivateStore([find_server(), *flags], f"unix://{socket}", log, lock.fileno())
+        yield PrivateStore(
+            [find_server(), *flags],
+            f"unix://{socket}",
+            log,
+            folder / "store" / "appendonlydir",
+            lock.fileno(),
+        )
 
 
 def find_server() -> str:

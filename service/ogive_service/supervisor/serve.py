@@ -86,6 +86,8 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
 
         # Workers are the unit of parallelism; threads of BLAS would only compete with them.
         environment = {"OGIVE_REDIS_URL": url, "OPENBLAS_NUM_THREADS": "1"}
+        if store is not None:
+            environment["OGIVE_STORE_LOG_FOLDER"] = str(store.appended)
         descriptor = listener.fileno()
         api = Child(
             "API", [*_OGIVE, "api", f"--fd={descriptor}"], environment, [descriptor, *locks]

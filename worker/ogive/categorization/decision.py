@@ -56,11 +56,13 @@ class Decision:
             *_model_tests(single, evidence, thresholds),
             *_single_tests(evidence, thresholds, decline),
         ]
-        self.double_tests = [
-            *_model_tests(double, evidence, thresholds),
-            *decline,
-            *_double_tests(evidence, thresholds),
-        ]
+        self.double_tests = decline
+        if evidence.exact or _all_passed(decline).any():
+            self.double_tests = [
+                *_model_tests(double, evidence, thresholds),
+                *decline,
+                *_double_tests(evidence, thresholds),
+            ]
         is_single, is_double = _all_passed(self.single_tests), _all_passed(self.double_tests)
         self.signal_tests = list(_signal_tests(evidence, thresholds, is_single, is_double))
         self.has_signal = _all_passed(self.signal_tests)

@@ -20,6 +20,7 @@ from ogive.significance import f_test, polynomial_residuals, rhythm_test, swing_
 # A pulse can be put in many places, so chance finds a good one more often than the F-test says.
 PULSE_SEARCH_PENALTY = 10
 RHYTHM_PENALTY = 3
+CERTAIN = 1e-6  # a p-value below any threshold for a signal
 
 # A blank well drifts by less than this share of its mean level, ...
 DRIFT_SHARE = 0.5
@@ -48,6 +49,8 @@ class Evidence:
     readings: Curves  # in the user's units, spikes included
     fits: Fits
     background: Floats  # the blank that was subtracted from each, which drifts all the same
+    # Whether the values will be shown. If not, a bound that settles every curve will do.
+    exact: bool
 
     @property
     def curves(self) -> Curves:
@@ -72,11 +75,14 @@ class Evidence:
     def signal(self) -> Floats:
         """The p-value of a flat line, against whichever alternative does best."""
         curves, single, double = self.curves, self.fits.single, self.fits.double
+        sigmoid = self._beats_trend(single, 0, single.autocorrelation)
+        if not self.exact and (sigmoid < CERTAIN).all():
+            return sigmoid
         flat, _, parabola = self._trend_rss
         deviations, _, residuals = self._trend_residuals
         freedom, correlation = curves.lengths - 3, noise.autocorrelation(curves, residuals, 3)
         alternatives = [
-            self._beats_trend(single, 0, single.autocorrelation),
+            sigmoid,
             self._beats_trend(double, 0, double.autocorrelation) * PULSE_SEARCH_PENALTY,
             f_test(flat - parabola, 2, parabola / freedom, freedom, correlation),
             swing_test(curves, deviations),
@@ -114,6 +120,8 @@ class Evidence:
         change = np.maximum(fitted_range, SPREADS * spread)  # the latter if neither model fits
         mean = curves.sum(curves.y) / curves.lengths
         share = change / np.abs((scale.y_origin + self.background) / scale.y_span + mean)
+        if not self.exact and (share > DRIFT_SHARE).all():
+            return share / DRIFT_SHARE
         sigma = np.maximum(self._scatter, self._resolution / np.sqrt(12))
         ratios = [
             share / DRIFT_SHARE,

@@ -39,7 +39,7 @@ def categorize_batch(batch: Batch, options: CategorizeOptions) -> list[Categoriz
 def _answers(
     readings: Curves, background: Floats, rules: Rules, options: CategorizeOptions
 ) -> list[dict[str, Any]]:
-    evidence = Evidence(readings, fit_both(readings, rules, options), background)
+    evidence = Evidence(readings, fit_both(readings, rules, options), background, options.detail)
     decision = Decision(evidence, rules.thresholds)
     answers: list[dict[str, Any]] = [
         {"status": "ok", "category": category, "reason": reason, "warnings": []}

@@ -1,5 +1,8 @@
 """Lets a new job into the store, or says why not."""
 
+import os
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
@@ -15,6 +18,7 @@ from ogive_worker.store.script import change
 
 # The chunks of a large job that are queued at first. jobs.lua lets in the rest.
 _FIRST_CHUNKS = 8
+_MOST_UNCHECKED = 100
 
 
 class KeyReusedError(Exception):
@@ -43,27 +47,49 @@ class Intake:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis, self._settings = redis, settings
         self._room, self._queue = Room(redis), ChunkQueue(redis)
+        # Short jobs that an owner far below its limit may add without the cost of a round trip.
+        self._unchecked: Counter[str] = Counter()
 
     def admit(self, job: NewJob, owner: str, idempotency_key: str = "") -> JobRecord:
         """Store a job and queue it, all or nothing; or return the one that has its key."""
-        earlier, open_jobs, open_seconds = change(
-            self._redis, "look", job.id, owner, idempotency_key
-        )
+        earlier = self._look(job, owner, idempotency_key)
         if not earlier:
-            # What is already queued is compared, so that any one job can be run alone.
-            most_jobs, most_seconds = self._settings.max_open_jobs, self._settings.max_open_seconds
-            is_long = job.seconds >= 1
-            if open_jobs >= most_jobs or (is_long and open_seconds >= most_seconds):
-                raise TooMuchQueuedError
             self._room.take(sum(map(len, job.inputs)) + job.result_bytes)
             created = self._create(job, owner, idempotency_key)
             if isinstance(created, list):
+                self.flush()
                 return JobRecord.parse_pairs(job.id, created)
             earlier = created
+        self.flush()  # the first request for it may not have got that far
         record = JobStore(self._redis).read(earlier.decode())
         if not record.header.has_same_request(job.header):
             raise KeyReusedError
         return record
+
+    def flush(self) -> None:
+        """Have the private store's log reach the disk, while the workers already go ahead.
+
+        With `appendfsync always`, each of a chunk's five writes would wait for the disk in turn.
+        """
+        if folder := self._settings.store_log_folder:
+            for path in folder.glob("*.incr.aof"):
+                # A rewrite removes a log only once the one that replaces it is on disk.
+                with suppress(FileNotFoundError), path.open("rb", buffering=0) as log:
+                    os.fsync(log.fileno())
+
+    def _look(self, job: NewJob, owner: str, idempotency_key: str) -> bytes:
+        """The id of the job that has this key, if any. Raises if the owner may add no more."""
+        is_long = job.seconds >= 1
+        if not (idempotency_key or is_long) and self._unchecked[owner] > 0:
+            self._unchecked[owner] -= 1
+            return b""
+        earlier, jobs, seconds = change(self._redis, "look", job.id, owner, idempotency_key)
+        spare = self._settings.max_open_jobs - jobs
+        self._unchecked[owner] = min(spare // 10, _MOST_UNCHECKED)
+        # What is already queued is compared, so that any one job can be run alone.
+        if not earlier and (spare <= 0 or (is_long and seconds >= self._settings.max_open_seconds)):
+            raise TooMuchQueuedError
+        return bytes(earlier)
 
     def check_room(self) -> None:
         """Raises `StoreFullError` if even the smallest job would be refused."""

@@ -91,6 +91,7 @@ async def cancel_job(request: Request, job_id: str) -> Response:
     """Stop a job, keeping the results that it has. A job that has ended is left as it is."""
     service = service_of(request)
     await run_in_threadpool(service.store.cancel, job_id)
+    await run_in_threadpool(service.intake.flush)
     return job_response(request, await service.poll(job_id))
 
 
@@ -98,3 +99,4 @@ async def cancel_job(request: Request, job_id: str) -> Response:
 def delete_job(request: Request, job_id: str) -> None:
     """Stop a job and remove it, with its input and results."""
     service_of(request).store.delete(job_id)
+    service_of(request).intake.flush()
