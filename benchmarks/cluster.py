@@ -3,6 +3,7 @@
 Run as `python -m benchmarks.cluster`.
 """
 
+import json
 import time
 from contextlib import ExitStack
 
@@ -27,28 +28,28 @@ def seconds_for(function, *arguments):
     return time.perf_counter() - start
 
 
-def print_scaling(stack, url, client, redis):
-    """The second worker joins in every other turn, so both counts meet the same machine."""
-    request, times = jobs.plate(6_000, points=100, effort="thorough"), []
+def print_scaling(url, client, operation, request):
+    """A second worker joins in every other turn, so that both counts meet the same machine."""
+    body, times = json.dumps(request).encode(), []
 
-    def redis_seconds():
-        usage = redis.info("cpu")
-        return usage["used_cpu_sys"] + usage["used_cpu_user"]
+    def run():
+        return seconds_for(servers.raw_pages, str(client.base_url), operation, body)
 
-    started(stack, url)
+    def totals():
+        usage = Redis.from_url(url).info("cpu")
+        fitting = (servers.metric(client, f"ogive_fitting_seconds_{n}") for n in ("sum", "count"))
+        return np.array([usage["used_cpu_sys"] + usage["used_cpu_user"], *fitting])
+
     for _ in range(5):
-        one = seconds_for(jobs.run, client, request)
+        one = run()
         with ExitStack() as second:
             started(second, url)
-            before = redis_seconds(), servers.metric(client, "ogive_fitting_seconds_count")
-            two = seconds_for(jobs.run, client, request)
-            chunks = servers.metric(client, "ogive_fitting_seconds_count") - before[1]
-            times.append(
-                (one, two, one / two, (redis_seconds() - before[0]) / chunks, 2 * two / chunks)
-            )
-    one, two, ratio, store, chunk = np.median(times, axis=0)
-    print(f"thorough job: one worker {one:.2f} s, two {two:.2f} s, ratio {ratio:.2f}")
-    print(f"a chunk takes a worker {1e3 * chunk:.0f} ms, and Redis {1e3 * store:.2f} ms of CPU")
+            before, two = totals(), run()
+            store, work, chunks = totals() - before
+        times.append((one, two, one / two, 1e3 * work / chunks, 1e3 * store / chunks))
+    one, two, ratio, work, store = np.median(times, axis=0)
+    print(f"{operation}: one worker {one:.2f} s, two {two:.2f} s, ratio {ratio:.2f}")
+    print(f"  a chunk takes a worker {work:.0f} ms, and Redis {store:.2f} ms of CPU")
 
 
 def print_fairness(stack, url, client):
@@ -102,7 +103,9 @@ def main():
         print_recovery(url, client)
         print_rejoining(url, client)
         with ExitStack() as stack:
-            print_scaling(stack, url, client, Redis.from_url(url))
+            started(stack, url)
+            print_scaling(url, client, "fit", jobs.plate(300, points=100, effort="thorough"))
+            print_scaling(url, client, "categorize", jobs.plate(10_000, points=100))
             print_fairness(stack, url, client)
 
 

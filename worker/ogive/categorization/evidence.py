@@ -119,7 +119,7 @@ class Evidence:
         spread = np.sqrt(np.maximum(deviation**2 / self._mean_square_weight - self._scatter**2, 0))
         change = np.maximum(fitted_range, SPREADS * spread)  # the latter if neither model fits
         mean = curves.sum(curves.y) / curves.lengths
-        share = change / np.abs((scale.y_origin + self.background) / scale.y_span + mean)
+        share: Floats = change / np.abs((scale.y_origin + self.background) / scale.y_span + mean)
         if not self.exact and (share > DRIFT_SHARE).all():
             return share / DRIFT_SHARE
         sigma = np.maximum(self._scatter, self._resolution / np.sqrt(12))
