@@ -5,7 +5,6 @@ import json
 from collections import Counter
 from typing import Any
 
-from ogive.readers import FileError
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
@@ -14,6 +13,7 @@ from ogive.batch import Batch
 from ogive.operations import OPERATIONS
 from ogive.plates.blanks import subtract_blanks
 from ogive.plates.groups import measure, summarise
+from ogive.readers import FileError
 from ogive.uploads import Submission
 from ogive.version import libraries
 from ogive_service.analysis.job import REFUSED, CommandError, Progress, Work, refusal

@@ -7,10 +7,10 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from ogive.readers import FileError
 from redis import RedisError
 from starlette.exceptions import HTTPException
 
+from ogive.readers import FileError
 from ogive.reports import TooLargeError
 from ogive.schemas.results import Output
 from ogive_service.faults import Fault, fault_of
