@@ -12,7 +12,7 @@ from ogive_service.analysis.job import Job
 
 _MOST_ROWS = 24
 # The first few of these that any result has are shown.
-_METRICS = ("ec50", "x_at_threshold", "plateau", "lag", "max_slope", "slope", "maximum", "median")
+_METRICS = ("ec50", "x_at_threshold", "lag", "max_slope", "maximum", "slope")
 _MOST_METRICS = 3
 
 
