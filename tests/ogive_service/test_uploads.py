@@ -3,6 +3,7 @@ import hashlib
 
 import pytest
 
+from ogive import limits
 from tests.ogive_service import plates
 from tests.ogive_service.jobs import PATIENT, plate, problem, run, submit
 
@@ -51,6 +52,13 @@ def test_a_preview_shows_every_channel_and_a_job_asks_which(client):
 )
 def test_a_wrong_form_is_refused_by_field(client, files, data, field):
     assert problem(upload(client, files=files, **data), 422)["errors"][0]["field"] == field
+
+
+@pytest.mark.parametrize("field", ["options", "metadata", "id_columns"])
+def test_a_field_sent_as_a_file_has_the_limits_of_a_json_body(client, field):
+    text = b"[" + b"{}," * limits.MAX_STRUCTURE + b"{}]"
+    (fault,) = problem(upload(client, files=FILES | {field: ("a.json", text)}), 413)["errors"]
+    assert fault["field"] == field
 
 
 @pytest.mark.parametrize(

@@ -51,11 +51,15 @@ async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, 
         raise malformed(400, "body", "The connection closed before its end") from None
 
 
-def parse_body(body: bytes, model: type[ModelT]) -> ModelT:
+def check_structure(field: str, text: bytes) -> None:
     # Counting is far quicker than parsing, and "{}," would take 25 times its size in memory.
     for marks, most, what in _CENSUS:
-        if len(body) > most and sum(map(body.count, marks)) > most:
-            raise malformed(413, "body", f"Must hold at most {most:,} {what}; split the request")
+        if len(text) > most and sum(map(text.count, marks)) > most:
+            raise malformed(413, field, f"Must hold at most {most:,} {what}; split the request")
+
+
+def parse_body(body: bytes, model: type[ModelT]) -> ModelT:
+    check_structure("body", body)
     # In two steps, because model_validate_json needs three times the memory for a hostile body.
     # NaN and Infinity pass the first, so that the second can say in which field they are.
     try:

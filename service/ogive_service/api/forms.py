@@ -10,7 +10,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from ogive import limits
 from ogive.schemas.files import FileOptions
 from ogive.uploads import Upload
-from ogive_service.api.bodies import limited_stream, media_type, refusing_faults
+from ogive_service.api.bodies import check_structure, limited_stream, media_type, refusing_faults
 from ogive_service.api.problems import malformed
 
 _FILE = {"type": "string", "format": "binary"}
@@ -66,11 +66,11 @@ async def _interpret(form: FormData) -> Form:
         if content:  # a browser sends the fields that were left empty too
             parts[name] = parts[name] + b"," + content if name in parts else content
 
-    texts: dict[str, Any] = {
-        name: content.decode(errors="replace")
-        for name, content in parts.items()
-        if name not in ("file", "layout")
-    }
+    texts: dict[str, Any] = {}
+    for name, content in parts.items():
+        if name not in ("file", "layout"):
+            check_structure(name, content)  # sent as a file, a field can fill the whole body
+            texts[name] = content.decode(errors="replace")
     if columns := texts.get("id_columns"):
         listed = [column.strip() for column in columns.split(",")]
         texts["id_columns"] = _json("id_columns", columns) if columns.startswith("[") else listed
