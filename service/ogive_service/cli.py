@@ -74,10 +74,9 @@ def _worker(options: argparse.Namespace) -> int:
 
 
 def _compile(options: argparse.Namespace) -> int:
-    from ogive.operations import OPERATIONS
+    from ogive.operations import warm_up_all
 
-    for operation in OPERATIONS.values():
-        operation.warm_up()
+    warm_up_all()
     return 0
 
 

@@ -122,3 +122,8 @@ FORECAST = Operation(
 )
 
 OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT, DISTRIBUTION, FORECAST)}
+
+
+def warm_up_all() -> None:
+    for operation in OPERATIONS.values():
+        operation.warm_up()

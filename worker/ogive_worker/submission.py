@@ -6,13 +6,11 @@ from itertools import accumulate
 
 from pydantic_core import to_json
 
-from ogive import __version__
 from ogive.batch import Batch
 from ogive.operations import OPERATIONS, Operation
 from ogive.plates.blanks import subtract_blanks
 from ogive.schemas.requests import Options
 from ogive.uploads import Submission
-from ogive.version import libraries
 from ogive_worker.planning import plan_pages
 from ogive_worker.settings import Settings
 from ogive_worker.store import keys
@@ -39,13 +37,7 @@ def prepare_job(
     header = Header(
         operation=operation.name,
         metadata=request.metadata,
-        provenance=Provenance(
-            version=__version__,
-            libraries=libraries(),
-            options=request.options.model_dump(mode="json"),
-            input_sha256=submission.input_sha256,
-            source=submission.source,
-        ),
+        provenance=Provenance.of(submission),
         warnings=[*submission.warnings, *warnings],
         webhook_url=request.webhook_url,
         has_plate=batch.wells is not None,

@@ -20,7 +20,7 @@ from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
 from ogive.jit import is_cached
-from ogive.operations import OPERATIONS
+from ogive.operations import warm_up_all
 from ogive_worker.collector import relax_collector
 from ogive_worker.settings import Settings, StartupError
 from ogive_worker.store import keys
@@ -172,7 +172,7 @@ def work(settings: Settings, compile_lock: Path | None, *, express: bool = False
         with compile_lock.open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             _compile()
-    _warm_up()
+    warm_up_all()
     relax_collector()
     faulthandler.register(signal.SIGALRM, chain=True)  # shows where a series hung
     worker = ChunkWorker(
@@ -191,9 +191,4 @@ def work(settings: Settings, compile_lock: Path | None, *, express: bool = False
 def _compile() -> None:
     if not is_cached():
         logger.info("Compiling the numerical kernels. This happens once and can take a minute.")
-        _warm_up()
-
-
-def _warm_up() -> None:
-    for operation in OPERATIONS.values():
-        operation.warm_up()
+        warm_up_all()

@@ -8,17 +8,17 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
-from ogive import __version__, pictures
+from ogive import pictures
 from ogive.batch import Batch
 from ogive.operations import OPERATIONS
 from ogive.plates.blanks import subtract_blanks
 from ogive.plates.groups import measure, summarise
 from ogive.readers import FileError
 from ogive.uploads import Submission
-from ogive.version import libraries
 from ogive_service.analysis.job import REFUSED, CommandError, Progress, Work, refusal
 from ogive_service.faults import fault_of
 from ogive_worker.planning import split
+from ogive_worker.store.records import Provenance
 
 _SECONDS_PER_UPDATE = 0.1
 
@@ -49,13 +49,7 @@ class LocalJob:
                 "metadata": request.metadata,
                 "summary": Counter(map(operation.outcome, self.results)),
                 "warnings": [*submission.warnings, *warnings],
-                "provenance": {
-                    "version": __version__,
-                    "libraries": libraries(),
-                    "options": options,
-                    "input_sha256": submission.input_sha256,
-                    "source": submission.source,
-                },
+                "provenance": Provenance.of(submission),
                 "plate": plate,
             }
         )

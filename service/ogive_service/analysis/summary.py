@@ -1,13 +1,13 @@
 """What the command prints of a job."""
 
 from collections import Counter
-from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ogive.operations import OPERATIONS
+from ogive.plates.groups import metrics_of
 from ogive_service.analysis.job import Job
 
 _MOST_ROWS = 24
@@ -28,7 +28,7 @@ def print_summary(job: Job, console: Console) -> None:
     console.print(printable(f"{len(results):,} series: {counts}"))
 
     shown = results[:_MOST_ROWS]
-    metrics = [_metrics(result) for result in shown]
+    metrics = [metrics_of(result) for result in shown]
     names = [name for name in _METRICS if any(name in each for each in metrics)][:_MOST_METRICS]
     table = Table("id", "result", *names, box=None)
     for result, found in zip(shown, metrics, strict=True):
@@ -42,7 +42,7 @@ def print_summary(job: Job, console: Console) -> None:
 
     responses = (fields["plate"] or {}).get("dose_responses", [])
     for response in [each for each in responses if each["fit"]][:_MOST_ROWS]:
-        ec50, sample = _text(_metrics(response)["ec50"]), response["sample"] or "the plate"
+        ec50, sample = _text(metrics_of(response)["ec50"]), response["sample"] or "the plate"
         doubts = "".join(f"; {warning['code']}" for warning in response["warnings"])
         console.print(printable(f"EC50 of {sample} by {response['metric']}: {ec50}{doubts}"))
     if unfitted := sum(each["fit"] is None for each in responses):
@@ -55,10 +55,6 @@ def print_summary(job: Job, console: Console) -> None:
     errors = {result["error"]["code"]: result for result in reversed(results) if result["error"]}
     for result in errors.values():
         console.print(printable(f"Error, as in {result['id']}: {result['error']['message']}"))
-
-
-def _metrics(result: dict[str, Any]) -> dict[str, Any]:
-    return {**(result.get("fit") or {}).get("metrics", {}), **(result.get("metrics") or {})}
 
 
 def _text(estimate: dict[str, float | None] | None) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 
 from fastapi import FastAPI
@@ -62,6 +63,7 @@ def _describe_bodies(app: FastAPI) -> None:
     """Add to OpenAPI the schemas that routes refer to only by name, and the access rules."""
     generate = app.openapi
 
+    @cache
     def openapi() -> dict[str, Any]:
         models: list[type[BaseModel]] = [Problem, *(each.request for each in OPERATIONS.values())]
         _, schemas = models_json_schema(

@@ -71,7 +71,7 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {code: {"description": HTTPStatus(code).phrase, "content": content} for code in statuses}
 
 
-def _explain(request: Request, error: Exception) -> ProblemError:
+def _explain(error: Exception) -> ProblemError:
     match error:
         case ProblemError():
             return error
@@ -109,7 +109,7 @@ def _explain(request: Request, error: Exception) -> ProblemError:
 
 
 async def respond(request: Request, error: Exception) -> Response:
-    explained = _explain(request, error)
+    explained = _explain(error)
     problem = explained.problem
     return Response(problem.model_dump_json(), problem.status, explained.headers, MEDIA_TYPE)
 

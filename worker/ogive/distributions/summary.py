@@ -9,11 +9,12 @@ from ogive.batch import Floats
 from ogive.distributions.density import RawDensity
 from ogive.distributions.sample import Tally, UnusableSampleError
 from ogive.report import nullable
+from ogive.schemas.distribution import PROBABILITIES
 from ogive.schemas.results import Estimate
 from ogive.scurve.slopes import prominent
 from ogive.units import GRID
 
-PROBABILITIES = np.array([0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975])
+_PROBABILITIES = np.array(PROBABILITIES)
 EVEN_POINTS = 201
 # A cell of the grid is halved while the trapezoid rule misses more than this of its probability.
 CELL_ERROR, MOST_HALVINGS = 2e-6, 40
@@ -72,7 +73,7 @@ def _quantiles(
     sample: Tally, density: RawDensity, x: Floats, cdf: Floats, level: float
 ) -> dict[str, Estimate]:
     """Where the CDF first reaches each probability, which a raw one may never do."""
-    wanted, rows = PROBABILITIES[:, None], np.arange(PROBABILITIES.size)
+    wanted, rows = _PROBABILITIES[:, None], np.arange(_PROBABILITIES.size)
     cell = (cdf >= wanted).argmax(axis=1)
     left, right = x[cell - 1], x[cell]
     for _ in range(ROUNDS):
@@ -82,13 +83,13 @@ def _quantiles(
         cut = short.argmin(axis=1)
         left, right = cuts[rows, cut - 1], cuts[rows, cut]
     value = np.where(cell > 0, right, np.nan)
-    stderr = np.sqrt(PROBABILITIES * (1 - PROBABILITIES) / sample.size) / density.at(right)[1]
-    low, high = sample.quantile_band(PROBABILITIES, level)
+    stderr = np.sqrt(_PROBABILITIES * (1 - _PROBABILITIES) / sample.size) / density.at(right)[1]
+    low, high = sample.quantile_band(_PROBABILITIES, level)
     # Without an order statistic on each side, the large-sample standard error has no basis.
     stderr[np.isnan(value + low + high)] = np.nan
     ends = np.minimum(low, value), np.maximum(high, value)
     table = np.array([sample.unscaled(value), stderr * sample.span, *map(sample.unscaled, ends)])
-    return dict(zip(map(str, PROBABILITIES.tolist()), map(Estimate, *nullable(table)), strict=True))
+    return dict(zip(map(str, PROBABILITIES), map(Estimate, *nullable(table)), strict=True))
 
 
 def _normalized_peak(sample: Tally, density: RawDensity, peak: float) -> dict[str, Any]:

@@ -23,6 +23,11 @@ class Measured(NamedTuple):
     metrics: dict[str, float | None]
 
 
+def metrics_of(result: dict[str, Any]) -> dict[str, Any]:
+    """The estimates of a result that has been JSON: its own, over those of its fit."""
+    return ((result.get("fit") or {}).get("metrics") or {}) | (result.get("metrics") or {})
+
+
 def measure(
     operation: Operation, batch: Batch, results: list[dict[str, Any]]
 ) -> Iterator[Measured]:
@@ -30,7 +35,7 @@ def measure(
     for series, result in enumerate(results):
         if result["well"] is None or result["well"]["excluded"]:
             continue
-        estimates = ((result.get("fit") or {}).get("metrics") or {}) | (result.get("metrics") or {})
+        estimates = metrics_of(result)
         metrics = {name: estimate and estimate["value"] for name, estimate in estimates.items()}
         points = batch.points(series)
         observed = _observed(batch.x[points], batch.y[points])

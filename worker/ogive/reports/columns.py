@@ -7,6 +7,7 @@ from typing import Any
 from ogive.formulas.syntax import parse
 from ogive.models.catalogue import CATALOGUE
 from ogive.reports import Document, lookup
+from ogive.schemas.distribution import PROBABILITIES
 from ogive.units import METRIC_UNITS
 
 ESTIMATE_FIELDS = ("value", "stderr", "low", "high")
@@ -25,7 +26,6 @@ _FORECAST_METRICS = (
     "final_level",
     "x_at_threshold",
 )
-_PROBABILITIES = ("0.025", "0.05", "0.1", "0.25", "0.5", "0.75", "0.9", "0.95", "0.975")
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _findings(job: Document) -> list[Columns]:
                     ("mode", "modes", "support.low", "support.high", "normalized_peak"), _shape
                 ),
                 fields("distribution", ("peak_density", "negative_mass", "ecdf_distance")),
-                estimates("distribution.quantiles", _PROBABILITIES, "quantile_"),
+                estimates("distribution.quantiles", tuple(map(str, PROBABILITIES)), "quantile_"),
                 fields("fit", ("r_squared", "rss", "converged")),
             ]
         case "forecast":

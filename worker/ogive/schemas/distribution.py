@@ -10,6 +10,9 @@ from ogive.schemas.fields import Deviations, Number, Readings
 from ogive.schemas.requests import Options, Request, Series
 from ogive.schemas.results import Estimate, Fit, Output, Result
 
+# Those whose quantiles a result gives, each under its own spelling.
+PROBABILITIES = (0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975)
+
 
 class DistributionOptions(Options):
     """Which sum of S-curves is fitted to the cumulative distribution, and over what range."""

@@ -1,4 +1,4 @@
-"""Creates, reads and changes jobs."""
+"""Reads and changes jobs."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -7,8 +7,11 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
 
+from ogive import __version__
 from ogive.schemas.files import Source
 from ogive.schemas.results import Notice
+from ogive.uploads import Submission
+from ogive.version import libraries
 
 # Covers the record, the packed input and the results. Raise it when any of them changes.
 FORMAT = 1
@@ -39,6 +42,16 @@ class Provenance(BaseModel):
     """The SHA-256 of the request body as sent, or of the uploaded file."""
     source: Source | None = None
     """For an uploaded file."""
+
+    @classmethod
+    def of(cls, submission: Submission) -> Self:
+        return cls(
+            version=__version__,
+            libraries=libraries(),
+            options=submission.request.options.model_dump(mode="json"),
+            input_sha256=submission.input_sha256,
+            source=submission.source,
+        )
 
 
 class Header(BaseModel):
