@@ -15,11 +15,11 @@ import numpy as np
 import ogive
 from benchmarks.speed import POINTS, make_curves
 from benchmarks.timing import median_seconds, one_core
-from ogive.jit import Kernel
 from ogive.models import baranyi, double_sigmoid, gompertz, logistic, richards
-from ogive.models.elementary import expit
-from ogive.solver import levenberg_marquardt, linear_algebra, multistart
-from ogive.solver.interface import by_address
+from ogive.numerics.elementary import expit
+from ogive.numerics.jit import Kernel
+from ogive.numerics.solver import levenberg_marquardt, linear_algebra, multistart
+from ogive.numerics.solver.interface import by_address
 
 CURVES, REPEATS, TURNS = 2_000, 20_000, 15
 LOGISTICS = {logistic.evaluate: 1, double_sigmoid.evaluate: 2}  # for each point

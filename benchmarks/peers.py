@@ -11,10 +11,10 @@ import numba
 import numpy as np
 from scipy.optimize import leastsq
 
-from ogive.categorization.rules import SICEGAR
-from ogive.curves import Curves
 from ogive.models import double_sigmoid, logistic
-from ogive.units import scaled
+from ogive.numerics.curves import Curves
+from ogive.numerics.scaling import scaled
+from ogive.operations.categorize.rules import SICEGAR
 
 MODELS = (logistic.LOGISTIC, double_sigmoid.DOUBLE_SIGMOID)
 MINPACK_TOLERANCE = 1e-5

@@ -3,7 +3,7 @@
 import lmfit
 import numpy as np
 
-from ogive.scurve.centers import steepest
+from ogive.models.scurve.centers import steepest
 
 MOST_EVALUATIONS = 2000  # from a random start
 

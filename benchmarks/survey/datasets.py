@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ogive.wells import ROW_NAMES
+from ogive.experiment.positions import ROW_NAMES
 
 PLATE_COLUMNS, PLATE_WELLS = 24, 384
 

@@ -14,8 +14,8 @@ from benchmarks.survey.datasets import PLATE_WELLS, as_csv
 from benchmarks.survey.growth import tenfold
 from benchmarks.survey.markdown import duration, times
 from benchmarks.timing import median_seconds, repeated, settle_heap
-from ogive.batch import Batch
-from ogive.readers import read_file
+from ogive.experiment.wells import Wells
+from ogive.readers import File, Upload
 from ogive.reports import plots, tables
 from ogive.schemas.files import FileOptions
 
@@ -35,7 +35,9 @@ def _as_long_csv(table):
 
 def _read(write, bare, plate):
     data = write(plate.table())
-    return partial(read_file, data, FileOptions()), lambda _: partial(bare, data)
+    return partial(
+        Upload([File(None, data)], None, FileOptions()).experiment, "required"
+    ), lambda _: partial(bare, data)
 
 
 @cache
@@ -50,9 +52,9 @@ def _write(write, like, plate):
 
 def _draw(format, plate):
     x, y = plate.arrays
-    batch = replace(Batch.from_rows(np.array(np.broadcast_arrays(x, y, 1.0))), ids=plate.ids)
+    wells = replace(Wells.from_rows(np.array(np.broadcast_arrays(x, y, 1.0))), ids=plate.ids)
     like = partial(floors.picture_like, format=format, y=y)
-    return partial(plots.plate, JOB, _results(plate), batch, format), like
+    return partial(plots.plate, JOB, _results(plate), wells, format), like
 
 
 TASKS = {

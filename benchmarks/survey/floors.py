@@ -17,7 +17,7 @@ from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
 
 from benchmarks.survey.datasets import as_csv
-from ogive.collector import collector_paused
+from ogive.numerics.collector import collector_paused
 from ogive.reports.canvas import DOTS_PER_INCH, POINTS_PER_INCH
 
 

@@ -9,7 +9,7 @@ from benchmarks.survey import markdown, synthetic
 from benchmarks.survey.cells import PROBE_SERIES, USUAL_POINTS, library_cost
 from benchmarks.survey.markdown import duration, megabytes, times
 from benchmarks.timing import median_seconds, peak_bytes
-from ogive.limits import MAX_SERIES
+from ogive.schemas.limits import MAX_SERIES
 
 MOST_GROWTH = 12  # for ten times the input; the rest allows for noise and the caches
 BUDGET_SHARE = 0.25  # for the larger call, which is made four times, once under tracemalloc

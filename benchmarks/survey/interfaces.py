@@ -16,7 +16,7 @@ from benchmarks.client import Server, form_request, json_request
 from benchmarks.survey import floors
 from benchmarks.survey.analyses import Analysis
 from benchmarks.survey.datasets import Dataset
-from ogive import limits
+from ogive.schemas import limits
 from tests import servers
 
 SOME_SERIES_HAVE_ERRORS = 3  # an exit status

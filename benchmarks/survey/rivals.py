@@ -16,10 +16,10 @@ from scipy.optimize import leastsq
 from benchmarks import peers
 from benchmarks.forecast_sets import Case
 from benchmarks.scurve_paper import paper_rss
-from ogive.curves import Curves
-from ogive.fitting.compiled import guesses_for
 from ogive.models.catalogue import CATALOGUE
-from ogive.units import scaled
+from ogive.models.least_squares import guesses_for
+from ogive.numerics.curves import Curves
+from ogive.numerics.scaling import scaled
 
 FORMULA = "baseline + amplitude / (1 + exp(-rate * (x - center)))"
 FORMULA_STARTS = {"baseline": 0.1, "amplitude": 1.0, "rate": 0.5, "center": 12.0}

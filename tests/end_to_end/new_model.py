@@ -3,10 +3,10 @@
 import math
 import sys
 
-from ogive.jit import kernel
 from ogive.models import sigmoid
 from ogive.models.catalogue import register
 from ogive.models.model import Model
+from ogive.numerics.jit import kernel
 from ogive_service.cli import main
 
 

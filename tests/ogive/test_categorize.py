@@ -5,7 +5,7 @@ from scipy.special import expit
 
 import ogive
 from benchmarks import shapes
-from ogive.schemas.categorize import CategorizeOptions
+from ogive.operations.categorize.schemas import CategorizeOptions
 from tests.ogive.curves import PULSE, RISE, X, codes, coverage, noisy
 
 RULES = ("adaptive", "sicegar")

@@ -8,10 +8,10 @@ from scipy.special import expit
 import ogive
 from benchmarks import fit_accuracy, shapes
 from benchmarks.reference import PLATES
-from ogive.batch import Batch
-from ogive.formulas.evaluation import values
-from ogive.formulas.syntax import parse
+from ogive.experiment.wells import Wells
 from ogive.models.catalogue import CATALOGUE
+from ogive.models.formulas.evaluation import values
+from ogive.models.formulas.syntax import parse
 from ogive.operations import FIT
 from ogive.readers import read_file
 from ogive.schemas.files import FileOptions
@@ -293,9 +293,10 @@ def test_a_series_gets_the_same_bits_alone_as_in_any_batch(options):
     ]
     series = [{"x": x.tolist(), "y": y.tolist()} for x, y in samples]
     request = FIT.request(series=series, options=options | {"at": [1.0], "threshold": 1.0})
-    batch = Batch.from_request(request)
-    alone = [FIT.run(batch.slice(i, i + 1), request.options)[0] for i in range(len(batch))]
-    assert FIT.run(batch, request.options) == alone
+    wells = Wells.from_request(request)
+    chunks = [wells, *(wells.slice(i, i + 1) for i in range(len(wells)))]
+    together, *alone = (FIT.run(each, request.options).objects(FIT.result) for each in chunks)
+    assert together == [result for (result,) in alone]
 
 
 @pytest.mark.parametrize("analyse", [partial(ogive.fit, model="logistic"), ogive.categorize])

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import ogive
-from ogive import limits
 from ogive.operations import FORECAST
-from ogive.schemas.forecast import ForecastOptions
+from ogive.operations.forecast.schemas import ForecastOptions
+from ogive.schemas import limits
 from tests.ogive.test_forecast import codes, logistic
 from tests.ogive_service.jobs import PATIENT
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from ogive.forecasting import discrepancy, sampling, smoothing, trend
-from ogive.forecasting.autoregression import limit_roots, recurse, stacked_coefficients
-from ogive.forecasting.backtest import Backtest
-from ogive.forecasting.blocks import NEIGHBOURS, block_means, single_steps
-from ogive.forecasting.transforms import TRANSFORMS
-from ogive.solver.predict import predict
+from ogive.numerics.solver.predict import predict
+from ogive.operations.forecast import discrepancy, sampling, smoothing, trend
+from ogive.operations.forecast.autoregression import limit_roots, recurse, stacked_coefficients
+from ogive.operations.forecast.backtest import Backtest
+from ogive.operations.forecast.blocks import NEIGHBOURS, block_means, single_steps
+from ogive.operations.forecast.transforms import TRANSFORMS
 
 WALK = np.random.default_rng(0).normal(size=80).cumsum()
 
@@ -111,9 +111,9 @@ def test_block_means_of_a_polynomial_give_back_its_steps():
 
 def test_the_trends_gradient_is_that_of_its_curve():
     parameters, t = np.array([[0.5, 2, 3, 4.0]]), np.linspace(0, 1.5, 7)[None]
-    curve, gradient = predict(trend._evaluate, parameters, t)
-    nudged, _ = predict(trend._evaluate, parameters + 1e-7 * np.eye(4), t.repeat(4, axis=0))
-    np.testing.assert_allclose(gradient[0], (nudged - curve) / 1e-7, atol=1e-5)
+    *gradient, curve = predict(trend._evaluate, parameters, t)[0]
+    moved = predict(trend._evaluate, parameters + 1e-7 * np.eye(4), t.repeat(4, axis=0))[:, -1]
+    np.testing.assert_allclose(gradient, (moved - curve) / 1e-7, atol=1e-5)
 
 
 def test_smoothing_continues_the_curves_of_its_own_models():

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ogive
-from ogive.formulas.evaluation import values, values_and_gradient
-from ogive.formulas.functions import FUNCTIONS
-from ogive.formulas.syntax import parse
+from ogive.models.formulas.evaluation import values, values_and_gradient
+from ogive.models.formulas.functions import FUNCTIONS
+from ogive.models.formulas.syntax import parse
 from tests.ogive.curves import RISE, X, codes, noisy
 
 LOGISTIC = "b + a / (1 + exp(-k * (x - c)))"

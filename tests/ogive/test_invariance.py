@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import ogive
 from benchmarks import shapes
-from ogive.batch import Batch
+from ogive.experiment.wells import Wells
 from ogive.operations import CATEGORIZE
 
 ALL_SHAPES = [shape for members in shapes.SHAPES.values() for shape in members]
@@ -52,9 +52,12 @@ def test_a_series_gets_the_same_bits_alone_as_in_any_batch(options):
     ]
     series = [{"x": x.tolist(), "y": y.tolist()} for x, y in samples]
     request = CATEGORIZE.request(series=series, options=options | {"detail": True, "at": [1.0]})
-    batch = Batch.from_request(request)
-    alone = [CATEGORIZE.run(batch.slice(i, i + 1), request.options)[0] for i in range(len(batch))]
-    assert CATEGORIZE.run(batch, request.options) == alone
+    wells = Wells.from_request(request)
+    chunks = [wells, *(wells.slice(i, i + 1) for i in range(len(wells)))]
+    together, *alone = (
+        CATEGORIZE.run(each, request.options).objects(CATEGORIZE.result) for each in chunks
+    )
+    assert together == [result for (result,) in alone]
 
 
 @seeded

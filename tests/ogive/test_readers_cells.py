@@ -8,9 +8,9 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from ogive import limits
+from ogive.experiment.positions import well_position
 from ogive.readers import FileError, only_channel
-from ogive.wells import well_position
+from ogive.schemas import limits
 from tests.ogive.exports import as_text, as_workbook, read, series_of, warnings_of
 
 

@@ -3,9 +3,10 @@
 import pytest
 
 from ogive.operations import CATEGORIZE, FORECAST, OPERATIONS
-from ogive.readers import FileError
+from ogive.readers import File, FileError, Upload
+from ogive.readers.preview import listed, preview_of
 from ogive.schemas.files import FileOptions
-from ogive.uploads import Upload
+from ogive.submission import Submission
 from tests.ogive.exports import warnings_of
 
 # Each operation reads its first column in another way.
@@ -14,28 +15,26 @@ OWN_TIMES = b"well,hours,od\nA1,0,1\nA2,1,2\nA1,2,3\nA2,3,4\n"
 
 
 def upload(data):
-    return Upload(None, data, None, FileOptions())
+    return Upload([File(None, data)], None, FileOptions())
 
 
 @pytest.mark.parametrize("data", [REPLICATES, OWN_TIMES])
 @pytest.mark.parametrize("operation", OPERATIONS.values(), ids=OPERATIONS)
 def test_a_preview_has_the_series_of_the_job(operation, data):
     options = {"horizon": 1} if operation is FORECAST else {}
-    request = upload(data).submission(operation, {"options": options}).request
-    (channel,) = upload(data).preview(operation).channels
-    assert [(one.id, one.x or request.x, one.y) for one in request.series] == [
-        (one.id, one.x, one.y) for one in channel.series
-    ]
+    job = Submission.of_upload(operation, upload(data), {"options": options})
+    (channel,) = preview_of(upload(data).channels(operation.x_mode)).channels
+    assert listed(job.experiment.wells) == channel.series
 
 
 def test_by_default_it_is_that_of_a_categorization():
-    preview = upload(REPLICATES).preview()
-    assert preview == upload(REPLICATES).preview(CATEGORIZE)
+    preview = preview_of(upload(REPLICATES).channels(None))
+    assert preview == preview_of(upload(REPLICATES).channels(CATEGORIZE.x_mode))
     assert [one.x for one in preview.channels[0].series] == [[1, 1, 2, 2]] * 2
 
 
 def test_a_file_without_an_x_is_shown_with_the_reason_why_it_cannot_be_fitted():
     lone = upload(b"y\n3\n1\n2\n")
-    assert "only one column" in warnings_of(lone.preview())["no_x"]
+    assert "only one column" in warnings_of(lone.experiment(None))["no_x"]
     with pytest.raises(FileError, match="only one column"):
-        lone.preview(CATEGORIZE)
+        lone.channels(CATEGORIZE.x_mode)

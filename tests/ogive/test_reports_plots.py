@@ -11,22 +11,33 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ogive import limits
-from ogive.batch import Batch
+import ogive
+from ogive.experiment.wells import Wells
 from ogive.reports import TooLargeError, plots, series_plot
 from ogive.reports.canvas import DOTS_PER_INCH, LOOKS, describe, render, thinned, write
 from ogive.reports.lettering import write_names
+from ogive.schemas import limits
 from tests.ogive.documents import HOURS, READINGS, WELLS, analysed, failed, forecast, job
 
 AWKWARD_TEXT = r'$\frac{$ --> <script>"&\x00' + "\x00\n"
 
 
-def batch(ids, y=None):
+def wells(ids, y=None):
     y = np.tile(READINGS[0], (len(ids), 1)) if y is None else y
     offsets = np.arange(len(ids) + 1) * HOURS.size
-    return Batch(
+    return Wells(
         ids, [{}] * len(ids), offsets, np.tile(HOURS, len(ids)), y.ravel(), np.ones(y.size)
     )
+
+
+def one(x, y):
+    return Wells.from_rows(np.array([[x], [y], [np.ones(len(y))]]))
+
+
+def fitted(operation, x, y, **options):
+    """A job, one result and its fitted curve."""
+    analysis = getattr(ogive, operation)(ogive.Experiment(one(x, y)), **options)
+    return analysis.job, analysis.documents[0], analysis.curve("0")
 
 
 def targets(svg):
@@ -43,7 +54,7 @@ def box(rectangle):
 def panels(monkeypatch):
     """Draws a series, and gives its axes in place of the picture."""
     monkeypatch.setattr(series_plot, "render", lambda figure, _: figure.axes)
-    return lambda job, result, x, y: plots.series(job, result, x, y, "png")
+    return lambda job, result, x, y, fit=None: plots.series(job, result, one(x, y), fit, "png")
 
 
 def line(axes, label):
@@ -52,7 +63,7 @@ def line(axes, label):
 
 def test_wells_stand_in_their_places_and_results_are_matched_by_id():
     document, results = analysed("categorize")
-    found = targets(plots.plate(document, results[:0:-1], batch(WELLS, READINGS), "svg"))
+    found = targets(plots.plate(document, results[:0:-1], wells(WELLS, READINGS), "svg"))
     assert [each[0].text for each in found.values()] == [
         "A1: not analysed",
         "A2: double_sigmoidal",
@@ -65,7 +76,7 @@ def test_wells_stand_in_their_places_and_results_are_matched_by_id():
 
 
 def test_each_curve_is_drawn_upright_under_its_target_in_its_colour():
-    report = (*analysed("categorize"), batch(WELLS, READINGS))
+    report = (*analysed("categorize"), wells(WELLS, READINGS))
     found = targets(plots.plate(*report, "svg"))
     pixels = np.array(Image.open(io.BytesIO(plots.plate(*report, "png"))))[..., :3] / 255
     final_levels = {"A1": ("sigmoidal", 1), "A2": ("double_sigmoidal", 0.3), "B1": ("no_signal", 0)}
@@ -78,7 +89,7 @@ def test_each_curve_is_drawn_upright_under_its_target_in_its_colour():
 
 @pytest.mark.parametrize("ids", [["A1", "a01"], ["A1", "control", AWKWARD_TEXT]])
 def test_other_ids_get_a_grid_in_which_none_hides_another(ids):
-    found = targets(plots.plate(job("fit"), [], batch(ids), "svg"))
+    found = targets(plots.plate(job("fit"), [], wells(ids), "svg"))
     assert list(found) == ids
     assert len({tuple(box(each)) for each in found.values()}) == len(ids)
 
@@ -105,19 +116,19 @@ def test_text_stays_text_and_a_series_without_readings_is_drawn(operation):
     )
     result = failed(AWKWARD_TEXT, well={"sample": AWKWARD_TEXT})
     for svg in (
-        plots.plate(document, [result], batch([AWKWARD_TEXT], READINGS[3:]), "svg"),
-        plots.series(document, result, HOURS, READINGS[3], "svg"),
+        plots.plate(document, [result], wells([AWKWARD_TEXT], READINGS[3:]), "svg"),
+        plots.series(document, result, one(HOURS, READINGS[3]), None, "svg"),
     ):
         assert not [each for each in ElementTree.fromstring(svg).iter() if "script" in each.tag]
 
 
 def test_residuals_and_landmarks_are_those_of_the_fit(panels):
-    at = plots.curve_places(job("categorize"), HOURS)
-    document, results = analysed("categorize", at=at)
-    main, below = panels(document, results[0], HOURS[::-1], READINGS[0, ::-1])
+    document, results = analysed("categorize")
+    *_, fit = fitted("categorize", HOURS, READINGS[0])
+    main, below = panels(document, results[0], HOURS[::-1], READINGS[0, ::-1], fit)
     p = {name: each["value"] for name, each in results[0]["fit"]["parameters"].items()}
-    fitted = p["baseline"] + p["amplitude"] / (1 + np.exp(-p["rate"] * (HOURS - p["center"])))
-    assert below.lines[-1].get_ydata() == pytest.approx(READINGS[0] - fitted, abs=1e-8)
+    expected = p["baseline"] + p["amplitude"] / (1 + np.exp(-p["rate"] * (HOURS - p["center"])))
+    assert below.lines[-1].get_ydata() == pytest.approx(READINGS[0] - expected, abs=1e-8)
     middle = [p["center"], p["baseline"] + p["amplitude"] / 2]
     assert line(main, "midpoint")[0] == pytest.approx(middle, abs=1e-4)
     (alone,) = panels(document, results[2], HOURS, READINGS[2])
@@ -127,9 +138,8 @@ def test_residuals_and_landmarks_are_those_of_the_fit(panels):
 def test_doses_are_logarithmic_with_a_place_for_zero(panels):
     doses = np.array([0, 0.01, 0.1, 0.3, 1, 3, 10, 100])
     y = 100 / (1 + doses / 2) + np.resize([0.5, -0.5], doses.size)
-    at = plots.curve_places(job("fit", model="4pl"), doses)
-    document, (result,) = analysed("fit", doses, [y], ["drug"], model="4pl", at=at)
-    main, below = panels(document, result, doses, y)
+    document, result, fit = fitted("fit", doses, y, model="4pl")
+    main, below = panels(document, result, doses, y, fit)
     ticks = {label.get_text(): label.get_position()[0] for label in below.get_xticklabels()}
     places = line(main, "readings")[:, 0]
     assert places[[0, 1, 4, 7]] == pytest.approx(
@@ -157,10 +167,11 @@ def test_a_histogram_holds_the_whole_sample_on_the_scale_of_the_density(panels, 
     assert heights.max() == pytest.approx(line(axes, "fitted density")[:, 1].max(), rel=0.25)
 
 
-def test_the_places_of_a_long_series_are_a_valid_option():
+def test_the_places_of_a_long_series_are_few_and_span_it():
     x = np.append(np.random.default_rng(0).random(limits.MAX_POINTS), np.nan)
-    places = plots.curve_places(job("fit"), x)
-    assert len(places) <= limits.MAX_AT
+    document, result, fit = fitted("fit", x, np.tanh(9 * x - 4), model="logistic")
+    places = plots.curve_of(document, result, one(x, x), fit).x
+    assert len(places) < 2_000
     assert (places[0], places[-1]) == (np.nanmin(x), np.nanmax(x))
 
 
@@ -188,12 +199,14 @@ def test_thinning_keeps_spikes_and_ends():
 def test_too_many_series_are_refused():
     ids = [str(n) for n in range(plots.MAX_SERIES + 1)]
     with pytest.raises(TooLargeError, match="Draw one series"):
-        plots.plate(job("fit"), [], batch(ids), "png")
+        plots.plate(job("fit"), [], wells(ids), "png")
 
 
 def test_threads_draw_the_same_pictures():
     def draw(well):
-        return plots.series(job("fit"), failed(WELLS[well]), HOURS, READINGS[well], "png")
+        return plots.series(
+            job("fit"), failed(WELLS[well]), one(HOURS, READINGS[well]), None, "png"
+        )
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(draw, range(4))) == [draw(well) for well in range(4)]

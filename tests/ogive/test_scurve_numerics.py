@@ -4,8 +4,8 @@ import pytest
 
 import ogive
 from benchmarks.scurve_problems import CURVES
-from ogive.scurve import centers, projection, shape, slopes
-from ogive.statistics.peaks import prominent
+from ogive.models.scurve import centers, projection, shape, slopes
+from ogive.numerics.peaks import prominent
 
 X = np.linspace(0, 1, 41)
 SUM = np.array([0.3, 0.5, 12.0, 0.4, -0.2, 3.0, 0.7])

@@ -5,20 +5,20 @@ import scipy.special
 from scipy.optimize import curve_fit
 
 from benchmarks.kernel import INNER_LOOPS, compiled_afresh, vector_width
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models.baranyi import BARANYI
 from ogive.models.dose_response import FIVE_PARAMETER
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID
-from ogive.models.elementary import expit, softplus
 from ogive.models.gompertz import GOMPERTZ
 from ogive.models.logistic import LOGISTIC
 from ogive.models.richards import RICHARDS
-from ogive.solver.covariance import covariance
-from ogive.solver.interface import Bounds
-from ogive.solver.linear_algebra import normal_equations, solve_damped
-from ogive.solver.multistart import solve
-from ogive.solver.predict import predict
+from ogive.numerics.curves import Curves
+from ogive.numerics.elementary import expit, softplus
+from ogive.numerics.jit import kernel
+from ogive.numerics.solver.covariance import covariance_root
+from ogive.numerics.solver.interface import Bounds
+from ogive.numerics.solver.linear_algebra import normal_equations, solve_damped
+from ogive.numerics.solver.multistart import Search, solve
+from ogive.numerics.solver.predict import predict
 from tests.ogive.curves import noisy
 
 U = np.linspace(0, 1, 60)
@@ -27,7 +27,7 @@ each_model = pytest.mark.parametrize("model", TRUTHS, ids=lambda model: model.na
 
 
 def values(model, parameters, x=U):
-    return predict(model.evaluate, np.array([parameters], dtype=float), x[None])[0][0]
+    return predict(model.evaluate, np.array([parameters], dtype=float), x[None])[0, -1]
 
 
 def one_curve(y, weight=None):
@@ -67,7 +67,7 @@ def test_the_jacobian_matches_finite_differences(model, typical):
     rng = np.random.default_rng(0)
     for _ in range(20):
         point = typical * rng.uniform(0.3, 2, len(model.parameters))
-        jacobian = predict(model.evaluate, point[None], U[None])[1][0]
+        jacobian = predict(model.evaluate, point[None], U[None])[0, :-1]
         steps = 1e-6 * np.eye(point.size)
         differences = [(values(model, point + h) - values(model, point - h)) / 2e-6 for h in steps]
         assert jacobian == pytest.approx(np.array(differences), abs=1e-6)
@@ -92,7 +92,8 @@ def test_the_covariance_of_independent_weighted_noise_is_scipys(model):
     curves, bounds = one_curve(noisy(values(model, truth), 0.01), 1 / sigma), around(model, truth)
     solution = solve(model.evaluate, curves, bounds, model.guess(curves))
     _, theirs = curve_fit(lambda _, *p: values(model, p), U, curves.y, truth, sigma)
-    ours = covariance(model.evaluate, curves, bounds, solution, np.zeros(1))[0]
+    (root,) = covariance_root(model.evaluate, curves, bounds, solution, np.zeros(1))
+    ours = root.T @ root
     assert ours.diagonal() == pytest.approx(theirs.diagonal(), rel=5e-3)
 
 
@@ -114,7 +115,7 @@ def test_random_starts_find_an_optimum_that_the_guess_misses_in_a_foreign_model(
     bounds = Bounds(np.array([[1.0]]), np.array([[60.0]]), np.array([False]))
     problem = wave, one_curve(np.sin(45 * U)), bounds, np.array([[[5.0]]])
     assert solve(*problem).rss[0] > 10
-    assert solve(*problem, starts=40).parameters[0, 0] == pytest.approx(45)
+    assert solve(*problem, Search(starts=40)).parameters[0, 0] == pytest.approx(45)
 
 
 @each_model

@@ -6,7 +6,7 @@ from tests.servers import ROOT
 # In a process of its own, where no other test has loaded a kernel.
 PROGRAM = """
 import gc, numpy as np, ogive
-from ogive.jit import Kernel
+from ogive.numerics.jit import Kernel
 from ogive.models.catalogue import CATALOGUE
 from ogive.operations import OPERATIONS
 from tests.ogive.curves import PULSE, RISE, X, noisy

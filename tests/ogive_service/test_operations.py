@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import ogive
-from ogive.schemas.categorize import CategorizeOptions
+from ogive.operations.categorize.schemas import CategorizeOptions
 from ogive.version import libraries
 from tests.ogive_service import jobs
 

@@ -3,7 +3,7 @@ import hashlib
 
 import pytest
 
-from ogive import limits
+from ogive.schemas import limits
 from tests.ogive_service import plates
 from tests.ogive_service.jobs import PATIENT, plate, problem, run, submit
 

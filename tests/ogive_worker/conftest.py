@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 
 from ogive.operations import CATEGORIZE
-from ogive.uploads import Submission
+from ogive.submission import Submission
 from ogive_service.api.access import ANYONE
 from ogive_worker.settings import Settings
 from ogive_worker.store.connection import connect
@@ -36,7 +36,9 @@ def create(redis):
     def create(request, retention_seconds=3600, **fields):
         checked = CATEGORIZE.request.model_validate(request)
         settings = Settings(retention_seconds=retention_seconds)
-        job = prepare_job(uuid4().hex, CATEGORIZE, Submission(checked, "0" * 64), settings)
+        job = prepare_job(
+            uuid4().hex, Submission.of_request(CATEGORIZE, checked, "0" * 64), settings
+        )
         job.tickets[:] = [ticket._replace(**fields) for ticket in job.tickets]
         Intake(redis, settings).admit(job, ANYONE)
         return job

@@ -9,14 +9,14 @@ from ogive.operations import CATEGORIZE, OPERATIONS
 from ogive_service.cli import main
 
 
-def misbehave(batch, options):
-    for metadata in batch.metadata:
+def misbehave(wells, options):
+    for metadata in wells.metadata:
         if metadata.get("raise"):
             raise ZeroDivisionError
         if metadata.get("exit"):
             os._exit(1)
         time.sleep(metadata.get("sleep", 0))
-    return CATEGORIZE.run(batch, options)
+    return CATEGORIZE.run(wells, options)
 
 
 if __name__ == "__main__":

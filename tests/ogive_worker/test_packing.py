@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from ogive.batch import Batch
-from ogive_worker.store.packing import pack, unpack
+from ogive.experiment.wells import Wells
+from ogive_worker.store.packing import pack_wells, unpack_wells
 
 
-def batch_of(rows):
+def wells_of(rows):
     numbers = np.array([value for row in rows for value in row], dtype=float)
-    return Batch(
+    return Wells(
         ids=[f'µ"{position}' for position in range(len(rows))],
         metadata=[{"n": [10**30, 0.1, None]}] * len(rows),
         offsets=np.cumsum([0, *map(len, rows)]),
@@ -27,16 +27,16 @@ def batch_of(rows):
         [[1e-300, np.nan, 1e300], [], [5e-324]],
     ],
 )
-def test_a_batch_comes_back_bit_for_bit(rows):
-    batch = batch_of(rows)
-    back = unpack(pack(batch))
-    assert (back.ids, back.metadata) == (batch.ids, batch.metadata)
+def test_wells_come_back_bit_for_bit(rows):
+    wells = wells_of(rows)
+    back = unpack_wells(pack_wells(wells))
+    assert (back.ids, back.metadata) == (wells.ids, wells.metadata)
     for name in ("offsets", "x", "y", "sigma"):
         column = getattr(back, name)
-        assert column.tobytes() == getattr(batch, name).tobytes()
+        assert column.tobytes() == getattr(wells, name).tobytes()
         assert column.flags.carray
 
 
 def test_a_shared_column_is_stored_once():
-    batch = batch_of([range(1_000)] * 50)
-    assert len(pack(batch)) < batch.x.nbytes / 10
+    wells = wells_of([range(1_000)] * 50)
+    assert len(pack_wells(wells)) < wells.x.nbytes / 10

@@ -3,12 +3,11 @@ import json
 from pathlib import Path
 
 import pytest
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
-from ogive.operations import CATEGORIZE
 from ogive_service.api.access import ANYONE
 from ogive_worker.store import keys
-from ogive_worker.store.jobs import NoSuchJobError
+from ogive_worker.store.jobs import NoSuchJobError, Output
 from ogive_worker.store.records import UnknownFormatError
 from ogive_worker.task import run_chunk
 from tests.ogive_service import plates
@@ -19,8 +18,8 @@ from tests.servers import wait_until
 def test_only_the_first_results_of_a_chunk_count(store, create):
     job = create(plate(1_001, points=3))
     *_, last = job.tickets
-    store.save(last, b"first", {"ambiguous": 1})
-    store.save(last, b"second", {"error": 1})
+    store.save(last, Output(b"first", {"ambiguous": 1}))
+    store.save(last, Output(b"second", {"error": 1}))
     record = store.read(job.id)
     assert (record.done, record.counts, record.ended) == (1, {"ambiguous": 1}, False)
     assert store.claim(last) is None
@@ -32,7 +31,7 @@ def test_a_canceled_job_takes_no_more_results(store, create):
     job = create(plate(1))
     store.claim(job.tickets[0])
     store.cancel(job.id)
-    store.save(job.tickets[0], b"late", {"ambiguous": 1})
+    store.save(job.tickets[0], Output(b"late", {"ambiguous": 1}))
     record = store.read(job.id)
     assert (record.status, record.done, store.read_page(record, 1)[1]) == ("canceled", 0, [])
 
@@ -41,7 +40,7 @@ def test_a_late_result_does_not_bring_back_a_deleted_job(store, create, redis):
     job = create(plate(1))
     record = store.read(job.id)
     store.delete(job.id)
-    store.save(job.tickets[0], b"late", {"ambiguous": 1})
+    store.save(job.tickets[0], Output(b"late", {"ambiguous": 1}))
     assert redis.keys("ogive:*") == [keys.STATISTICS.encode()]
     with pytest.raises(NoSuchJobError):
         store.read_page(record, 1)
@@ -49,7 +48,7 @@ def test_a_late_result_does_not_bring_back_a_deleted_job(store, create, redis):
 
 def test_every_key_of_an_open_job_expires(store, create, redis):
     job = create(plate(1_001, points=3))
-    store.save(job.tickets[-1], b"{}", {"ambiguous": 1})
+    store.save(job.tickets[-1], Output(b"{}", {"ambiguous": 1}))
     names = redis.keys("ogive:*") + redis.keys("rq:job:*")
     assert len(names) == 8 + len(job.tickets)
     assert all(redis.ttl(name) > 0 for name in names)
@@ -57,7 +56,7 @@ def test_every_key_of_an_open_job_expires(store, create, redis):
 
 def test_nothing_is_left_of_an_expired_job_once_another_comes(store, create, redis):
     job = create(plate(1), retention_seconds=1)
-    store.save(job.tickets[0], b"{}", {"ambiguous": 1})
+    store.save(job.tickets[0], Output(b"{}", {"ambiguous": 1}))
     wait_until(lambda: not redis.keys(f"ogive:*{job.id}"))
     later = create(plate(1))
     assert redis.zrange(keys.jobs_of(ANYONE), 0, -1) == [later.id.encode()]
@@ -101,14 +100,16 @@ def test_a_chunk_is_queued_again_only_when_two_sweeps_miss_it(queue, create, red
     assert redis.lindex(f"rq:queue:{keys.QUICK_QUEUE}", 0).decode() == lost.tickets[0].id
 
 
-def test_a_plate_whose_last_worker_died_is_summarised_by_the_next(store, create):
+def test_a_plate_whose_last_worker_died_is_concluded_by_the_next(store, create, monkeypatch):
     job = create(plates.request())
     (ticket,) = job.tickets
-    batch = store.claim(ticket).batch
-    results = to_json(CATEGORIZE.run(batch, CATEGORIZE.options()))[1:-1]
-    assert store.save(ticket, results, {"sigmoidal": len(batch)})
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "save_plate", lambda *_: None)
+        run_chunk(store, ticket)
     assert store.read(job.id).status == "running"
+    # A save that is repeated, as after a lost reply, must still say that the plate is due.
+    assert store.save(ticket, Output(b"{}", {"sigmoidal": job.total}))
     run_chunk(store, ticket)
     record = store.read(job.id)
-    assert (record.status, record.done) == ("finished", len(batch))
+    assert (record.status, record.done) == ("finished", job.total)
     assert len(from_json(store.read_plate(record))["groups"]) == 9

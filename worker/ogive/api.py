@@ -1,99 +1,161 @@
-"""The operations as plain functions of array-likes."""
+"""The operations as plain functions, of an experiment or of array-likes."""
 
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.batch import Batch, Floats
-from ogive.collector import collector_paused
-from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, Operation
+from ogive import pipeline
+from ogive.analysis import Analysis
+from ogive.experiment.experiment import Experiment
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats
+from ogive.numerics.collector import collector_paused
+from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, OPERATIONS, Operation
+from ogive.readers import File, Upload
+from ogive.schemas.files import FileOptions
 from ogive.schemas.results import Result
+from ogive.submission import Submission
+
+Location = str | PathLike[str]
 
 # Points per call of an operation: enough to hide its overhead, few enough to stay in the cache.
 _POINTS_PER_CALL = 100_000
-# A formula makes a group of each series, and a group has a flag for every series of the call.
-_SERIES_PER_CALL = 2_000
+
+
+def read(
+    *paths: Location | Iterable[Location],
+    layout: Location | None = None,
+    operation: str | None = None,
+    **reading: Any,
+) -> Experiment:
+    """Read instruments' exports, each one plate or several, and their plate map `layout`.
+
+    `reading` are the fields of `FileOptions`, such as `channel`. Give the `operation` "forecast" or
+    "distribution" if the table has no column of x. A file that cannot be read, or leaves a choice
+    open, raises a `ValueError` that says what to do.
+    """
+    if operation is not None and operation not in OPERATIONS:
+        raise ValueError(f"operation must be one of {', '.join(OPERATIONS)}")
+    listed = ([each] if isinstance(each, str | PathLike) else each for each in paths)
+    files = [File(path.name, path.read_bytes()) for each in listed for path in map(Path, each)]
+    if not files:
+        raise ValueError("read needs at least one file")
+    upload = Upload(
+        files, None if layout is None else Path(layout).read_bytes(), FileOptions(**reading)
+    )
+    return upload.experiment(OPERATIONS[operation].x_mode if operation else None)
 
 
 def categorize(
-    x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None, **options: Any
+    x: Experiment | ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    sigma: ArrayLike | None = None,
+    **options: Any,
 ) -> Any:
-    """Call a time course no_signal, sigmoidal, double_sigmoidal or ambiguous.
+    """Call each time course no_signal, sigmoidal, double_sigmoidal or ambiguous.
 
-    Returns a `CategorizeResult`, or a list of them if `y` has one row per series. `x` and `sigma`
-    have the shape of `y` or of one row. NaN, None or a masked value is a missing reading.
-    `options` are the fields of `CategorizeOptions`. Malformed arguments raise `ValueError`;
-    a series that cannot be analysed gets a result with `status` "error".
+    An experiment gives an `Analysis`. Numbers give a `CategorizeResult`, or a list of them if `y`
+    has one row per series. `x` and `sigma` have the shape of `y` or of one row. NaN, None or a
+    masked value is a missing reading. `options` are the fields of `CategorizeOptions`. Malformed
+    arguments raise `ValueError`; a series that cannot be analysed gets the `status` "error".
     """
     return _run(CATEGORIZE, x, y, sigma, options)
 
 
-def fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None, **options: Any) -> Any:
+def fit(
+    x: Experiment | ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    sigma: ArrayLike | None = None,
+    **options: Any,
+) -> Any:
     """Fit a model, by default the best of several, and measure its curve with intervals.
 
-    Returns a `FitResult`, or a list of them. `options` are the fields of `FitOptions`; the other
-    arguments are those of `categorize`.
+    Numbers give a `FitResult`, or a list of them. `options` are the fields of `FitOptions`; all
+    else is as for `categorize`.
     """
     return _run(FIT, x, y, sigma, options)
 
 
-def distribution(y: ArrayLike, **options: Any) -> Any:
-    """Estimate the density, CDF, quantiles and modes of a sample.
+def distribution(y: Experiment | ArrayLike, **options: Any) -> Any:
+    """Estimate the density, CDF, quantiles and modes of each sample.
 
-    Returns a `DistributionResult`, or a list of them if `y` has one row per sample. NaN, None or a
-    masked value is left out. `options` are the fields of `DistributionOptions`.
+    Numbers give a `DistributionResult`, or a list of them if `y` has one row per sample. NaN, None
+    or a masked value is left out. `options` are the fields of `DistributionOptions`.
     """
-    readings = _numbers("y", y)
-    return _run(DISTRIBUTION, _absent(readings), readings, None, options)
+    return _run(DISTRIBUTION, *_without_x(y, None), None, options)
 
 
 def forecast(
-    y: ArrayLike,
+    y: Experiment | ArrayLike,
     horizon: int,
     *,
     x: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
     **options: Any,
 ) -> Any:
-    """Continue a series by `horizon` steps, with a band and, for a growth curve, its plateau.
+    """Continue each series by `horizon` steps, with a band and, for a growth curve, its plateau.
 
-    Returns a `ForecastResult`, or a list of them. Without `x`, the readings are at 0, 1, 2 and so
-    on. `options` are the fields of `ForecastOptions`; the other arguments are as for `categorize`.
+    Numbers give a `ForecastResult`, or a list of them. Without `x`, the readings are at 0, 1, 2 and
+    so on. `options` are the fields of `ForecastOptions`; all else is as for `categorize`.
     """
+    return _run(FORECAST, *_without_x(y, x), sigma, {"horizon": horizon, **options})
+
+
+def _without_x(
+    y: Experiment | ArrayLike, x: ArrayLike | None
+) -> tuple[Experiment | ArrayLike, ArrayLike | None]:
+    """The first two arguments of `_run`, for an operation that needs no x."""
+    if isinstance(y, Experiment):
+        return y, x
     readings = _numbers("y", y)
-    x = _absent(readings) if x is None else x
-    return _run(FORECAST, x, readings, sigma, {"horizon": horizon, **options})
+    return np.full(readings.shape[-1:], np.nan) if x is None else x, readings
 
 
 def _run(
     operation: Operation,
-    x: ArrayLike,
-    y: ArrayLike,
+    x: Experiment | ArrayLike,
+    y: ArrayLike | None,
     sigma: ArrayLike | None,
     options: dict[str, Any],
 ) -> Any:
     checked = operation.options.model_validate(
         {name: v.tolist() if hasattr(v, "tolist") else v for name, v in options.items()}
     )
+    if isinstance(x, Experiment):
+        if y is not None or sigma is not None:
+            raise ValueError("an experiment brings its own x, y and sigma")
+        return _analysis(operation, x, checked)
+    if y is None:
+        raise ValueError("give x and y, or the experiment that ogive.read returns")
     readings = _numbers("y", y)
     if readings.ndim not in (1, 2):
         raise ValueError(f"y must have one or two dimensions, not {readings.ndim}")
     rows = np.atleast_2d(readings)
     deviations = np.ones(rows.shape[1]) if sigma is None else sigma
     columns = _like(rows, "x", x), rows, _like(rows, "sigma", deviations)
-    step = min(max(1, _POINTS_PER_CALL // max(rows.shape[1], 1)), _SERIES_PER_CALL)
+    step = max(1, _POINTS_PER_CALL // max(rows.shape[1], 1))
     results: list[Result] = []
     with collector_paused():
+        # Bare series are judged alone, so each slice can be an experiment, copied in its turn.
         for first in range(0, len(rows), step):
-            # Each slice is copied only in its turn, so memory grows with the results alone.
-            some = [column[first : first + step] for column in columns]
-            results += operation.run(Batch.from_rows(np.array(some), first), checked)
+            some = np.array([column[first : first + step] for column in columns])
+            prepared = pipeline.prepare(
+                Experiment(Wells.from_rows(some, first)), operation, checked
+            )
+            results += pipeline.analyse(prepared.wells, prepared.plan).objects(operation.result)
     return results if readings.ndim == 2 else results[0]
 
 
-def _absent(readings: Floats) -> Floats:
-    return np.full(readings.shape[-1:], np.nan)
+def _analysis(operation: Operation, experiment: Experiment, options: object) -> Analysis:
+    if operation.x_mode == "required" and np.isnan(experiment.wells.x).all():
+        raise ValueError(f"{operation.name} needs an x, and the experiment has none")
+    return Analysis(Submission(operation, experiment, operation.order(options=options)))
 
 
 def _numbers(name: str, values: ArrayLike) -> Floats:

@@ -1,11 +1,7 @@
 """Cuts a job into chunks, the units of work that workers take from the queue."""
 
-from dataclasses import dataclass
-from itertools import pairwise
-
-import numpy as np
-
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
+from ogive.pipeline import Span, split
 
 PAGE_SIZE = 1_000
 
@@ -17,24 +13,6 @@ _SHORTEST_SECONDS = 0.05
 _LONGEST_SECONDS = 0.25
 # and never so many that storing them holds up the store.
 _MOST_CHUNKS = 10_000
-
-
-@dataclass(frozen=True)
-class Span:
-    """Series `start` to `stop`, and the seconds that they should take."""
-
-    start: int
-    stop: int
-    seconds: float
-
-
-def split(costs: Floats, seconds: float, first: int = 0) -> list[Span]:
-    """Spans of nearly equal cost, about `seconds` each at most. Series count from `first`."""
-    spent = np.concatenate(([0.0], np.cumsum(costs)))
-    count = max(1, int(np.ceil(spent[-1] / seconds)))
-    cuts = np.searchsorted(spent, spent[-1] * np.arange(1, count) / count)
-    edges = sorted({0, *cuts.tolist(), len(costs)})
-    return [Span(first + a, first + b, float(spent[b] - spent[a])) for a, b in pairwise(edges)]
 
 
 def plan_pages(costs: Floats) -> list[list[Span]]:

@@ -6,19 +6,22 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from pydantic_core import to_json
 
-from ogive.batch import Batch
-from ogive.operations import OPERATIONS, Operation
-from ogive.plates.groups import measure, summarise
-from ogive.schemas.plates import Plate
-from ogive.schemas.requests import Options
-from ogive.schemas.results import Notice, Result
+from ogive import pipeline
+from ogive.conclusions.measures import Measures
+from ogive.experiment.wells import Wells
+from ogive.fitting.fitted import FittedCurves
+from ogive.fitting.rivals import Rival
+from ogive.operations.results import Results
+from ogive.pipeline import Plan, Span, split
+from ogive.schemas.plates import PlateSummary
+from ogive.schemas.results import Notice
 from ogive_worker import logs
-from ogive_worker.planning import Span, split
-from ogive_worker.store.jobs import Claim, JobStore, NoSuchJobError
+from ogive_worker.store.jobs import Claim, JobStore, NoSuchJobError, Output
+from ogive_worker.store.packing import pack_fits, pack_measures
 from ogive_worker.store.queue import Ticket
 from ogive_worker.store.records import JobRecord
 from ogive_worker.warming import warm
@@ -46,24 +49,40 @@ _GIVEN_UP = Notice(
 )
 
 
-@dataclass
+def _failed(wells: Wells, error: Notice) -> Results:
+    results = Results(wells)
+    results.notices.errors = dict.fromkeys(range(len(wells)), error)
+    return results
+
+
 class _Output:
-    """The results of a chunk so far, as the store keeps them."""
+    """The results of a chunk so far."""
 
-    operation: Operation
-    runs: list[bytes] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
+    def __init__(self, plan: Plan, has_plate: bool) -> None:
+        self.plan, self._has_plate = plan, has_plate
+        self._runs: list[bytes] = []
+        self._outcomes: list[str] = []
+        self._fits: list[FittedCurves] = []
+        self._rivals: list[Rival] = []
+        self._measures: list[Measures] = []
 
-    def add(self, results: list[Result]) -> None:
-        self.runs.append(to_json(results, inf_nan_mode="null")[1:-1])
-        self.counts.update(map(self.operation.outcome, results))
+    def add(self, results: Results) -> None:
+        operation, first = self.plan.operation, len(self._outcomes)
+        run = to_json(results.objects(operation.result), inf_nan_mode="null")[1:-1]
+        if self._has_plate:
+            self._measures.append(pipeline.measures_of(results, self.plan))
+        self._runs.append(run)
+        self._outcomes += results.outcomes(operation.tally)
+        self._fits += [replace(each.fit, wells=each.fit.wells + first) for each in results.fits]
+        self._rivals += [Rival(replace(f, wells=f.wells + first), r) for f, r in results.rivals]
 
-    def add_errors(self, batch: Batch, error: Notice) -> None:
-        results = [
-            self.operation.result(id=name, metadata=metadata, status="error", error=error)
-            for name, metadata in zip(batch.ids, batch.metadata, strict=True)
-        ]
-        self.add(self.operation.labelled(results, batch))
+    def packed(self) -> Output:
+        return Output(
+            b",".join(self._runs),
+            Counter(self._outcomes),
+            pack_fits(self._fits, self._rivals) if self._fits else b"",
+            pack_measures(Measures.join(self._measures)) if self._has_plate else b"",
+        )
 
 
 def run_chunk(store: JobStore, ticket: Ticket) -> None:
@@ -74,37 +93,36 @@ def run_chunk(store: JobStore, ticket: Ticket) -> None:
     given_up = claim.attempt > _UNEXPLAINED_DEATHS
     if given_up:
         logger.error("Giving up chunk %d.", ticket.chunk)
-    operation = OPERATIONS[claim.job.header.operation]
-    warm(operation)  # outside the time limit of a series
-    if claim.batch is None:
-        store.save_plate(ticket, None if given_up else _summarise(store, claim.job))
+    plan = claim.job.header.plan()
+    warm(plan.operation)  # outside the time limit of a series
+    if claim.wells is None:
+        store.save_plate(ticket, None if given_up else _conclude(store, claim.job, plan))
         return
-    start, output = time.monotonic(), _Output(operation)
+    start, output = time.monotonic(), _Output(plan, claim.job.header.has_plate)
     if given_up:
-        output.add_errors(claim.batch, _GIVEN_UP)
-    elif not _run_series(store, ticket, claim, claim.batch, output):
+        output.add(_failed(claim.wells, _GIVEN_UP))
+    elif not _run_series(store, ticket, claim, claim.wells, output):
         store.drop(ticket)
         return
-    results, seconds = b",".join(output.runs), time.monotonic() - start
-    if store.save(ticket, results, output.counts, seconds, given_up=given_up):
-        store.save_plate(ticket, _summarise(store, claim.job))
+    if store.save(ticket, output.packed(), time.monotonic() - start, given_up=given_up):
+        store.save_plate(ticket, _conclude(store, claim.job, plan))
 
 
 def _run_series(
-    store: JobStore, ticket: Ticket, claim: Claim, batch: Batch, output: _Output
+    store: JobStore, ticket: Ticket, claim: Claim, wells: Wells, output: _Output
 ) -> bool:
     """Returns False if the job has ended meanwhile.
 
     After a worker has died on a chunk, its series are run one by one, to find any that is to blame.
     """
-    options = output.operation.options.model_validate(claim.job.header.provenance.options)
-    costs, one_by_one = output.operation.cost(batch.lengths, options), claim.attempt > 1
+    operation, options, _ = output.plan
+    costs, one_by_one = operation.cost(wells.lengths, options), claim.attempt > 1
     singles = (Span(series, series + 1, cost) for series, cost in enumerate(costs.tolist()))
     for span in singles if one_by_one else split(costs, _SLICE_SECONDS):
-        some = batch.slice(span.start, span.stop)
+        some = wells.slice(span.start, span.stop)
         if 1 + claim.job.strikes.get((ticket.chunk, span.start), 0) >= ticket.max_attempts:
             logger.error("Giving up series %d of chunk %d.", span.start, ticket.chunk)
-            output.add_errors(some, _CRASHED)
+            output.add(_failed(some, _CRASHED))
             continue
         if one_by_one:
             is_wanted = store.start_series(ticket, span.start)
@@ -113,7 +131,7 @@ def _run_series(
         if not is_wanted:
             return False
         with _exit_after(ticket.patience_seconds + _SLOWEST * span.seconds):
-            _analyse(some, options, output, ticket)
+            _analyse(some, output, ticket)
     return True
 
 
@@ -127,29 +145,25 @@ def _exit_after(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _summarise(store: JobStore, job: JobRecord) -> Plate | None:
-    operation, options = OPERATIONS[job.header.operation], job.header.provenance.options
-    wells = (well for chunk in store.read_chunks(job) for well in measure(operation, *chunk))
+def _conclude(store: JobStore, job: JobRecord, plan: Plan) -> PlateSummary | None:
     try:
         with _exit_after(_PLATE_SECONDS):
-            return summarise(
-                wells, store.read_blanks(job), options["dose_metric"], options["level"]
-            )
+            return pipeline.conclude(list(store.read_measures(job)), store.read_blanks(job), plan)
     except NoSuchJobError:
         return None  # it was deleted meanwhile
 
 
-def _analyse(batch: Batch, options: Options, output: _Output, ticket: Ticket) -> None:
-    """Add a result for each series, halving a batch that fails until the cause is alone."""
+def _analyse(wells: Wells, output: _Output, ticket: Ticket) -> None:
+    """Add a result for each series, halving the wells that fail until the cause is alone."""
     try:
-        output.add(output.operation.run(batch, options))
+        output.add(pipeline.analyse(wells, output.plan))
     except Exception:
-        if len(batch) == 1:
+        if len(wells) == 1:
             logger.exception("A series of chunk %d failed.", ticket.chunk)
-            output.add_errors(batch, _INTERNAL_ERROR)
+            output.add(_failed(wells, _INTERNAL_ERROR))
             return
     else:
         return
-    middle = len(batch) // 2
-    for half in (batch.slice(0, middle), batch.slice(middle, len(batch))):
-        _analyse(half, options, output, ticket)
+    middle = len(wells) // 2
+    for half in (wells.slice(0, middle), wells.slice(middle, len(wells))):
+        _analyse(half, output, ticket)

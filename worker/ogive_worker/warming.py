@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 
-from ogive.jit import cache_folder
+from ogive.numerics.jit import cache_folder
 from ogive.operations import CATEGORIZE, OPERATIONS, Operation
 from ogive_worker.errors import StartupError
 

@@ -1,1 +1,1 @@
-"""`ogive categorize`, `fit`, `distribution` and `forecast`: one file, here or on a server."""
+"""`ogive categorize`, `fit`, `distribution` and `forecast`: an experiment, here or on a server."""

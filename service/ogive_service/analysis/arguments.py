@@ -28,6 +28,7 @@ FLAGS: dict[str, dict[str, tuple[type, str]]] = {
     },
 }
 COMMON_FLAGS: dict[str, tuple[type, str]] = {
+    "assay": (str, "the kind of experiment (default: auto)"),
     "effort": (str, "quick (default) or thorough"),
     "dose_metric": (str, "the metric for the EC50 of a plate (default: observed_auc)"),
 }
@@ -41,7 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser, operation: str) -> None:
     parser.epilog = EXIT_STATUSES
     parser.set_defaults(operation=operation)
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="an instrument's export, or a request as .json")
+    add(
+        "files",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="an instrument's exports, one for each plate; or a request as .json",
+    )
     add("-o", "--output", type=_file(".csv", ".xlsx", ".json"), help="a .csv, .xlsx or .json file")
     add("--plot", type=_file(".png", ".svg"), help="a .png or .svg file of the plate")
     add("--series", metavar="ID", help="plot this series in place of the plate")

@@ -1,4 +1,4 @@
-"""Reads the file, runs the job, and writes what was asked for."""
+"""Reads the files, runs the job, and writes what was asked for."""
 
 import argparse
 import atexit
@@ -6,15 +6,16 @@ import gc
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from ogive.reports import TooLargeError
+from ogive.readers import File, Upload
+from ogive.reports import TooLargeError, plots, tables
 from ogive.schemas.files import FileOptions
-from ogive.uploads import Upload
 from ogive_service.analysis.arguments import options_of
 from ogive_service.analysis.job import FAILED, REFUSED, SOME_ERRORS, CommandError, Job, Work
+from ogive_service.analysis.local import run_here
 from ogive_service.analysis.summary import print_summary, printable
 from ogive_worker.collector import relax_collector
 
@@ -24,26 +25,26 @@ def analyse(arguments: argparse.Namespace) -> int:
     atexit.register(gc.freeze)  # or leaving would search all of numba for garbage
     errors = Console(stderr=True, soft_wrap=True)
     try:
-        job = _run(_work(arguments), arguments.url, errors)
+        done = _run(_work(arguments), arguments.url, errors)
         # Before the summary, which a closed pipe may cut short.
-        _write(job, arguments)
+        _write(done, arguments)
     except (CommandError, TooLargeError) as error:
         errors.print(printable(f"ogive: {error}"))
         return error.status if isinstance(error, CommandError) else REFUSED
     except OSError as error:
         errors.print(printable(f"ogive: Cannot write {error.filename}: {error.strerror}."))
         return FAILED
-    print_summary(job, Console())
-    if job.fields["status"] != "finished":
-        errors.print(f"ogive: The job ended as {job.fields['status']}.")
+    print_summary(done.job, done.documents, Console())
+    if done.job["status"] != "finished":
+        errors.print(f"ogive: The job ended as {done.job['status']}.")
         return FAILED
-    return SOME_ERRORS if "error" in job.fields["summary"] else 0
+    return SOME_ERRORS if "error" in done.job["summary"] else 0
 
 
 def _work(arguments: argparse.Namespace) -> Work:
-    data = _read(arguments.file)
+    files = [File(path.name, _read(path)) for path in arguments.files]
     layout = arguments.layout and _read(arguments.layout)
-    inputs = [path for path in (arguments.file, arguments.layout) if path]
+    inputs = [path for path in (*arguments.files, arguments.layout) if path]
     for path in (arguments.output, arguments.plot):
         if path and path.exists() and any(map(path.samefile, inputs)):
             raise CommandError(REFUSED, f"{path} is an input; write to another file.")
@@ -51,16 +52,17 @@ def _work(arguments: argparse.Namespace) -> Work:
         raise CommandError(REFUSED, "--series says what --plot draws; give --plot too.")
     options = options_of(arguments)
     reading = FileOptions(**{name: vars(arguments)[name] for name in FileOptions.model_fields})
-    if arguments.file.suffix.lower() != ".json":
-        upload = Upload(arguments.file.name, data, layout, reading)
-        return Work(arguments.operation, upload, {"options": options})
-    if layout is not None or reading != FileOptions():
-        raise CommandError(REFUSED, "A .json request takes no --layout, channel or columns.")
+    if all(path.suffix.lower() != ".json" for path in arguments.files):
+        return Work(arguments.operation, Upload(files, layout, reading), {"options": options})
+    if files[1:] or layout is not None or reading != FileOptions():
+        message = "A .json request takes no other file, --layout, channel or columns."
+        raise CommandError(REFUSED, message)
+    ((name, data),) = files
     try:
         request: dict[str, Any] = from_json(data.decode("utf-8-sig"))
         request["options"] = request.get("options", {}) | options
     except (ValueError, AttributeError, TypeError) as error:
-        raise CommandError(REFUSED, f"{arguments.file} is not a JSON request: {error}.") from None
+        raise CommandError(REFUSED, f"{name} is not a JSON request: {error}.") from None
     return Work(arguments.operation, None, request)
 
 
@@ -86,24 +88,14 @@ def _run(work: Work, url: str | None, console: Console) -> Job:
             from ogive_service.analysis.remote import RemoteJob
 
             return RemoteJob(work, progress, url)
-        from ogive_service.analysis.local import LocalJob
-
-        return LocalJob(work, progress)
+        return run_here(work, progress)
 
 
-def _write(job: Job, arguments: argparse.Namespace) -> None:
+def _write(done: Job, arguments: argparse.Namespace) -> None:
     if output := arguments.output:
-        output.write_bytes(_table(job, output.suffix.lower()))
+        output.write_bytes(tables.to_file(done.job, done.documents, output.suffix))
     if plot := arguments.plot:
         series = arguments.series
-        if series is not None and all(result["id"] != series for result in job.results):
+        if series is not None and all(result["id"] != series for result in done.documents):
             raise CommandError(REFUSED, f"--series: There is no series {series!r}.")
-        plot.write_bytes(job.picture("svg" if plot.suffix.lower() == ".svg" else "png", series))
-
-
-def _table(job: Job, suffix: str) -> bytes:
-    if suffix == ".json":
-        return to_json(job.fields | {"results": job.results, "next": None})
-    from ogive.reports import tables
-
-    return (tables.to_csv if suffix == ".csv" else tables.to_xlsx)(job.fields, job.results)
+        plot.write_bytes(done.picture(plots.format_of(plot.suffix), series))

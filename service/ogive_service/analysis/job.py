@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-from ogive.reports import Format
-from ogive.uploads import Upload
+from ogive.readers import Upload
+from ogive.reports import Document, Format
 
 FAILED, REFUSED, SOME_ERRORS = 1, 2, 3
 
@@ -20,7 +20,11 @@ class CommandError(Exception):
 
 def refusal(field: str, message: str, choices: list[str]) -> CommandError:
     """In the command line's words, where the field has a flag."""
-    flag = f"--{field.replace('_', '-')}" if field.isidentifier() and field != "file" else field
+    flag = (
+        f"--{field.replace('_', '-')}"
+        if field.isidentifier() and field not in ("file", "series")
+        else field
+    )
     listed = "".join(f"\n  {flag} {choice!r}" for choice in choices)
     return CommandError(REFUSED, f"{flag}: {message}.{listed}")
 
@@ -32,7 +36,10 @@ class Work(NamedTuple):
 
 
 class Job(Protocol):
-    fields: dict[str, Any]
-    results: list[dict[str, Any]]
+    @property
+    def job(self) -> Document: ...
+
+    @property
+    def documents(self) -> list[Document]: ...
 
     def picture(self, format: Format, series: str | None) -> bytes: ...

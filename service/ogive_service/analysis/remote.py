@@ -28,13 +28,13 @@ class RemoteJob:
         except KeyboardInterrupt:
             self._send("POST", f"{self._path}/cancel")
             raise
-        self.results: list[dict[str, Any]] = page.pop("results")
-        self.fields: dict[str, Any] = page
+        self.documents: list[dict[str, Any]] = page.pop("results")
+        self.job: dict[str, Any] = page
         number, following = 1, page.pop("next")
         while following:  # by number, since a proxy may have hidden the address that we know
             number += 1
             page = self._send("GET", f"{self._path}/results", params={"page": number}).json()
-            self.results += page["results"]
+            self.documents += page["results"]
             following = page["next"]
 
     def picture(self, format: Format, series: str | None) -> bytes:
@@ -46,9 +46,9 @@ class RemoteJob:
         if (upload := work.upload) is None:
             headers = _POLL | {"Content-Type": "application/json"}
             return self._send("POST", path, content=json.dumps(work.fields), headers=headers)
-        files = {"file": (upload.filename, upload.data)}
+        files = [("file", (name, data)) for name, data in upload.files]
         if upload.layout is not None:
-            files["layout"] = ("layout", upload.layout)
+            files.append(("layout", ("layout", upload.layout)))
         given = work.fields | upload.reading.model_dump(exclude_none=True)
         data = {name: v if isinstance(v, str) else json.dumps(v) for name, v in given.items()}
         return self._send("POST", f"{path}/file", files=files, data=data, headers=_POLL)

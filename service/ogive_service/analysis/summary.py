@@ -6,13 +6,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ogive.operations import OPERATIONS
-from ogive.plates.groups import metrics_of
-from ogive_service.analysis.job import Job
+from ogive.assays import ASSAYS
+from ogive.assays.general import GENERAL
+from ogive.reports import Document, lookup, metrics_of, outcome
 
 _MOST_ROWS = 24
-# The first few of these that any result has are shown.
-_METRICS = ("ec50", "x_at_threshold", "lag", "max_slope", "maximum", "slope")
 _MOST_METRICS = 3
 
 
@@ -21,33 +19,43 @@ def printable(text: object) -> Text:
     return Text("".join(c if c.isprintable() or c == "\n" else "?" for c in str(text)))
 
 
-def print_summary(job: Job, console: Console) -> None:
-    fields, results = job.fields, job.results
-    operation = OPERATIONS[fields["operation"]]
-    counts = ", ".join(f"{n:,} {name}" for name, n in Counter(fields["summary"]).most_common())
+def print_summary(job: Document, results: list[Document], console: Console) -> None:
+    tally: Counter[str] = Counter(job["summary"])
+    counts = ", ".join(f"{n:,} {name}" for name, n in tally.most_common())
     console.print(printable(f"{len(results):,} series: {counts}"))
 
     shown = results[:_MOST_ROWS]
     metrics = [metrics_of(result) for result in shown]
-    names = [name for name in _METRICS if any(name in each for each in metrics)][:_MOST_METRICS]
+    headline = ASSAYS.get(lookup(job, "assay.name"), GENERAL).headline
+    names = [name for name in headline if any(name in each for each in metrics)][:_MOST_METRICS]
     table = Table("id", "result", *names, box=None)
     for result, found in zip(shown, metrics, strict=True):
-        outcome = result["error"]["code"] if result["error"] else operation.outcome(result)
-        table.add_row(printable(result["id"]), outcome, *(_text(found.get(n)) for n in names))
+        verdict = result["error"]["code"] if result["error"] else outcome(job, result)
+        table.add_row(printable(result["id"]), verdict, *(_text(found.get(n)) for n in names))
     console.print(table)
     if len(results) > len(shown):
         console.print(
             f" and {len(results) - len(shown):,} more; -o writes them all", highlight=False
         )
 
-    responses = (fields["plate"] or {}).get("dose_responses", [])
+    if columns := job.get("map_columns"):
+        listed = ", ".join(f"{column['name']} ({column['taken_as']})" for column in columns)
+        console.print(printable(f"Map columns: {listed}"))
+    if groups := lookup(job, "plate.groups"):
+        sizes = sorted({group["n"] for group in groups})
+        wells = f"{sizes[0]} to {sizes[-1]}" if sizes[1:] else sizes[0]
+        console.print(printable(f"Replicate groups: {len(groups):,}; wells in each: {wells}"))
+    responses = lookup(job, "plate.dose_responses") or []
     for response in [each for each in responses if each["fit"]][:_MOST_ROWS]:
-        ec50, sample = _text(metrics_of(response)["ec50"]), response["sample"] or "the plate"
-        doubts = "".join(f"; {warning['code']}" for warning in response["warnings"])
-        console.print(printable(f"EC50 of {sample} by {response['metric']}: {ec50}{doubts}"))
+        ec50, sample = (
+            _text(metrics_of(response)["ec50"]),
+            response.get("name") or response["sample"] or "the plate",
+        )
+        suffix = "".join(f"; {warning['code']}" for warning in response["warnings"])
+        console.print(printable(f"EC50 of {sample} by {response['metric']}: {ec50}{suffix}"))
     if unfitted := sum(each["fit"] is None for each in responses):
         console.print(f"Samples with too few doses for an EC50, or no change: {unfitted}")
-    for warning in fields["warnings"]:
+    for warning in job["warnings"]:
         console.print(printable(f"Warning: {warning['message']}"))
     if codes := Counter(warning["code"] for result in results for warning in result["warnings"]):
         listed = ", ".join(f"{count:,} {code}" for code, count in codes.most_common())

@@ -25,6 +25,7 @@ from ogive_service.api.routes import (
     page,
     reports,
     webhooks,
+    wells,
 )
 from ogive_service.api.service import Service
 
@@ -53,7 +54,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     handle_errors(app)
     app.add_middleware(Entrance, access=Access(service.settings))
-    for feature in (operations, models, jobs, reports, webhooks, health, metrics, page):
+    for feature in (operations, models, jobs, wells, reports, webhooks, health, metrics, page):
         app.include_router(feature.router)
     _describe_bodies(app)
     return app

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 
-from ogive import limits
+from ogive.schemas import limits
 from ogive_service.api.problems import invalid, malformed
 
 ModelT = TypeVar("ModelT", bound=BaseModel)

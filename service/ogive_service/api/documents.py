@@ -11,9 +11,11 @@ from fastapi import Request, Response
 from pydantic import create_model
 from pydantic_core import from_json, to_json
 
-from ogive.schemas.plates import Plate
-from ogive.schemas.results import Notice, Output
-from ogive_worker.store.records import JobRecord, Provenance, Snapshot, Status, WebhookStatus
+from ogive.schemas.jobs import Description
+from ogive.schemas.plates import PlateSummary
+from ogive.schemas.results import Output
+from ogive_service.api.problems import malformed
+from ogive_worker.store.records import JobRecord, Snapshot, Status, WebhookStatus
 
 
 class Progress(Output):
@@ -30,46 +32,40 @@ class Delivery(Output):
     attempts: int
 
 
-class JobState(Output):
-    """A job without its results."""
-
+class _Standing(Output):
     id: str
-    operation: str
     status: Status
     progress: Progress
     created_at: datetime
     finished_at: datetime | None
     expires_at: datetime
     """When the job and its results will be removed. Set anew when the job ends."""
-    metadata: dict[str, Any]
     summary: dict[str, int]
     """How many series so far have each outcome, `error` among them. Zero counts are left out."""
-    warnings: list[Notice]
-    """About the file, the plate map or the blanks."""
-    provenance: Provenance
     webhook: Delivery | None
+
+
+class JobState(Description, _Standing):
+    """A job without its results."""
 
     @classmethod
     def of(cls, job: JobRecord) -> Self:
         return cls(
             id=job.id,
-            operation=job.header.operation,
+            **{name: getattr(job.header, name) for name in Description.model_fields},
             status=job.status,
             progress=Progress(done=job.done, total=job.total),
             created_at=job.created_at,
             finished_at=job.finished_at,
             expires_at=job.expires_at,
-            metadata=job.header.metadata,
             summary=job.counts,
-            warnings=job.header.warnings,
-            provenance=job.header.provenance,
             webhook=job.webhook_status
             and Delivery(status=job.webhook_status, attempts=job.webhook_attempts),
         )
 
 
 class JobAndPlate(JobState):
-    plate: Plate | None
+    plate: PlateSummary | None
     """Blanks, groups and dose responses, once a job whose series have a plate map has ended."""
 
 
@@ -91,6 +87,11 @@ def with_results(name: str, base: type[Output], result: Any) -> type[Output]:
         results=list[result],
         next=str | None,
     )
+
+
+def check_page(job: JobRecord, page: int) -> None:
+    if page > job.pages:
+        raise malformed(404, "page", f"Must be at most {job.pages}, the last page of this job")
 
 
 def job_url(request: Request, job: JobRecord) -> str:

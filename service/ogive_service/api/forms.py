@@ -1,4 +1,4 @@
-"""Reads and checks a multipart form with an instrument's file."""
+"""Reads and checks a multipart form with instruments' files."""
 
 from typing import Any, NamedTuple
 
@@ -7,16 +7,17 @@ from pydantic_core import from_json
 from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 
-from ogive import limits
+from ogive.readers import File, Upload
+from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
-from ogive.uploads import Upload
 from ogive_service.api.bodies import check_structure, limited_stream, media_type, refusing_faults
 from ogive_service.api.problems import malformed
 
 _FILE = {"type": "string", "format": "binary"}
 _TEXT = {"type": "string"}
 _FIELDS = {
-    "file": _FILE | {"description": "CSV, TSV, text or xlsx, as the instrument saved it"},
+    "file": _FILE
+    | {"description": "CSV, TSV, text or xlsx, as the instrument saved it. Repeat for more plates"},
     "layout": _FILE | {"description": "A plate map, as a grid or a list"},
     "options": _TEXT | {"description": "The operation's options, as JSON"},
     "metadata": _TEXT | {"description": "A JSON object, echoed in the job"},
@@ -39,7 +40,9 @@ async def read_form(request: Request, limit: int) -> Form:
     if media_type(request) != "multipart/form-data":
         raise malformed(415, "Content-Type", "Send a multipart form, as curl -F file=@NAME does")
     stream = limited_stream(request, limit)
-    parser = MultiPartParser(request.headers, stream, max_files=_MOST_PARTS, max_fields=_MOST_PARTS)
+    parser = MultiPartParser(
+        request.headers, stream, max_files=limits.MAX_FILES + _MOST_PARTS, max_fields=_MOST_PARTS
+    )
     try:
         form = await parser.parse()
     except (MultiPartException, ValueError, LookupError) as error:
@@ -55,11 +58,15 @@ async def _interpret(form: FormData) -> Form:
         raise malformed(
             422, ascii(unknown[0][:40])[1:-1], f"Unknown field; use {', '.join(_FIELDS)}"
         )
-    file = form.get("file")
-    if file is None or isinstance(file, str):
+    attached = [part for part in form.getlist("file") if not isinstance(part, str)]
+    if not attached or any(part for part in form.getlist("file") if isinstance(part, str)):
         raise malformed(422, "file", "Attach the instrument's file, as curl -F file=@NAME does")
+    files = [
+        File(part.filename and part.filename[: limits.MAX_ID_LENGTH], await part.read())
+        for part in attached
+    ]
     parts: dict[str, bytes] = {}
-    for name, part in form.multi_items():
+    for name, part in (item for item in form.multi_items() if item[0] != "file"):
         content = part.encode() if isinstance(part, str) else await part.read()
         if name in parts and name != "id_columns":
             raise malformed(422, name, "Send it once")
@@ -68,7 +75,7 @@ async def _interpret(form: FormData) -> Form:
 
     texts: dict[str, Any] = {}
     for name, content in parts.items():
-        if name not in ("file", "layout"):
+        if name != "layout":
             check_structure(name, content)  # sent as a file, a field can fill the whole body
             texts[name] = content.decode(errors="replace")
     if columns := texts.get("id_columns"):
@@ -81,8 +88,7 @@ async def _interpret(form: FormData) -> Form:
         fields["webhook_url"] = texts.pop("webhook_url")
     with refusing_faults():
         reading = FileOptions.model_validate(texts)
-    filename = file.filename and file.filename[: limits.MAX_ID_LENGTH]
-    return Form(Upload(filename, parts.get("file", b""), parts.get("layout"), reading), fields)
+    return Form(Upload(files, parts.get("layout"), reading), fields)
 
 
 def _json(name: str, text: str) -> Any:

@@ -10,8 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from redis import RedisError
 from starlette.exceptions import HTTPException
 
-from ogive.readers import FileError
 from ogive.reports import TooLargeError
+from ogive.schemas.errors import InputError
 from ogive.schemas.results import Output
 from ogive_service.faults import Fault, fault_of
 from ogive_worker.store.intake import KeyReusedError, TooMuchQueuedError
@@ -81,7 +81,7 @@ def _explain(error: Exception) -> ProblemError:
         case HTTPException():
             detail = "There is no such route, or it takes another method. /docs lists the routes."
             return ProblemError(error.status_code, detail, headers=error.headers)
-        case FileError():
+        case InputError():
             fault = Fault(field=error.field, message=error.message, choices=error.choices)
             return ProblemError(422, f"{error.field}: {error.message}.", [fault])
         case TooLargeError():
@@ -120,7 +120,7 @@ def handle_errors(app: FastAPI) -> None:
         ProblemError,
         RequestValidationError,
         HTTPException,
-        FileError,
+        InputError,
         TooLargeError,
         NoSuchJobError,
         KeyReusedError,

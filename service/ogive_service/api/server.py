@@ -4,6 +4,7 @@ import socket
 
 import uvicorn
 
+from ogive.numerics.jit import Kernel
 from ogive_service.api.app import create_app
 from ogive_service.api.service import Service
 from ogive_worker.collector import relax_collector
@@ -14,6 +15,7 @@ _GRACE_SECONDS = 4
 
 def run_api(settings: Settings, url: str, listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM."""
+    Kernel.interpreted = True  # drawing a stored fit is not worth numba's memory
     service = Service(settings, url)
 
     class Server(uvicorn.Server):

@@ -4,17 +4,14 @@ import asyncio
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 from uuid import uuid4
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic_core import from_json
 from redis import RedisError
 
-from ogive.batch import Batch
-from ogive.operations import OPERATIONS, Operation
-from ogive.uploads import Submission
+from ogive.operations import Operation
+from ogive.submission import Submission
 from ogive_service.api.access import owner_of
 from ogive_service.api.bodies import parse_body, read_body, refusing_faults
 from ogive_service.api.endings import Ending, Endings
@@ -24,13 +21,13 @@ from ogive_worker import logs
 from ogive_worker.settings import Settings
 from ogive_worker.store.connection import connect
 from ogive_worker.store.intake import Intake, NewJob
-from ogive_worker.store.jobs import JobStore, NoSuchJobError
+from ogive_worker.store.jobs import JobStore, NoSuchJobError, StoredWell
 from ogive_worker.store.queue import ChunkQueue
 from ogive_worker.store.records import JobRecord, Snapshot
-from ogive_worker.submission import prepare_job, prepare_repeat
+from ogive_worker.submission import prepare_job, prepare_refit
 from ogive_worker.webhooks import Webhooks, objection
 
-_REPEAT_WAIT_SECONDS = 60
+_REFIT_WAIT_SECONDS = 60
 LONGEST_IDEMPOTENCY_KEY = 255
 
 
@@ -51,8 +48,10 @@ class Service:
 
         def prepare(job_id: str) -> NewJob:
             digest = hashlib.sha256(held[0]).hexdigest()
-            submission = Submission(parse_body(held.pop(), operation.request), digest)
-            return self._prepare(job_id, operation, submission)
+            submission = Submission.of_request(
+                operation, parse_body(held.pop(), operation.request), digest
+            )
+            return self._prepare(job_id, submission)
 
         return await self._run(prepare, seconds, owner_of(request), _idempotency_key(request))
 
@@ -62,24 +61,26 @@ class Service:
         def prepare(job_id: str) -> NewJob:
             upload, fields = held.pop()
             with refusing_faults():
-                submission = upload.submission(operation, fields)
-            return self._prepare(job_id, operation, submission)
+                submission = Submission.of_upload(operation, upload, fields)
+            return self._prepare(job_id, submission)
 
         return await self._run(prepare, seconds, owner_of(request), _idempotency_key(request))
 
-    async def repeat(self, job: JobRecord, one: Batch, options: dict[str, Any]) -> dict[str, Any]:
-        """The result of one of a job's series under other options. Only workers fit."""
-        checked = OPERATIONS[job.header.operation].options.model_validate(options)
+    async def fitted(self, job: JobRecord, series: str) -> StoredWell:
+        """One well with its fit. Format 1 kept none, so there a worker makes it again."""
+        found = await run_in_threadpool(self.find, job, series)
+        if found.fit or not found.result.get("fit") or found.result.get("distribution"):
+            return found
 
         def prepare(job_id: str) -> NewJob:
-            return prepare_repeat(job_id, job.header, one, checked, self.settings)
+            return prepare_refit(job_id, job.header, found.well, self.settings)
 
-        again = await self._run(prepare, _REPEAT_WAIT_SECONDS, job.owner)
-        await run_in_threadpool(self.store.delete, again.job.id)
-        if again.job.status != "finished":
+        again = (await self._run(prepare, _REFIT_WAIT_SECONDS, job.owner)).job
+        refit = await run_in_threadpool(self.store.find, again, series)
+        await run_in_threadpool(self.store.delete, again.id)
+        if refit is None:
             raise unavailable("No worker was free to work out the curve. Try again in a moment.")
-        result: dict[str, Any] = from_json(again.results[0])
-        return result
+        return found._replace(fit=refit.fit)
 
     def ended(self, job_id: str) -> JobRecord:
         job = self.store.read(job_id)
@@ -89,19 +90,16 @@ class Service:
             )
         return job
 
-    def find(self, job: JobRecord, series: str) -> tuple[Batch, dict[str, Any]]:
-        """One series as it was analysed, and its result."""
-        for batch, results in self.store.read_chunks(job):
-            if results and series in batch.ids:
-                place = batch.ids.index(series)
-                return batch.slice(place, place + 1), results[place]
+    def find(self, job: JobRecord, series: str) -> StoredWell:
+        if found := self.store.find(job, series):
+            return found
         raise malformed(404, "series", "The job has no result with this id")
 
-    def _prepare(self, job_id: str, operation: Operation, submission: Submission) -> NewJob:
-        url = submission.request.webhook_url
+    def _prepare(self, job_id: str, submission: Submission) -> NewJob:
+        url = submission.order.webhook_url
         if url is not None and (reason := objection(url, self.settings)):
             raise malformed(422, "webhook_url", reason)
-        return prepare_job(job_id, operation, submission, self.settings)
+        return prepare_job(job_id, submission, self.settings)
 
     async def _run(
         self, prepare: Callable[[str], NewJob], seconds: float, owner: str, key: str = ""

@@ -1,1 +1,1 @@
-"""The fit operation: chooses, fits and reports a model for each series."""
+"""From a regression to what lasts of it: fitted curves, their metrics and their intervals."""

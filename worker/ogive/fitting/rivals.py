@@ -1,45 +1,46 @@
 """Widen the intervals of a chosen model toward those of others that may well be the true one."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from ogive.batch import Flags, Floats
-from ogive.measuring.estimates import HIGH, LOW, Estimates
+from ogive.fitting.fitted import HIGH, LOW, STDERR, FittedCurves
+from ogive.numerics.arrays import Floats, Integers
 
 
 class Rival(NamedTuple):
-    curves: Flags  # among all; `estimates` holds just these
-    estimates: Estimates
-    reach: Floats  # for each of all the curves: the share of the way to its ends to go
+    fit: FittedCurves
+    reach: Floats  # for each curve: the share of the way to the ends of its intervals to go
 
 
-def widen(estimates: Estimates, curves: Flags, rivals: list[Rival]) -> None:
-    """Of the metrics and the band of these `curves`. An interval that is null stays so."""
-    names, size = estimates.metric_names, len(estimates.fit.model.parameters)
-    before = _table(estimates, names)
-    after = before.copy()
-    for rival in rivals:
-        both = curves & rival.curves
-        if both.any():
-            ours, other = both[curves], _table(rival.estimates, names)[both[rival.curves]]
-            ends = before[ours] + rival.reach[both, None, None] * (other - before[ours])
-            after[ours] = spanning(after[ours], ends)
-    estimates.table[:, size:] = after[..., : len(names)].mT
-    if estimates.options.at:
-        estimates.curve[:] = after[..., len(names) :]
+def widened(
+    table: Floats,
+    fit: FittedCurves,
+    rivals: Iterable[Rival],
+    measure: Callable[[int, Integers, Integers], Floats],
+) -> Floats:
+    """Estimates of `fit` as [curve, quantity, field]. An interval that is null stays so.
 
-
-def spanning(own: Floats, other: Floats) -> Floats:
-    """Estimates as [curve, field, quantity], whose intervals also take in the other's."""
-    wider = own.copy()
-    np.copyto(wider[:, LOW], other[:, LOW], where=other[:, LOW] < own[:, LOW])
-    np.copyto(wider[:, HIGH], other[:, HIGH], where=other[:, HIGH] > own[:, HIGH])
+    `measure` gives a rival's from its number, and from our rows and its own of the shared wells.
+    """
+    wider = table.copy()
+    for number, (rival, reach) in enumerate(rivals):
+        ours = fit.wells.searchsorted(rival.wells).clip(max=fit.wells.size - 1)
+        if (theirs := np.flatnonzero(fit.wells[ours] == rival.wells)).size:
+            ours = ours[theirs]
+            own, so_far = table[ours], wider[ours]
+            ends = own + reach[theirs, None, None] * (measure(number, ours, theirs) - own)
+            for end, is_beyond in ((LOW, np.less), (HIGH, np.greater)):
+                is_wider = is_beyond(ends[..., end], so_far[..., end])
+                wider[ours, :, end] = np.where(is_wider, ends[..., end], so_far[..., end])
     return wider
 
 
-def _table(estimates: Estimates, names: list[str]) -> Floats:
-    """As [curve, field, quantity]: these metrics, NaN if it lacks one, and then the band."""
-    absent = np.full_like(estimates.table[:, 0], np.nan)
-    metrics = [estimates.metric(n) if n in estimates.metric_names else absent for n in names]
-    return np.dstack([*metrics, estimates.curve] if estimates.options.at else metrics)
+def predicted(fit: FittedCurves, rivals: list[Rival], at: Floats) -> Floats:
+    """As [curve, place, field]: the curve, its slope, and a band that takes in the rivals'."""
+    table = widened(
+        fit.band(at), fit, rivals, lambda number, _, rows: rivals[number].fit.select(rows).band(at)
+    )
+    table[..., STDERR] = fit.slope(at)
+    return table

@@ -9,13 +9,13 @@ For natural logarithms, amplitude equals growth. Leaving it free suits any base,
 that is the logistic, the limit at a growth of 0.
 """
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models import sigmoid
-from ogive.models.elementary import softplus
 from ogive.models.model import Model
-from ogive.units import Unit
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.elementary import softplus
+from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Dimension
 
 START_RATES, START_GROWTHS = (20.0, 25.0, 100.0), (4.0, 12.0, 6.0)
 
@@ -45,7 +45,7 @@ def measure(parameters: Floats) -> dict[str, Floats]:
 
 BARANYI = Model(
     "baranyi",
-    sigmoid.PARAMETERS | {"growth": Unit.SHAPE},
+    sigmoid.PARAMETERS | {"growth": Dimension.SHAPE},
     evaluate,
     guess,
     measure,

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models import logistic, richards, sigmoid
 from ogive.models.model import DOSE_RESPONSE, Model
-from ogive.units import Unit
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Dimension
 
 # A Hill slope of 1 is a rate of 7 over three decades of dose.
 START_RATES = (7.0, 40.0)
@@ -48,7 +48,7 @@ def _measure_five(parameters: Floats) -> dict[str, Floats]:
 
 FOUR_PARAMETER = Model(
     "4pl",
-    sigmoid.HEIGHTS | {"hill": Unit.RATE, "ec50": Unit.POSITION},
+    sigmoid.HEIGHTS | {"hill": Dimension.RATE, "ec50": Dimension.POSITION},
     logistic.evaluate,
     _guess_four,
     _measure_four,
@@ -62,7 +62,8 @@ FOUR_PARAMETER = Model(
 )
 FIVE_PARAMETER = Model(
     "5pl",
-    sigmoid.HEIGHTS | {"hill": Unit.SIGNED_RATE, "center": Unit.POSITION, "shape": Unit.SHAPE},
+    sigmoid.HEIGHTS
+    | {"hill": Dimension.SIGNED_RATE, "center": Dimension.POSITION, "shape": Dimension.SHAPE},
     _evaluate_five,
     _guess_five,
     _measure_five,

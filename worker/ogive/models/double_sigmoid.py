@@ -11,14 +11,14 @@ import math
 
 import numpy as np
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models import logistic, sigmoid
-from ogive.models.elementary import expit
 from ogive.models.model import TIME_COURSE, Model, stack_starts
 from ogive.models.steps import best_boxes, best_steps
-from ogive.units import Unit
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.elementary import expit
+from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Dimension
 
 Shape = tuple[float, float, float]  # of the pulse: rate, decline_rate and distance
 
@@ -44,7 +44,7 @@ def _peak(shape: Shape) -> float:
     """
     rate, decline_rate, distance = shape
     steep, gentle = max(rate, decline_rate), min(rate, decline_rate)
-    floor, top = math.log(steep / gentle - 1), math.log(steep / gentle) + gentle * distance
+    floor, top = np.log(steep / gentle - 1), math.log(steep / gentle) + gentle * distance
     t = max(floor / steep, top / (steep + gentle))
     for _ in range(MAX_STEPS):
         line = top - gentle * t
@@ -168,7 +168,7 @@ def _landmarks(parameters: Floats) -> Floats:
     for curve in range(len(parameters)):
         _, _, rate, center, decline_rate, distance, _ = parameters[curve]
         shape = rate, decline_rate, distance
-        if shape != known:  # a nudge to a height changes none
+        if shape != known:  # a perturbation to a height changes none
             known, peak = shape, _peak(shape)
             log_half = _log_pulse(peak, shape)[0] - math.log(2)
             before, after = min(0.0, peak - 1 / rate), max(distance, peak + 1 / decline_rate)
@@ -205,7 +205,11 @@ _DECLINE = ("decline_start", "decline_midpoint", "decline_slope", "decline_end")
 DOUBLE_SIGMOID = Model(
     "double_sigmoid",
     sigmoid.PARAMETERS
-    | {"decline_rate": Unit.RATE, "distance": Unit.DISTANCE, "final_ratio": Unit.RATIO},
+    | {
+        "decline_rate": Dimension.RATE,
+        "distance": Dimension.DISTANCE,
+        "final_ratio": Dimension.RATIO,
+    },
     evaluate,
     guess,
     measure,

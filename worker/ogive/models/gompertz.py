@@ -2,12 +2,12 @@
 
 import math
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models import sigmoid
-from ogive.models.elementary import SATURATION, exp
 from ogive.models.model import Model
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.elementary import SATURATION, exp
+from ogive.numerics.jit import kernel
 
 START_RATES = (10.0, 70.0)
 

@@ -1,11 +1,11 @@
 """The logistic: y = baseline + amplitude · expit(rate · (x - center))."""
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models import sigmoid
-from ogive.models.elementary import expit
 from ogive.models.model import Model
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.elementary import expit
+from ogive.numerics.jit import kernel
 
 START_RATES = (15.0, 100.0)  # rises over a quarter and a twenty-fifth of the run
 

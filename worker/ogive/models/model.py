@@ -1,17 +1,56 @@
-"""What the rest of the library needs to know about a model."""
+"""The one protocol of standard curves, sums of S-curves and formulas.
 
+A `Family` is what a user names. It fits itself to curves, and each fit has one of its members, a
+`Model`, which is a function of so many parameters. A standard curve is a family of one.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.solver.interface import Bounds, Evaluate
-from ogive.units import POSITIVE_UNITS, Unit
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.scaling import POSITIVE_DIMENSIONS, Dimension, Scale
+from ogive.numerics.solver.interface import Bounds, Evaluate
+from ogive.schemas.models import ModelOptions
+
+if TYPE_CHECKING:  # fitting needs numba and SciPy; describing or drawing a model does not
+    from ogive.models.regression import Candidate
 
 Ranges = Mapping[str, tuple[float, float]]
+
+METRIC_DIMENSIONS = {
+    "baseline": Dimension.LEVEL,
+    "maximum": Dimension.LEVEL,
+    "x_at_maximum": Dimension.POSITION,
+    "midpoint": Dimension.POSITION,
+    "midpoint_level": Dimension.LEVEL,
+    "slope": Dimension.SLOPE,
+    "rise_time": Dimension.DURATION,
+    "lag": Dimension.POSITION,
+    "reach_maximum": Dimension.POSITION,
+    "decline_start": Dimension.POSITION,
+    "decline_midpoint": Dimension.POSITION,
+    "decline_midpoint_level": Dimension.LEVEL,
+    "decline_slope": Dimension.SLOPE,
+    "decline_time": Dimension.DURATION,
+    "decline_end": Dimension.POSITION,
+    "final_level": Dimension.LEVEL,
+    "max_slope": Dimension.SLOPE,
+    "x_at_max_slope": Dimension.POSITION,
+    "auc": Dimension.AREA,
+    "growth_rate": Dimension.RATE,
+    "doubling_time": Dimension.DURATION,
+    "nonlinearity": Dimension.PERCENT,
+    "ec50": Dimension.POSITION,
+    "cq": Dimension.POSITION,
+    "x_at_threshold": Dimension.POSITION,
+}
 
 # The metrics that each kind of model reports.
 _LEVELS = ("baseline", "maximum", "final_level")
@@ -21,16 +60,16 @@ DOSE_RESPONSE = (*_LEVELS, "ec50", "cq")
 ANY_SHAPE = (*TIME_COURSE, "x_at_maximum", "nonlinearity")
 
 
-def no_metrics(parameters: Floats) -> dict[str, Floats]:
+def no_formulas(parameters: Floats) -> dict[str, Floats]:
     return {}
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    """What the catalogue says of a model."""
+class Family(ABC):
+    """What the catalogue says of a model, and how it is fitted."""
 
     name: str
-    parameters: dict[str, Unit]  # in the order of the compiled function; empty if they vary
+    parameters: dict[str, Dimension]  # in the order of `evaluate`; empty if the members differ
     _: KW_ONLY
     description: str = ""
     formula: str = ""
@@ -39,39 +78,66 @@ class Entry:
     ranked: bool = False  # it is a candidate for `auto`
     workload: float = 1  # a fit's time beside a logistic's, for sizing chunks
 
+    @abstractmethod
+    def fit(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
+        """One candidate for each member that was used. A curve in none could not be fitted."""
+
+    @abstractmethod
+    def member(self, variant: str) -> "Model":
+        """The model that a stored fit names."""
+
+
+class Frame(NamedTuple):
+    """As [curve, parameter]: the user's parameter is origin + size · the fitted one."""
+
+    origin: Floats
+    size: Floats
+    reach: Floats  # the change in the fitted one that moves the curve by about its range
+
 
 @dataclass(frozen=True, eq=False)
-class Family(Entry):
-    """Models whose form depends on the request or the readings, and that fit themselves."""
-
-    location: str  # "module:name" of a function from curves to groups of fits
-
-
-@dataclass(frozen=True, eq=False)
-class Model(Entry):
+class Model(Family):
     """A model of scaled curves: x and y both run from about 0 to 1."""
 
     evaluate: Evaluate
     # For a curve that rises, as [curve, start, parameter], the most promising start first.
     guess: Callable[[Curves], Floats] | None = None
     # The metrics that have a closed form, by name, from [curve, parameter].
-    measure: Callable[[Floats], dict[str, Floats]] = no_metrics
+    measure: Callable[[Floats], dict[str, Floats]] = no_formulas
     # Each parameter's usual range, where random starts are drawn, and its outer limits.
     usual: Ranges = field(default_factory=dict)
     limits: Ranges = field(default_factory=dict)
-    reach: Floats | float = 1.0  # the change in a parameter that moves the curve by about its range
     monotone: bool = False  # it makes one rise or one fall
-    redundant: bool = False  # its parameters make up for one another, so a vague one says nothing
     growth_parameter: str | None = None  # the one that is the specific rate of a sparse culture
+
+    variant: str = ""  # tells it from the other members of its family
+    components: int | None = None  # of a sum
+    redundant: bool = False  # its parameters make up for one another, so a vague one says nothing
+    # Further parameters that follow from the fitted ones, and how, from [curve, parameter].
+    derived: dict[str, Dimension] = field(default_factory=dict)
+    derive: Callable[[Floats], dict[str, Floats]] = no_formulas
+    # For parameters of unknown dimension: how they were scaled, from [curve, constant].
+    frame: Callable[[Floats], Frame] | None = None
+
+    def fit(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
+        from ogive.models.least_squares import fit_standard
+
+        return fit_standard(self, curves, scale, options)
+
+    def member(self, variant: str) -> "Model":
+        return self
+
+    @cached_property
+    def logarithmic(self) -> Flags:
+        """Which parameters are positive, and so are varied by factors."""
+        return np.array([each in POSITIVE_DIMENSIONS for each in self.parameters.values()])
 
     def bounds(self, count: int, ranges: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Bounds:
         """For `count` curves. Each end of a range is one number, or one for each curve."""
         lower, upper = np.empty((2, count, len(self.parameters)))
         for column, name in enumerate(self.parameters):
             lower[:, column], upper[:, column] = ranges[name]
-        return Bounds(
-            lower, upper, np.array([u in POSITIVE_UNITS for u in self.parameters.values()])
-        )
+        return Bounds(lower, upper, self.logarithmic)
 
 
 def stack_starts(*parameters: ArrayLike) -> Floats:

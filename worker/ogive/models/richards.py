@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models import sigmoid
-from ogive.models.elementary import exp, softplus
 from ogive.models.model import Model
-from ogive.units import Unit
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.elementary import exp, softplus
+from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Dimension
 
 START_RATES, START_SHAPES = (15.0, 70.0, 60.0), (1.0, 0.3, 6.0)
 USUAL_SHAPES, SHAPE_LIMITS = (0.05, 20), (1e-3, 100)
@@ -44,7 +44,7 @@ def measure(parameters: Floats) -> dict[str, Floats]:
 
 RICHARDS = Model(
     "richards",
-    sigmoid.PARAMETERS | {"shape": Unit.SHAPE},
+    sigmoid.PARAMETERS | {"shape": Dimension.SHAPE},
     evaluate,
     guess,
     measure,

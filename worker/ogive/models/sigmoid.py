@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.batch import Floats
-from ogive.curves import Curves
-from ogive.jit import kernel
 from ogive.models.model import stack_starts
 from ogive.models.steps import best_steps
-from ogive.units import Unit
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Dimension
 
-HEIGHTS = {"baseline": Unit.LEVEL, "amplitude": Unit.HEIGHT}
-PARAMETERS = HEIGHTS | {"rate": Unit.RATE, "center": Unit.POSITION}
+HEIGHTS = {"baseline": Dimension.LEVEL, "amplitude": Dimension.HEIGHT}
+PARAMETERS = HEIGHTS | {"rate": Dimension.RATE, "center": Dimension.POSITION}
 USUAL = {"baseline": (-0.2, 1.2), "amplitude": (-1.5, 1.5), "rate": (2, 200), "center": (-0.1, 1.1)}
 LIMITS = {"baseline": (-50, 50), "amplitude": (-100, 100), "rate": (0.1, 1e5), "center": (-5, 6)}
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ogive.batch import Floats, Integers
-from ogive.jit import kernel
+from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.jit import kernel
 
 MAX_CUTS = 64  # the box search is quadratic in this
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
+from ogive.experiment.positions import well_position
 from ogive.readers import grids
 from ogive.readers.columns import Column
 from ogive.readers.down import axis_columns
-from ogive.readers.names import AXES, MAX_NAME_LENGTH, Role, role_of
+from ogive.readers.names import AXES, MAX_NAME_LENGTH, Heading, heading_of
 from ogive.readers.numbers import is_marker, is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import Table, padded
 from ogive.readers.times import is_time, is_value, is_word
 from ogive.readers.titles import titles_above
-from ogive.wells import well_position
 
 MAX_LABELS = 12  # columns before the points
 MIN_POINTS = 3  # in a row without a name for x
@@ -22,7 +22,14 @@ LOOK_AHEAD = 3  # rows, since a series may be empty
 
 _CELSIUS = re.compile(r"[\d.,]+ ?\W{1,2}C")
 _SIGNAL_AND_TIME = re.compile(r"(.+?)\s+\d+ - (\d.*)")
-_ROW_LABELS = (Role.WELL, Role.SAMPLE, Role.ID, Role.COLUMN, Role.REPLICATE, Role.GROUP)
+_ROW_LABELS = (
+    Heading.WELL,
+    Heading.SAMPLE,
+    Heading.ID,
+    Heading.COLUMN,
+    Heading.REPLICATE,
+    Heading.GROUP,
+)
 
 
 def split_header(row: Row) -> list[Row]:
@@ -53,13 +60,13 @@ def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool
         return (
             start
             if not any(map(is_time, below.cells[start : start + PROBED]))
-            or (role_of(text_of(below.at(start - 1))) in AXES)
+            or (heading_of(text_of(below.at(start - 1))) in AXES)
             else None
         )
     labels = Row(row.line, row.cells[:start], 0)
     anchors = axis_columns(labels, x_column)
     texts = labels.texts()
-    names_rows = any(role_of(text) in _ROW_LABELS for text in texts)
+    names_rows = any(heading_of(text) in _ROW_LABELS for text in texts)
     if not any(map(is_word, below.cells[:start])) and not (names_rows and points[0] in ("0", 0)):
         return None
     if anchors and anchors[-1] == len(labels.cells) - 1:
@@ -93,7 +100,7 @@ def last_series(rows: list[Row], header: int, start: int) -> int:
         is_well = any(map(well_position, labels))
         if position > end + LOOK_AHEAD:
             break
-        if labels and not is_well and role_of(labels[-1]) in (Role.TIME, Role.CYCLE):
+        if labels and not is_well and heading_of(labels[-1]) in (Heading.TIME, Heading.CYCLE):
             if begun or labels[-1] in axes:
                 break
             axes.add(labels[-1])
@@ -106,7 +113,7 @@ def last_series(rows: list[Row], header: int, start: int) -> int:
                 apart and 2 * len(row.texts()) < len(rows[header].cells)
             ):
                 continue
-            begun = begun or (bool(labels) and role_of(labels[-1]) is not Role.AMBIENT)
+            begun = begun or (bool(labels) and heading_of(labels[-1]) is not Heading.AMBIENT)
         else:
             begun = begun or is_well
         end = position + 1
@@ -120,7 +127,7 @@ def _heads(rows: list[Row], position: int) -> bool:
         return True
     if not label.isalnum() and grids.lettered_grids(rows, position)[0]:
         return True
-    return (not label or role_of(label) in _ROW_LABELS) and (
+    return (not label or heading_of(label) in _ROW_LABELS) and (
         first_column(rows, position, None, plain=False) is not None
     )
 
@@ -163,7 +170,7 @@ def _place(sheet: Sheet, line: int, first_column: int) -> Callable[[int], str]:
 
 def _axis_name(labels: list[str]) -> str:
     name = labels[-1] if labels else ""
-    return "x" if not name or role_of(name) in _ROW_LABELS else name
+    return "x" if not name or heading_of(name) in _ROW_LABELS else name
 
 
 def _series_name(labels: list[str], keys: list[str]) -> tuple[str, dict[str, str]]:
@@ -172,7 +179,7 @@ def _series_name(labels: list[str], keys: list[str]) -> tuple[str, dict[str, str
         return labels[0], {}
     facts = {key: label for key, label in zip(keys, labels, strict=False) if label}
     wells = [label for label in labels if well_position(label)]
-    if len(keys) > 1 and role_of(keys[0]) is Role.ROW and well_position("".join(labels[:2])):
+    if len(keys) > 1 and heading_of(keys[0]) is Heading.ROW and well_position("".join(labels[:2])):
         wells = ["".join(labels[:2])]
     name = wells[0] if wells else "/".join(filter(None, labels))
     return name, {key: label for key, label in facts.items() if label != name}

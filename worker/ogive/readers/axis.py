@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ogive.batch import Floats, Integers
+from ogive.numerics.arrays import Floats, Integers
 from ogive.readers import times
 from ogive.readers.columns import Column, factorized
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import Role, unit_in
+from ogive.readers.names import Heading, unit_in
 from ogive.readers.sheets import Cell, text_of
 from ogive.readers.tables import Table
 from ogive.readers.times import DAY, HOUR, SECONDS_IN, UNIT_CHOICES
@@ -33,7 +33,7 @@ class Axis:
 
     @property
     def is_time(self) -> bool:
-        return self.unit == "h" or self.column.role in (Role.TIME, Role.CYCLE)
+        return self.unit == "h" or self.column.heading in (Heading.TIME, Heading.CYCLE)
 
     @cached_property
     def steps(self) -> Integers:
@@ -48,7 +48,7 @@ def rises(x: Floats) -> bool:
 def read_axis(table: Table, column: Column, x_unit: str | None) -> Axis:
     """`x_unit` is used only where the file states none."""
     given = SECONDS_IN.get((x_unit or "").strip().lower())
-    is_time = column.role in (Role.TIME, Role.X) or _ENDS_IN_UNIT.search(column.name)
+    is_time = column.heading in (Heading.TIME, Heading.X) or _ENDS_IN_UNIT.search(column.name)
     stated = unit_in(column.name) if is_time else None
     numbers = table.numbers.read(column)
     spelt = np.flatnonzero(np.isnan(numbers)).tolist()
@@ -59,7 +59,7 @@ def read_axis(table: Table, column: Column, x_unit: str | None) -> Axis:
         table.warn("x_unit_ignored", message)
     if seconds := stated or given:
         return Axis(column, numbers if seconds == HOUR else _hours(numbers, seconds), "h")
-    if column.role is Role.TIME:
+    if column.heading is Heading.TIME:
         if x_unit is not None:
             message = f"{quoted(x_unit)} is not a unit of time; use one of {named(UNIT_CHOICES)}"
             raise FileError("x_unit", message, UNIT_CHOICES)

@@ -1,28 +1,27 @@
-"""A file's tables as named channels."""
+"""The tables of some sheets as named channels."""
 
 from collections import Counter
 from itertools import chain
 
-from ogive import limits
-from ogive.collector import collector_paused
+import numpy as np
+
 from ogive.readers.finder import find_tables
-from ogive.readers.formats import read_sheets
-from ogive.readers.messages import FileError, named, quoted, too_large
+from ogive.readers.messages import FileError, named, too_large
 from ogive.readers.series import Part, read_table
-from ogive.readers.tables import choice_meant, distinct
-from ogive.schemas.files import Channel, FileOptions, Preview
+from ogive.readers.sheets import Sheet
+from ogive.readers.tables import distinct
+from ogive.readers.traces import Signal
+from ogive.schemas import limits
+from ogive.schemas.files import FileOptions
 from ogive.schemas.requests import XMode
 from ogive.schemas.results import Notice
 
 
-@collector_paused()
-def read_file(data: bytes, options: FileOptions, *, x: XMode = "required") -> Preview:
-    """Every channel of a text file or workbook, or only `options.channel`.
-
-    With x "optional", a table may have no x. With "absent", each series is a sample, and times
-    are left out. Series with the same x may share one list.
-    """
-    tables, notices = find_tables(read_sheets(data), options.x_column, has_x=x != "absent")
+def read_channels(
+    sheets: list[Sheet], options: FileOptions, x: XMode
+) -> tuple[list[Signal], list[Notice]]:
+    """All of them, and the warnings that belong to none."""
+    tables, notices = find_tables(sheets, options.x_column, has_x=x != "absent")
     parts: list[Part] = []
     refusals = []
     for table in tables:
@@ -43,45 +42,17 @@ def read_file(data: bytes, options: FileOptions, *, x: XMode = "required") -> Pr
     if x == "absent":  # only now, since pages are known by their times
         for part in parts:
             part.x_unit = None
-            for series in part.series:
-                series.x = None
-    names = _names(channels)
-    chosen = list(zip(names, channels, strict=True))
-    if options.channel is not None:
-        wanted = _wanted(options.channel, names)
-        chosen = [(name, channel) for name, channel in chosen if name == wanted]
-    found = [_channel(name, channel) for name, channel in chosen]
-    for (name, channel), (_, renamed) in zip(chosen, found, strict=True):
-        notices += [notice for part in channel for notice in part.table.notices]
-        for notice in (*(notice for part in channel for notice in part.notices), *renamed):
-            prefix = f"{name}: " if len(chosen) > 1 else ""
-            notices.append(Notice(code=notice.code, message=prefix + notice.message))
-    warnings = list({notice.message: notice for notice in notices}.values())
-    return Preview.model_construct(channels=[channel for channel, _ in found], warnings=warnings)
-
-
-def only_channel(preview: Preview) -> Channel:
-    if len(preview.channels) == 1:
-        return preview.channels[0]
-    names = [channel.name or "" for channel in preview.channels]
-    message = f"the file has {len(names)} channels; set channel to one of {named(names)}"
-    raise FileError("channel", message, names)
-
-
-def _wanted(name: str, names: list[str | None]) -> str:
-    choices = [choice for choice in names if choice]
-    if (wanted := choice_meant(name, choices)) is None:
-        remedy = f"choose from {named(choices)}" if choices else "the file has only one; name none"
-        raise FileError("channel", f"no channel is named {quoted(name)}; {remedy}", choices)
-    return wanted
+            for trace in part.traces:
+                trace.x = None
+    return list(map(_signal, _names(channels), channels)), notices
 
 
 def _gather(parts: list[Part]) -> list[list[Part]]:
     """Exports cut a wide plate into blocks of wells, and a long run into pages."""
     channels: list[list[list[Part]]] = []  # of blocks, of pages
-    ids: set[str] = set()
+    ids: set[tuple[str | None, str]] = set()
     for part in parts:
-        own = {series.id for series in part.series}
+        own = {(trace.plate, trace.name) for trace in part.traces}
         belongs = bool(channels) and _is_alike(channels[-1][0][0], part)
         if belongs and ids.isdisjoint(own):
             channels[-1].append([part])
@@ -103,20 +74,23 @@ def _is_alike(first: Part, part: Part) -> bool:
 
 def _continues(before: Part, page: Part) -> bool:
     """Whether a page has the same series as the one before, at later points."""
-    return len(before.series) == len(page.series) and all(
-        old.id == new.id and old.x and new.x and old.x[-1] < new.x[0]
-        for old, new in zip(before.series, page.series, strict=True)
+    return len(before.traces) == len(page.traces) and all(
+        (old.plate, old.name) == (new.plate, new.name)
+        and old.x is not None
+        and new.x is not None
+        and old.x[-1] < new.x[0]
+        for old, new in zip(before.traces, page.traces, strict=True)
     )
 
 
 def _join(first: Part, *pages: Part) -> None:
     """Moves all points to the series of the first page."""
-    for at, series in enumerate(first.series if pages else ()):
-        pieces = [series, *(page.series[at] for page in pages)]
-        series.x = list(chain.from_iterable(piece.x or () for piece in pieces))
-        series.y = list(chain.from_iterable(piece.y for piece in pieces))
+    for at, trace in enumerate(first.traces if pages else ()):
+        pieces = [trace, *(page.traces[at] for page in pages)]
+        trace.x = np.concatenate([piece.x for piece in pieces if piece.x is not None])
+        trace.y = np.concatenate([piece.y for piece in pieces])
     for page in pages:
-        page.series = []
+        page.traces = []
 
 
 def _names(channels: list[list[Part]]) -> list[str | None]:
@@ -135,19 +109,22 @@ def _names(channels: list[list[Part]]) -> list[str | None]:
     return list(distinct(names))
 
 
-def _channel(name: str | None, parts: list[Part]) -> tuple[Channel, list[Notice]]:
-    series = [one for part in parts for one in part.series]
-    if len(series) > limits.MAX_SERIES:
+def _signal(name: str | None, parts: list[Part]) -> Signal:
+    traces = [trace for part in parts for trace in part.traces]
+    if len(traces) > limits.MAX_SERIES:
         raise too_large("the file", limits.MAX_SERIES, "series")
+    signal = Signal(name, parts[0].x_unit, traces)
+    for part in parts:
+        signal.notices += [*part.table.notices, *part.notices]
+        if part.description:
+            signal.columns += [c for c in part.description.columns if c not in signal.columns]
+            signal.concentration_unit = part.description.concentration_unit
     repeated = []
-    for one, unique in zip(series, distinct(one.id for one in series), strict=True):
-        if len(unique) > limits.MAX_ID_LENGTH:
-            raise too_large(f"the name {quoted(unique)}", limits.MAX_ID_LENGTH, "characters")
-        if len(one.y) > limits.MAX_POINTS:
-            raise too_large(f"the series {quoted(unique)}", limits.MAX_POINTS, "points")
-        if unique != one.id:
-            one.id = unique
+    for trace, unique in zip(traces, distinct(f"{t.plate}\0{t.name}" for t in traces), strict=True):
+        if (unique := unique.partition("\0")[2]) != trace.name:
+            trace.name = unique
             repeated.append(unique)
-    message = f"Some series share a name, so the later ones were numbered: {named(repeated)}."
-    notices = [Notice(code="repeated_names", message=message)] if repeated else []
-    return Channel.model_construct(name=name, x_unit=parts[0].x_unit, series=series), notices
+    if repeated:
+        message = f"Some series share a name, so the later ones were numbered: {named(repeated)}."
+        signal.notices.append(Notice(code="repeated_names", message=message))
+    return signal

@@ -5,7 +5,7 @@ from statistics import median_high
 
 import numpy as np
 
-from ogive.batch import Integers
+from ogive.numerics.arrays import Integers
 from ogive.readers.axis import Axis, rises
 from ogive.readers.columns import Column
 from ogive.readers.messages import named, quoted

@@ -4,12 +4,12 @@ import datetime as dt
 
 import numpy as np
 
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
 from ogive.readers import times
 from ogive.readers.axis import read_axis, rises
 from ogive.readers.columns import Column, are_wells
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import AXES, Role, unit_in
+from ogive.readers.names import AXES, Heading, unit_in
 from ogive.readers.numbers import rough_number
 from ogive.readers.sheets import text_of
 from ogive.readers.tables import Table
@@ -37,7 +37,7 @@ def _holds_values(column: Column) -> bool:
 def is_time_course(table: Table) -> bool:
     """Whether it is an instrument's export, and so no table with a sample in each column."""
     columns = table.columns[:PROBED]
-    timed = any(c.role in (Role.TIME, Role.CYCLE) or _spells_times(c) for c in columns)
+    timed = any(c.heading in (Heading.TIME, Heading.CYCLE) or _spells_times(c) for c in columns)
     return (timed and are_wells(columns)) if table.rows else (timed or are_wells(columns))
 
 
@@ -47,15 +47,15 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
     taken = [table.column(name, "id_columns") for name in options.id_columns or ()]
     taken += [table.column(options.y_column, "y_column")] if options.y_column else []
     free = [column for column in table.columns if column not in taken]
-    by_role = {
-        role: [column for column in free if column.role is role and _holds_values(column)]
-        for role in AXES
+    by_heading = {
+        heading: [column for column in free if column.heading is heading and _holds_values(column)]
+        for heading in AXES
     }
     if len(table.columns) > 1:
-        if by_role[Role.TIME]:
-            return _choose_time(table, by_role[Role.TIME], by_role[Role.CYCLE], options)
+        if by_heading[Heading.TIME]:
+            return _choose_time(table, by_heading[Heading.TIME], by_heading[Heading.CYCLE], options)
         spelt = [column for column in free[:PROBED] if _spells_times(column)]
-        for candidates in (spelt, *by_role.values()):
+        for candidates in (spelt, *by_heading.values()):
             if len({column.name for column in candidates}) > 1:
                 raise _which(candidates, "several columns could be x")
             if candidates:
@@ -141,7 +141,7 @@ def _first_if_ordered(
             return None
         cause = "the table has only one column of numbers; add a column of x, such as the time"
         for column in table.columns:
-            if column.role in AXES and column not in numeric:
+            if column.heading in AXES and column not in numeric:
                 cause = (
                     f"{quoted(column.text(-1))} in {column.place(table.length - 1)} is "
                     "not a number; write x as plain numbers, with any unit in the header"

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ogive.batch import Floats, Integers
-from ogive.readers.names import Role, role_of
+from ogive.experiment.positions import well_position
+from ogive.numerics.arrays import Floats, Integers
+from ogive.readers.names import Heading, heading_of
 from ogive.readers.sheets import Cell, text_of
-from ogive.wells import well_position
 
 PROBED = 24  # columns, by which a table is judged
 
@@ -46,11 +46,13 @@ class Column:
     """Its plain numbers, if they were read with the whole table's."""
     is_plain: bool = False
     """Whether the draft is known to have a number for every cell."""
-    role: Role = field(init=False)
+    is_result: bool = False
+    """Whether it is a grid that an instrument worked out, in an export that serves as a map."""
+    heading: Heading = field(init=False)
     _factor: Factor | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
-        self.role = role_of(self.name)
+        self.heading = heading_of(self.name)
 
     def text(self, point: int) -> str:
         return text_of(self.cells[point])
@@ -80,3 +82,8 @@ class Column:
 def are_wells(columns: list[Column]) -> bool:
     wells = [well_position(column.name) is not None for column in columns[:PROBED]]
     return 2 * sum(wells) > len(wells) > 1
+
+
+def first_with(columns: list[Column], *headings: Heading) -> Column | None:
+    """The first column of the first of the headings that any has."""
+    return next((column for each in headings for column in columns if column.heading is each), None)

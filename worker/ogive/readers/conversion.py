@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
 from ogive.readers.columns import Column
 from ogive.readers.messages import FileError, quoted
 from ogive.readers.numbers import parse_number, proven_marks

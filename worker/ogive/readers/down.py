@@ -3,16 +3,16 @@
 from functools import cache
 from itertools import pairwise
 
+from ogive.experiment.positions import well_position
 from ogive.readers import grids
 from ogive.readers.messages import FileError, quoted
-from ogive.readers.names import AXES, Role, is_summary, role_of, unit_in
+from ogive.readers.names import AXES, Heading, heading_of, is_summary, unit_in
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.reads import reads_under_header, table_of_reads
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import Table, table_under
 from ogive.readers.times import is_time, is_value, is_word
 from ogive.readers.titles import titles_above
-from ogive.wells import well_position
 
 MAX_HEADER_ROWS = 8  # of units, sample names or derived results, between the names and the points
 MAX_REMARKS = 3  # rows of text in the middle of a table
@@ -20,7 +20,7 @@ MAX_REMARKS = 3  # rows of text in the middle of a table
 
 def axis_columns(row: Row, x_column: str | None) -> list[int]:
     """Where a row has a name for x."""
-    found = {column for column, name in row.names().items() if role_of(name) in AXES}
+    found = {column for column, name in row.names().items() if heading_of(name) in AXES}
     if wanted := (x_column or "").strip().casefold():
         found |= {at for at, cell in enumerate(row.cells) if text_of(cell).casefold() == wanted}
     return sorted(found)
@@ -43,14 +43,16 @@ def first_point(rows: list[Row], header: int, anchors: list[int]) -> int | None:
 def _adds_to_header(row: Row, header: Row, x: int) -> bool:
     """Whether a row says more of the header's columns, and is not a header itself."""
     label = row.at(x)
-    role = role_of(text_of(label))
+    heading = heading_of(text_of(label))
     if _is_unit(label):
         return True
-    if role in (Role.TIME, Role.CYCLE, Role.X) or 2 * len(row.texts()) < len(header.texts()):
-        return _wells_in(header) > 1 and role is Role.OTHER and not row.gap
-    if role is Role.CONCENTRATION:
+    if heading in (Heading.TIME, Heading.CYCLE, Heading.X) or 2 * len(row.texts()) < len(
+        header.texts()
+    ):
+        return _wells_in(header) > 1 and heading is Heading.OTHER and not row.gap
+    if heading is Heading.CONCENTRATION:
         return any(map(is_number, row.cells)) and len(row.cells) == len(header.cells)
-    if role is Role.OTHER and is_word(label):
+    if heading is Heading.OTHER and is_word(label):
         return _wells_in(header) > 1 or any(map(is_number, row.cells))
     return True
 
@@ -147,7 +149,7 @@ def tables_down(
 
 
 def _holds_readings(row: Row, x: int) -> bool:
-    return any(map(is_number, row.cells)) and role_of(text_of(row.at(x))) is Role.OTHER
+    return any(map(is_number, row.cells)) and heading_of(text_of(row.at(x))) is Heading.OTHER
 
 
 def _wells_in(row: Row) -> int:
@@ -185,7 +187,7 @@ def _table(
     table = table_under(sheet, names, body)
     for row in described:
         label = text_of(row.at(0))
-        key = label if label and role_of(label) is not Role.TIME else "label"
+        key = label if label and heading_of(label) is not Heading.TIME else "label"
         for column, text in zip(table.columns[1:], map(text_of, row.cells[1:]), strict=False):
             if text and not is_marker(text):
                 column.facts[key] = text

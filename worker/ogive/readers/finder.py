@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ogive.readers import across, down, grids
 from ogive.readers.choice import is_time_course
 from ogive.readers.messages import FileError
-from ogive.readers.names import Role
+from ogive.readers.names import Heading
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.reads import Read, captioned_read, courses, table_of_reads
 from ogive.readers.sheets import Row, Sheet, text_of
@@ -24,6 +24,10 @@ MIN_SHARE = 0.05  # of the largest table's cells; a smaller block is a summary o
 MIN_PLATE_CELLS = 24
 
 _DECIMAL = re.compile(r"(?<![^\s~])\d+[.,\uff0e]\d")
+
+
+class NoTableError(FileError):
+    """The sheets hold no readings at all."""
 
 
 @dataclass(slots=True)
@@ -54,7 +58,7 @@ def find_tables(
         if not blocks or max(block.size for block in blocks) < MIN_PLATE_CELLS:
             blocks = others or blocks
     if not blocks:
-        raise FileError("file", _why_none(sheets))
+        raise NoTableError("file", _why_none(sheets))
     blocks = [block for block in blocks if not _is_plate_map(block)] or blocks
     largest = max(block.size for block in blocks)
     blocks = [block for block in blocks if block.size >= min(MIN_SHARE * largest, MIN_PLATE_CELLS)]
@@ -67,8 +71,11 @@ def find_tables(
 
 def _is_plate_map(block: _Block) -> bool:
     """A list of wells with their concentrations would pass for a dose response."""
-    roles = {column.role for column in block.tables[0].columns}
-    return {Role.WELL, Role.CONCENTRATION} <= roles and not roles & {Role.TIME, Role.CYCLE}
+    headings = {column.heading for column in block.tables[0].columns}
+    return {Heading.WELL, Heading.CONCENTRATION} <= headings and not headings & {
+        Heading.TIME,
+        Heading.CYCLE,
+    }
 
 
 class _Scan:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
+from ogive.experiment.positions import MAX_COLUMNS, ROW_NAMES, row_position
 from ogive.readers.numbers import is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import padded
-from ogive.wells import MAX_COLUMNS, ROW_NAMES, row_position
 
 MAX_INDENT = 30  # columns before a grid
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ogive.batch import Integers
+from ogive.numerics.arrays import Integers
 from ogive.readers.columns import Column
 
 Groups = dict[tuple[str, ...], Integers]

@@ -1,106 +1,165 @@
 """Gives each series what a plate map says of its well."""
 
 import re
+from collections.abc import Callable
+from pathlib import PurePath
 
-from ogive.readers import facts
+from ogive.readers.cells import labels_of
 from ogive.readers.columns import Column
-from ogive.readers.formats import read_sheets
+from ogive.readers.description import describe
 from ogive.readers.maps import Key, find_map, key_of
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import Role
-from ogive.readers.tables import Table, distinct
-from ogive.schemas.files import FileSeries
+from ogive.readers.names import Heading, words_of
+from ogive.readers.sheets import Sheet
+from ogive.readers.spelling import spelling_key
+from ogive.readers.traces import Signal, Trace
+from ogive.schemas.fields import check_metadata
+from ogive.schemas.files import MapColumn
 from ogive.schemas.results import Notice, name_some
 
-_COUNT = re.compile(r"(?:[a-z]{0,4}|replicate)[ _#.-]?[\d.]+|[a-z]?|[ivx]+|n/?a|-", re.IGNORECASE)
+_NUMBERS = re.compile(r"\d{1,9}")
+_NUMBERED_PLATE = re.compile(r"(?:p|plate)?[ _#-]*0*(\d{1,9})")
 
 
-def apply_layout(series: list[FileSeries], data: bytes) -> list[Notice]:
-    """Sets each series' sample, blank, group, concentration, exclusion and metadata from a map."""
-    try:
-        table, notices = find_map(read_sheets(data), {key_of(one.id) for one in series})
-        wells, *columns = table.columns
-        points = _index(wells, columns)
-        found = _facts(table, columns)
-    except FileError as error:
-        raise FileError("layout", error.message, error.choices) from None
-    names = wells.texts()
-    matched = [(one, points[key]) for one in series if (key := key_of(one.id)) in points]
-    if not matched:
+def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
+    traces = signal.traces
+    table, notices = find_map(sheets, {key_of(name) for t in traces for name in (t.id, t.name)})
+    wells, *columns = table.columns
+    plate = _plate_column(wells, columns, traces)
+    plates = labels_of(plate) if plate else [""] * table.length
+    if plate and "" in plates:
+        raise FileError("layout", f"{plate.place(plates.index(''))} names no plate; fill it in")
+    rows = _index(wells, plates, [column for column in columns if column is not plate])
+    has_sample = any(trace.contents.sample for trace in traces)
+    found = describe(table, columns, plate, is_map=True, has_sample=has_sample)
+
+    # Series that tell their own wells apart need no plate to be found, and take theirs from it.
+    by_well = {key: row for (_, key), row in rows.items()}
+    is_enough = len(by_well) == len(rows)
+    if plate is None or (is_enough and not any(trace.plate for trace in traces)):
+        matched = [by_well.get(key_of(t.id), by_well.get(key_of(t.name))) for t in traces]
+        if plate:
+            firsts: dict[str, str] = {}
+            found.fields["plate"] = [firsts.setdefault(spelling_key(name), name) for name in plates]
+    else:
+        meant = _plates_meant(traces, list(dict.fromkeys(plates)), notices)
+        matched = [rows.get((meant.get(t.plate, ""), key_of(t.name))) for t in traces]
+    if matched.count(None) == len(matched):
         raise FileError(
             "layout",
-            f"the plate map names {named(names)} but the file has "
-            f"{named(one.id for one in series)}; name the wells as the file does",
+            f"the plate map names {named(wells.texts())} but the file has "
+            f"{named(trace.id for trace in traces)}; name the wells as the file does",
         )
-    for one, point in matched:
-        for name, value in found.fields_at(point).items():
-            setattr(one, name, value)
-        one.metadata = one.metadata | found.metadata_at(point)
-    if unmapped := [one.id for one in series if key_of(one.id) not in points]:
+
+    if has_sample and "sample" in found.fields:
+        _keep_samples(signal, found.columns)
+    for trace, row in zip(traces, matched, strict=True):
+        if row is not None:
+            trace.describe(found, row)
+            try:
+                check_metadata(trace.metadata)
+            except ValueError as error:
+                raise FileError("layout", f"the cells beside {wells.place(row)} {error}") from None
+    signal.columns += [column for column in found.columns if column not in signal.columns]
+    signal.concentration_unit = found.concentration_unit or signal.concentration_unit
+
+    if unmapped := [trace.id for trace, row in zip(traces, matched, strict=True) if row is None]:
         message = f"The plate map says nothing of {name_some(unmapped)}."
         notices.append(Notice(code="wells_not_in_layout", message=message))
-    if unread := sorted(set(points.values()) - {point for _, point in matched}):
-        absent = name_some([names[at] for at in unread])
+    if unread := sorted(set(rows.values()).difference(matched)):
+        absent = name_some([f"{plates[row]}/{wells.text(row)}".lstrip("/") for row in unread])
         message = f"The file has no readings of {absent}, which the plate map names."
         notices.append(Notice(code="wells_not_in_file", message=message))
     return notices + table.notices
 
 
-def _index(wells: Column, columns: list[Column]) -> dict[Key, int]:
-    points: dict[Key, int] = {}
-    for point, name in enumerate(wells.texts()):
+def _plate_column(wells: Column, columns: list[Column], traces: list[Trace]) -> Column | None:
+    """A run, a batch or a file is a plate only if that is what tells the wells apart."""
+    repeats = len(set(map(key_of, wells.texts()))) < len(wells.cells)
+    known = {spelling_key(name) for t in traces for name in (t.plate, t.file) if name}
+    for column in columns:
+        words = words_of(column.name)
+        if column.heading is Heading.PLATE and "plate" in words and any(column.texts()):
+            return column
+    for column in columns:
+        may_be = column.heading is Heading.PLATE or words_of(column.name)[:1] in (
+            ["file"],
+            ["filename"],
+            ["barcode"],
+        )
+        if may_be and (repeats or known & set(map(spelling_key, column.texts()))):
+            return column
+    return None
+
+
+def _index(wells: Column, plates: list[str], columns: list[Column]) -> dict[tuple[str, Key], int]:
+    rows: dict[tuple[str, Key], int] = {}
+    for row, (plate, name) in enumerate(zip(plates, wells.texts(), strict=True)):
         if not name:
-            raise FileError("layout", f"{wells.place(point)} names no well; fill it in")
-        first = points.setdefault(key_of(name), point)
-        if any(column.cells[first] != column.cells[point] for column in columns):
+            raise FileError("layout", f"{wells.place(row)} names no well; fill it in")
+        first = rows.setdefault((spelling_key(plate), key_of(name)), row)
+        if first != row and any(column.cells[first] != column.cells[row] for column in columns):
             raise FileError(
                 "layout",
-                f"{quoted(name)} in {wells.place(point)} is also in {wells.place(first)}, with "
-                "other contents; list each well once",
+                f"{quoted(name)} in {wells.place(row)} is also in {wells.place(first)}, with "
+                'other contents; list each well once, or add a column "plate"',
             )
-    return points
+    return rows
 
 
-def _facts(table: Table, columns: list[Column]) -> facts.Facts:
-    found = facts.Facts({}, {})
-    used = []
+def _plates_meant(
+    traces: list[Trace], labels: list[str], notices: list[Notice]
+) -> dict[str | None, str]:
+    """The map's key for each plate: by its name or its file's, or else by a number in those."""
+    files = {trace.plate: trace.file or "" for trace in traces}
+    keys = list(dict.fromkeys(map(spelling_key, labels)))
+    numbered = {int(m[1]): key for key in keys if (m := _NUMBERED_PLATE.fullmatch(key))}
 
-    def take(*roles: Role) -> Column | None:
-        used.append(column := facts.first_with(columns, *roles))
-        return column
+    def by_name(plate: str | None) -> set[str]:
+        names = plate or "", files[plate], PurePath(files[plate]).stem
+        return set(keys).intersection(map(spelling_key, names))
 
-    if sample := take(Role.SAMPLE, Role.ID):
-        found.fields["sample"] = facts.labels_of(sample)
-    doses = [column for column in columns if column.role is Role.CONCENTRATION]
-    if dose := take(Role.CONCENTRATION):
-        found.fields["concentration"] = facts.concentrations_of(table, dose)
-    if len(doses) > 1:
-        message = (
-            f"The concentrations are those under {quoted(doses[0].name)}, the first of several."
-        )
-        table.warn("assumed_concentrations", message)
-    replicates = facts.first_with(columns, Role.REPLICATE)
-    if group := take(Role.GROUP) or (take(Role.REPLICATE) if _names_groups(replicates) else None):
-        found.fields["group"] = facts.labels_of(group)
-    if excluded := take(Role.EXCLUDED):
-        found.fields["excluded"] = facts.flags_of(excluded)
-    elif included := take(Role.INCLUDED):
-        flags = zip(facts.flags_of(included), included.texts(), strict=True)
-        found.fields["excluded"] = [bool(text) and not flag for flag, text in flags]
-    kinds = [
-        column for column in columns if column in (sample, dose, group) or column.role is Role.KIND
-    ]
-    signs = [[facts.names_a_blank(text) for text in column.texts()] for column in kinds]
-    if blank := take(Role.BLANK):
-        signs.append(facts.flags_of(blank))
-    if signs:
-        found.fields["blank"] = [any(row) for row in zip(*signs, strict=True)]
-    rest = [column for column in columns if column not in used]
-    for name, column in zip(distinct(column.name for column in rest), rest, strict=True):
-        found.metadata[name] = facts.echoed(table, column)
-    return found
+    def by_number(plate: str | None) -> set[str]:
+        numbers = map(int, _NUMBERS.findall(plate or PurePath(files[plate]).stem)[-1:])
+        return {numbered[number] for number in numbers if number in numbered}
+
+    def matches(rule: Callable[[str | None], set[str]]) -> dict[str | None, str]:
+        return {plate: found.pop() for plate in files if len(found := rule(plate)) == 1}
+
+    if meant := matches(by_name):
+        return meant
+    meant = matches(by_number)
+    if len(set(meant.values())) == len(files) and all(
+        _NUMBERED_PLATE.fullmatch(spelling_key(p or "")) for p in files
+    ):
+        return meant
+    names = [plate or file or "the file" for plate, file in files.items()]
+    if len(set(meant.values())) < len(files):
+        if len(files) != len(keys) or (keys[1:] and sorted(numbered) != [*range(1, len(keys) + 1)]):
+            raise FileError(
+                "layout",
+                f"the map's plates are {named(labels)} but those of the readings are "
+                f"{named(names)}; name them alike",
+            )
+        meant = dict(zip(files, [numbered[n] for n in sorted(numbered)] or keys, strict=True))
+    pairs = [f"{quoted(name)} for {quoted(meant[p])}" for name, p in zip(names, files, strict=True)]
+    message = (
+        f"No plate of the map has the name of one that was read; {name_some(pairs)} was assumed."
+    )
+    notices.append(Notice(code="assumed_plates", message=message))
+    return meant
 
 
-def _names_groups(replicates: Column | None) -> bool:
-    """Unlike 1, 2, 3 or rep1 or a, b, c, which only count the members of each group."""
-    return replicates is not None and not all(map(_COUNT.fullmatch, replicates.texts()))
+def _keep_samples(signal: Signal, columns: list[MapColumn]) -> None:
+    """A file's strains stay, as a factor, where the map gives compounds. Its "samples" give way."""
+    own, new = (
+        next((c.name for c in each if c.taken_as == "sample"), "")
+        for each in (signal.columns, columns)
+    )
+    if own and "sample" not in own.casefold() and spelling_key(own) != spelling_key(new):
+        signal.columns = [
+            MapColumn(name=own, taken_as="factor") if c.name == own else c for c in signal.columns
+        ]
+        for trace in signal.traces:
+            if trace.contents.sample:
+                trace.update(factors=trace.contents.factors | {own: trace.contents.sample})

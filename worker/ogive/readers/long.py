@@ -1,33 +1,32 @@
 """Long tables, in which columns of labels tell whose reading each row is."""
 
-from typing import Any
-
 import numpy as np
 
-from ogive.batch import Floats, Integers
-from ogive.readers import facts
+from ogive.experiment.positions import well_position
+from ogive.numerics.arrays import Floats, Integers
 from ogive.readers.axis import Axis, rises
-from ogive.readers.columns import Column
+from ogive.readers.cells import labels_of
+from ogive.readers.columns import Column, first_with
+from ogive.readers.description import Description, describe
 from ogive.readers.groups import one_of_each
-from ogive.readers.messages import FileError
-from ogive.readers.names import Role
+from ogive.readers.names import Heading
 from ogive.readers.numbers import rough_number
 from ogive.readers.points import Readings
+from ogive.readers.replicates import only_counts
 from ogive.readers.tables import Table
-from ogive.wells import well_position
 
-LABEL_ROLES = frozenset(
+LABEL_HEADINGS = frozenset(
     {
-        Role.WELL,
-        Role.ROW,
-        Role.COLUMN,
-        Role.SAMPLE,
-        Role.ID,
-        Role.REPLICATE,
-        Role.GROUP,
-        Role.PLATE,
-        Role.CHANNEL,
-        Role.CONCENTRATION,
+        Heading.WELL,
+        Heading.ROW,
+        Heading.COLUMN,
+        Heading.SAMPLE,
+        Heading.ID,
+        Heading.REPLICATE,
+        Heading.GROUP,
+        Heading.PLATE,
+        Heading.CHANNEL,
+        Heading.CONCENTRATION,
     }
 )
 
@@ -39,13 +38,15 @@ def find_labels(
     worded = {column for column in columns if column not in numbers}
     # Wells that are read in turn never share a time.
     if rises(axis.values[points]) and not any(
-        column.role in LABEL_ROLES and 1 < len(column.factor().levels) <= len(points) // 2
+        column.heading in LABEL_HEADINGS and 1 < len(column.factor().levels) <= len(points) // 2
         for column in worded
     ):
-        columns = [column for column in columns if column.role in LABEL_ROLES and column in worded]
+        columns = [
+            column for column in columns if column.heading in LABEL_HEADINGS and column in worded
+        ]
     labels, constant = [], []
     for column in columns:
-        if column.role is Role.NOTE:
+        if column.heading is Heading.NOTE:
             continue
         if column in worded:
             _fill_down(column, axis, points)
@@ -57,13 +58,15 @@ def find_labels(
         elif _is_label(column, column in worded, codes, axis.steps[points]):
             labels.append(column)
     if not labels:
-        constant = [column for column in constant if column in worded or column.role in LABEL_ROLES]
+        constant = [
+            column for column in constant if column in worded or column.heading in LABEL_HEADINGS
+        ]
     return list(filter({*labels, *constant}.__contains__, columns))
 
 
 def _holds_readings(column: Column, values: Floats, steps: Integers) -> bool:
     """Whether its name or its first value shows as much, which spares reading it as text."""
-    if column.role in LABEL_ROLES:
+    if column.heading in LABEL_HEADINGS:
         return False
     repeats = np.count_nonzero(values == values[0])
     is_rare = 0 < repeats < min(_least_level(steps), len(values))
@@ -89,11 +92,11 @@ def _is_label(column: Column, is_worded: bool, codes: Integers, steps: Integers)
     follows_x = spans.sum() == step_count < points  # as a date or a phase does
     if len(used) == points or follows_x:
         return False
-    is_named = column.role in LABEL_ROLES
+    is_named = column.heading in LABEL_HEADINGS
     if is_worded:
         return bool(is_named or 2 * empty < points)
     counts = (_is_count(levels[at]) for at in used)
-    if is_named and (column.role is Role.CONCENTRATION or all(counts)):
+    if is_named and (column.heading is Heading.CONCENTRATION or all(counts)):
         # A series may be called "drug" or "low dose", but its readings seldom repeat.
         return 2 * len(used) <= points
     # Each level of a factor spans the x.
@@ -121,51 +124,64 @@ def identifying(labels: list[Column], axis: Axis, points: Integers) -> list[Colu
     """The well, with whatever else it takes to tell series apart; or else all labels that vary."""
     codes = {column: column.factor().codes[points] for column in labels}
     varying = [column for column in labels if np.ptp(codes[column])]
-    wells = [column for column in labels if column.role is Role.WELL]
+    wells = [column for column in labels if column.heading is Heading.WELL]
     wells.sort(key=lambda column: well_position(column.text(points[0])) is None)
     keys = wells[:1] or row_and_column(labels)
     if not keys:
-        return varying or [column for column in labels if column.role in (Role.SAMPLE, Role.ID)][:1]
+        return (
+            varying
+            or [column for column in labels if column.heading in (Heading.SAMPLE, Heading.ID)][:1]
+        )
 
     def told_apart(columns: list[Column]) -> int:
         return len(one_of_each(axis.steps[points], *(codes[column] for column in columns)))
 
-    for column in sorted(varying, key=lambda column: column.role not in LABEL_ROLES):
+    for column in sorted(varying, key=lambda column: column.heading not in LABEL_HEADINGS):
         if column not in keys and told_apart([*keys, column]) > told_apart(keys):
             keys.append(column)
     return [column for column in labels if column in keys]
 
 
 def row_and_column(columns: list[Column]) -> list[Column]:
-    pair = [facts.first_with(columns, role) for role in (Role.ROW, Role.COLUMN)]
+    pair = [first_with(columns, heading) for heading in (Heading.ROW, Heading.COLUMN)]
     return [column for column in pair if column] if all(pair) else []
 
 
-def id_of(keys: list[Column], labels: tuple[str, ...]) -> str:
-    if row_and_column(keys) == keys and well_position("".join(labels)):
-        return "".join(labels)
-    return "/".join(labels)
+def plate_among(labels: list[Column]) -> Column | None:
+    """A run or an experiment is a plate if it is only numbered, and otherwise a factor."""
+    plates = [column for column in labels if column.heading is Heading.PLATE]
+    named = (column for column in plates if "plate" in column.name.casefold())
+    return next(named, None) or next(filter(only_counts, plates), None)
 
 
-def describe(
-    table: Table, labels: list[Column], groups: list[Integers]
-) -> tuple[list[dict[str, Any]], list[Column]]:
-    """The fields of each series, from the labels that hold throughout it; and those labels."""
-    members, starts = np.concatenate(groups), np.array([group[0] for group in groups])
-    leaders = starts.repeat([len(group) for group in groups])
+def name_of(keys: list[Column], labels: tuple[str, ...], plate: Column | None) -> tuple[str, bool]:
+    """Of one series, and whether that holds its plate, as it does if no well is named."""
+    own = {key: label for key, label in zip(keys, labels, strict=True) if key is not plate}
+    if row_and_column(keys) == list(own) and well_position("".join(own.values())):
+        return "".join(own.values()), False
+    if first_with(keys, Heading.WELL):
+        return "/".join(own.values()), False
+    return "/".join(labels), plate in keys
+
+
+def describe_runs(
+    table: Table, labels: list[Column], runs: list[Integers]
+) -> tuple[Description, list[Column]]:
+    """Each series, from the labels that hold throughout it; and those labels."""
+    members, starts = np.concatenate(runs), np.array([run[0] for run in runs])
+    leaders = starts.repeat([len(run) for run in runs])
     steady = [c for c in labels if (c.factor().codes[members] == c.factor().codes[leaders]).all()]
+    if not steady:
+        return Description(len(runs)), []
     firsts = [column.part(starts) for column in steady]
-    found = facts.Facts({}, {column.name: facts.echoed(table, column) for column in firsts})
-    if sample := facts.first_with(firsts, Role.SAMPLE):
-        found.fields["sample"] = facts.labels_of(sample)
-    doses = [column for column in firsts if column.role is Role.CONCENTRATION]
-    if len(doses) == 1:
-        try:
-            found.fields["concentration"] = facts.concentrations_of(table, doses[0])
-        except FileError as error:
-            message = f"No concentrations were set: {error.message}."
-            table.warn("unread_concentrations", message)
-    fields = [
-        found.fields_at(at) | {"metadata": found.metadata_at(at)} for at in range(len(groups))
-    ]
-    return fields, steady
+    plate = plate_among(firsts)
+    found = describe(table, firsts, plate, is_map=False, has_sample=False)
+    if plate:
+        found.fields["plate"] = labels_of(plate)
+    if found.fields.keys().isdisjoint({"sample", "concentration", "group"}):
+        # Labels that are the series' ids and no more would make a group of each.
+        for name, levels in list(found.factors.items()):
+            if len(set(levels)) == len(runs):
+                del found.factors[name]
+                found.columns = [column for column in found.columns if column.name != name]
+    return found, steady

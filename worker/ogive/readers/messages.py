@@ -2,22 +2,14 @@
 
 from collections.abc import Iterable
 
+from ogive.schemas.errors import InputError
 from ogive.schemas.results import name_some
 
 MAX_QUOTED = 60  # characters
 
 
-class FileError(ValueError):
-    """A file cannot be read as it is. `field` is the form field that settles the matter."""
-
-    def __init__(self, field: str, message: str, choices: Iterable[str] = ()) -> None:
-        self.field = field
-        self.message = message
-        self.choices = list(choices)
-        super().__init__(field, message, self.choices)
-
-    def __str__(self) -> str:
-        return self.message
+class FileError(InputError):
+    """A file cannot be read as it is."""
 
 
 def quoted(text: str) -> str:

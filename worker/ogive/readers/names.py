@@ -9,7 +9,7 @@ from ogive.readers.times import SECONDS_IN
 MAX_NAME_LENGTH = 80  # anything longer is a sentence
 
 
-class Role(Enum):
+class Heading(Enum):
     TIME = auto()
     CYCLE = auto()
     X = auto()
@@ -34,41 +34,43 @@ class Role(Enum):
     OTHER = auto()
 
 
-AXES = (Role.TIME, Role.CYCLE, Role.X, Role.CONCENTRATION)
+AXES = (Heading.TIME, Heading.CYCLE, Heading.X, Heading.CONCENTRATION)
 """In order of preference."""
 
 _NUMBERED = r"(?: ?(?:nr|no|num|number|index|id|name|label))?"
 _UNIT = "|".join(SECONDS_IN)
 _TIME = r"time ?(?:points?|stamp)?|times|date(?: ?time)?|zeit|temps|tiempo|tempo|tijd|elapsed"
 _PATTERNS = {
-    Role.X: r"x|t|min|year|month|week",
-    Role.TIME: (
+    Heading.X: r"x|t|min|year|month|week",
+    Heading.TIME: (
         r"(?:(?:elapsed|relative|rel|run|kinetic|incubation|average|avg|measurement|read) ?)?"
         rf"(?:{_TIME}|t)(?: elapsed)?(?: in)?(?: (?:{_UNIT}|hh|mm|ss))*"
         r"|hours?|hrs?|hpi|dpi|minutes?|mins|seconds?|secs?|days?"
     ),
-    Role.CYCLE: rf"(?:cycles?|zyklus|(?:kinetic )?read|repeat|reading(?= n)|index){_NUMBERED}",
-    Role.CONCENTRATION: (
+    Heading.CYCLE: rf"(?:cycles?|zyklus|(?:kinetic )?read|repeat|reading(?= n)|index){_NUMBERED}",
+    Heading.CONCENTRATION: (
         r"(?:(?!log)[^\W\d]+ )?(?:conc|concs|concentration|konzentration|dose)"
         r"(?: (?:[pnuµμm]?m|[pnuµμm]?g (?:per )?[uµμmk]?[lg]))?"
     ),
-    Role.AMBIENT: r"(?:(?:actual|plate|chamber) )?(?:temp|temperature?)(?: [cfk]| deg c)?|c?o2",
-    Role.WELL: rf"(?:wells?(?: ?positions?)?|(?:sample ?)?pos(?:ition)?){_NUMBERED}",
-    Role.ROW: r"(?:well |plate )?row",
-    Role.COLUMN: r"(?:well |plate )?col(?:umn)?",
-    Role.SAMPLE: rf"(?:samples?|strains?|compound|drug|isolate|genotype|probe){_NUMBERED}",
-    Role.ID: r"id|name|label|contents?|species|series|curve|subject|treatment|condition",
-    Role.REPLICATE: rf"(?:(?:bio|biological|tech|technical) )?(?:rep|repl|replicates?){_NUMBERED}",
-    Role.GROUP: rf"(?:replicate )?group{_NUMBERED}",
-    Role.PLATE: rf"(?:plate|run|experiment|batch){_NUMBERED}",
-    Role.CHANNEL: rf"(?:channel|wavelength|measure|measurement|fluor|dye|filter){_NUMBERED}",
-    Role.KIND: r"(?:sample |well )?(?:type|role)",
-    Role.BLANK: r"(?:is )?blanks?",
-    Role.EXCLUDED: r"(?:is )?(?:excluded?|exclusion|omit|omitted|ignored?|skip|masked)",
-    Role.INCLUDED: r"included?|use",
-    Role.NOTE: r"notes?|comments?|remarks?|flags?|status",
+    Heading.AMBIENT: r"(?:(?:actual|plate|chamber) )?(?:temp|temperature?)(?: [cfk]| deg c)?|c?o2",
+    Heading.WELL: rf"(?:wells?(?: ?positions?)?|(?:sample ?)?pos(?:ition)?){_NUMBERED}",
+    Heading.ROW: r"(?:well |plate )?row",
+    Heading.COLUMN: r"(?:well |plate )?col(?:umn)?",
+    Heading.SAMPLE: rf"(?:samples?|strains?|compound|drug|isolate|genotype|probe){_NUMBERED}",
+    Heading.ID: r"id|name|label|contents?|species|series|curve|subject|treatment|condition",
+    Heading.REPLICATE: rf"(?:(?:bio|tech|biological|technical) )?rep(?:l|licates?)?{_NUMBERED}",
+    Heading.GROUP: rf"(?:replicate )?group{_NUMBERED}",
+    Heading.PLATE: rf"(?:plate|plate barcode|run|experiment|batch){_NUMBERED}",
+    Heading.CHANNEL: rf"(?:channel|wavelength|measure|measurement|fluor|dye|filter){_NUMBERED}",
+    Heading.KIND: r"(?:sample |well )?(?:type|role)",
+    Heading.BLANK: r"(?:is )?blanks?",
+    Heading.EXCLUDED: r"(?:is )?(?:excluded?|exclusion|omit|omitted|ignored?|skip|masked)",
+    Heading.INCLUDED: r"included?|use",
+    Heading.NOTE: r"notes?|comments?|remarks?|flags?|status",
 }
-_ROLES = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _PATTERNS.items()))
+_HEADINGS = re.compile(
+    "|".join(f"(?P<{heading.name}>{words})" for heading, words in _PATTERNS.items())
+)
 _COPIED_TIME = re.compile(r"(time.*)\.\d+", re.IGNORECASE)  # as R and pandas rename repeats
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
@@ -86,21 +88,23 @@ def words_of(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _role_of(name: str) -> Role:
+def _heading_of(name: str) -> Heading:
     if _DEGREES.match(name):
-        return Role.AMBIENT
+        return Heading.AMBIENT
     if copy := _COPIED_TIME.fullmatch(name):
         name = copy[1]
-    match = _ROLES.fullmatch(" ".join(words_of(_BRACKETS.sub(" ", name))))
-    role = Role[match.lastgroup] if match and match.lastgroup else Role.OTHER
-    return Role.TIME if role is Role.X and unit_in(name) and words_of(name)[1:] else role
+    match = _HEADINGS.fullmatch(" ".join(words_of(_BRACKETS.sub(" ", name))))
+    heading = Heading[match.lastgroup] if match and match.lastgroup else Heading.OTHER
+    return (
+        Heading.TIME if heading is Heading.X and unit_in(name) and words_of(name)[1:] else heading
+    )
 
 
-def role_of(name: str) -> Role:
+def heading_of(name: str) -> Heading:
     # Most names are wells or numbers.
     if len(name) > MAX_NAME_LENGTH or name[1:].isdigit() or name.lstrip("-")[:1].isdigit():
-        return Role.OTHER
-    return _role_of(name)
+        return Heading.OTHER
+    return _heading_of(name)
 
 
 def unit_in(name: str) -> float | None:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ogive.batch import Flags, Floats, Integers
+from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.readers.axis import Axis, rises
 from ogive.readers.columns import Column
 from ogive.readers.messages import counted, quoted

@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, pairwise, repeat
 
+from ogive.experiment.positions import ROW_NAMES, row_position
 from ogive.readers.grids import Grid, numbered_runs
 from ogive.readers.messages import FileError
-from ogive.readers.names import Role, role_of, unit_in
+from ogive.readers.names import Heading, heading_of, unit_in
 from ogive.readers.numbers import is_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import Table, check_size, table_of
 from ogive.readers.times import DURATION, is_time, is_value
-from ogive.wells import ROW_NAMES, row_position
 
 CAPTION_ROWS = 4  # above a grid, in which its time may stand
 
@@ -53,25 +53,27 @@ def captioned_read(sheet: Sheet, grid: Grid, header: int, floor: int, title: str
 
 def _is_title(caption: str) -> bool:
     """Unlike the number or the temperature of a read, which would set each grid apart."""
-    return not _COUNTER.match(caption) and role_of(caption.partition(":")[0]) is not Role.AMBIENT
+    return (
+        not _COUNTER.match(caption) and heading_of(caption.partition(":")[0]) is not Heading.AMBIENT
+    )
 
 
 def _time_in(row: Row) -> tuple[str, Cell, str] | None:
     """The time's name, the time, and what else the caption says."""
     cells = [cell for cell in row.cells if text_of(cell)]
     for name, cell in pairwise(cells):
-        if role_of(text_of(name)) in (Role.TIME, Role.X) and is_value(cell):
+        if heading_of(text_of(name)) in (Heading.TIME, Heading.X) and is_value(cell):
             return text_of(name), cell, ""
     for cell in cells[:2]:
         text = text_of(cell)
         if len(cells) == 1 and is_time(cell):
             return "Time", cell, ""
         stated = _STATED_TIME.fullmatch(text[:100])
-        if stated and role_of(stated[1]) in (Role.TIME, Role.X):
+        if stated and heading_of(stated[1]) in (Heading.TIME, Heading.X):
             return stated[1], stated[2], ""
         for match in DURATION.finditer(text[:100]):
             before = text[: match.start()]
-            if before.rstrip().endswith(("(", "=", "-")) or role_of(before) is Role.TIME:
+            if before.rstrip().endswith(("(", "=", "-")) or heading_of(before) is Heading.TIME:
                 rest = _COUNTER.sub("", before + text[match.end() :])
                 return "Time", match[0].strip(), rest.strip(" -") if "=" not in before else ""
     return None

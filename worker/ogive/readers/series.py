@@ -3,30 +3,31 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from ogive import limits
-from ogive.batch import Integers
+from ogive.experiment.positions import well_position
+from ogive.numerics.arrays import Integers
 from ogive.readers import long
 from ogive.readers.axis import Axis, read_axis
+from ogive.readers.cells import labels_of
 from ogive.readers.checks import Missing, check_order, check_orientation, check_sizes
 from ogive.readers.choice import choose_axis, counts_rows, is_ordered, is_time_course
 from ogive.readers.columns import Column, are_wells
+from ogive.readers.description import Description
 from ogive.readers.groups import grouped
 from ogive.readers.messages import FileError, named, quoted, too_large
-from ogive.readers.names import AXES, Role, is_summary
+from ogive.readers.names import AXES, Heading, heading_of, is_summary
 from ogive.readers.numbers import is_marker
 from ogive.readers.points import Readings, restore_days, runs_of, usable_points, with_readings
 from ogive.readers.tables import Table
-from ogive.schemas.files import FileOptions, FileSeries
+from ogive.readers.traces import Trace
+from ogive.schemas import limits
+from ogive.schemas.files import FileOptions
 from ogive.schemas.requests import XMode
 from ogive.schemas.results import Notice, name_some
-from ogive.wells import well_position
 
-_NOT_READINGS = (Role.TIME, Role.CYCLE, Role.AMBIENT)
-_TEMPLATE = FileSeries(id="", x=None, y=[])
+_NOT_READINGS = (Heading.TIME, Heading.CYCLE, Heading.AMBIENT)
 
 
 @dataclass(slots=True)
@@ -36,7 +37,8 @@ class Part:
     table: Table
     name: str | None
     x_unit: str | None
-    series: list[FileSeries] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)
+    description: Description | None = None
     notices: list[Notice] = field(default_factory=list)
 
 
@@ -152,19 +154,19 @@ class _Reader:
         return readings
 
     def _is_aside(self, column: Column, plate: bool) -> bool:
-        if column.role is Role.BLANK:  # Bioscreen fills this with zeros if no blank was set
+        if column.heading is Heading.BLANK:  # Bioscreen fills this with zeros if no blank was set
             return not np.nan_to_num(self.values[column]).any()
         if self.mode == "absent" and self.axis is None:
             return self._is_no_sample(column)
-        return column.role in _NOT_READINGS or (plate and is_summary(column.name))
+        return column.heading in _NOT_READINGS or (plate and is_summary(column.name))
 
     def _is_no_sample(self, column: Column) -> bool:
         """A time never is. An x or a concentration that is in no order has been measured."""
         if self.options.x_column is not None:
             return column is self.table.column(self.options.x_column, "x_column")
-        if column.role in (Role.TIME, Role.CYCLE):
+        if column.heading in (Heading.TIME, Heading.CYCLE):
             return True
-        return column.role in AXES and is_ordered(self.table, column, strictly=False)
+        return column.heading in AXES and is_ordered(self.table, column, strictly=False)
 
     def _report_unused(self, used: set[Column], y: Column | None) -> None:
         columns = self.table.columns if self.mode == "absent" else self.others
@@ -184,29 +186,29 @@ class _Reader:
         self, readings: list[Column], labels: list[Column], keys: list[Column], points: Integers
     ) -> list[Part]:
         """Each column is a series, and labels beside the wells name channels."""
-        groups = grouped(
-            keys or [c for c in labels if c.role is Role.CHANNEL or c in self.worded], points
-        )
+        keys = keys or [c for c in labels if c.heading is Heading.CHANNEL or c in self.worded]
+        plate = long.plate_among([column for column in keys if len(column.factor().levels) > 1])
+        keys = [column for column in keys if column is not plate]
         titles = iter(self.table.titles)
         parts = []
         check_orientation(self.table, self.axis, readings)
-        for key, group in groups.items():
-            restore_days(self.table, self.axis, [group])
-            for run in runs_of(self.table, self.axis, group):
-                name = "/".join(key) or next(titles, None)
-                series = (
-                    (column, run, {"id": column.name or "y", "metadata": column.facts})
-                    for column in readings
-                )
-                check_order(self.table, self.axis, [run])
-                parts.append(self._part(name, series))
+        for key, share in grouped(keys, points).items():
+            for group in grouped([plate] if plate else [], share).values():
+                restore_days(self.table, self.axis, [group])
+                for run in runs_of(self.table, self.axis, group):
+                    check_order(self.table, self.axis, [run])
+                    series = ((column.name or "y", column, run) for column in readings)
+                    parts.append(part := self._part("/".join(key) or next(titles, None), series))
+                    _place(part, readings, labels_of(plate.part(run[:1]))[0] if plate else None)
         return parts
 
     def _long(
         self, readings: list[Column], labels: list[Column], keys: list[Column], points: Integers
     ) -> tuple[list[Part], list[Column]]:
         """Each combination of labels is a series, and each column of readings a channel."""
-        signals = [column for column in labels if column.role is Role.CHANNEL and column in keys]
+        signals = [
+            column for column in labels if column.heading is Heading.CHANNEL and column in keys
+        ]
         if self.options.id_columns or signals == keys:
             signals = []
         keys = [column for column in keys if column not in signals]
@@ -218,43 +220,50 @@ class _Reader:
             runs = list(groups.values())
             restore_days(self.table, self.axis, runs)
             check_order(self.table, self.axis, runs)
-            check_sizes(
-                self.table,
-                self.axis,
-                {long.id_of(keys, key): len(run) for key, run in groups.items()},
-            )
-            fields, steady = long.describe(self.table, labels, runs)
+            plate = long.plate_among(keys)
+            names = [long.name_of(keys, key, plate) for key in groups]
+            sizes = {"/".join(key): len(run) for key, run in groups.items()}
+            check_sizes(self.table, self.axis, sizes)
+            description, steady = long.describe_runs(self.table, labels, runs)
             used += steady
             for column in readings:
-                name = "/".join([*signal, column.name] if len(readings) > 1 else signal)
-                series = [
-                    (column, run, own | {"id": long.id_of(keys, key) or column.name or "y"})
-                    for (key, run), own in zip(groups.items(), fields, strict=True)
-                ]
-                parts.append(self._part(name or next(iter(self.table.titles), None), series))
+                title = "/".join([*signal, column.name] if len(readings) > 1 else signal)
+                series = (
+                    (name or column.name or "y", column, run)
+                    for (name, _), run in zip(names, runs, strict=True)
+                )
+                parts.append(
+                    part := self._part(title or next(iter(self.table.titles), None), series)
+                )
+                part.description = description
+                for row, (trace, (_, has_plate)) in enumerate(zip(part.traces, names, strict=True)):
+                    trace.metadata, trace.name_has_plate = {}, has_plate
+                    trace.describe(description, row)
         return parts, used
 
-    def _part(
-        self, name: str | None, series: Iterable[tuple[Column, Integers, dict[str, Any]]]
-    ) -> Part:
+    def _part(self, title: str | None, series: Iterable[tuple[str, Column, Integers]]) -> Part:
         axis = self.axis
-        part = Part(self.table, name, axis.unit if axis else None)
+        part = Part(self.table, title, axis.unit if axis else None)
         missing = Missing()
         shared = x = None
-        for column, points, fields in series:
-            values = self.values[column][points]
-            y = values.tolist()
+        for name, column, points in series:
+            y = self.values[column][points]
             if column in self.gapped:
-                while self.mode == "absent" and y and not column.text(points[len(y) - 1]):
-                    y.pop()  # samples differ in size
-                gaps = np.flatnonzero(np.isnan(values[: len(y)]))
-                missing.add(fields["id"], column, points[gaps])
-                for gap in gaps.tolist():
-                    y[gap] = None
+                while self.mode == "absent" and y.size and not column.text(points[y.size - 1]):
+                    y = y[:-1]  # samples differ in size
+                missing.add(name, column, points[np.flatnonzero(np.isnan(y))])
             if axis and points is not shared:
-                shared, x = points, axis.values[points].tolist()
-            # A copy is several times quicker than model_construct.
-            fields.update(x=x, y=y, metadata=dict(fields["metadata"]))
-            part.series.append(_TEMPLATE.model_copy(update=fields))
+                shared, x = points, axis.values[points]
+            part.traces.append(Trace(name, x, y, dict(column.facts)))
         part.notices = missing.notices()
         return part
+
+
+def _place(part: Part, readings: list[Column], plate: str | None) -> None:
+    """Give the series of a wide table their plate: that of their rows, or one of their labels."""
+    labels = (label for label in readings[0].facts if heading_of(label) is Heading.PLATE)
+    label = next((label for label in labels if "plate" in label.casefold()), None)
+    if plate or label:
+        for trace in part.traces:
+            own = plate or trace.metadata.get(label or "")
+            trace.update(plate=own and own[: limits.MAX_ID_LENGTH])

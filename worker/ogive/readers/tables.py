@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ogive import limits
 from ogive.readers.columns import Column
 from ogive.readers.conversion import Numbers
 from ogive.readers.messages import FileError, named, quoted, too_large
 from ogive.readers.sheets import Cell, Row, Sheet
+from ogive.schemas import limits
 from ogive.schemas.results import Notice
 
 MIN_WIDE = 20  # columns, from which a table is quicker to read by its rows

@@ -9,11 +9,11 @@ from typing import Any
 
 import chardet
 
-from ogive import limits
+from ogive.experiment.positions import row_position, well_position
 from ogive.readers.messages import FileError, too_large
 from ogive.readers.sheets import Sheet, filled_rows
 from ogive.readers.times import is_value
-from ogive.wells import row_position, well_position
+from ogive.schemas import limits
 
 # A file of numbers holds too little language to tell code pages apart: left to choose among all
 # of them, the detector takes a degree sign for Thai.

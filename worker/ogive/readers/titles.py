@@ -10,10 +10,12 @@ SETTINGS_SEARCHED = 200
 FIRST_WAVELENGTH_FIELD = 13
 
 _WAVELENGTHS = re.compile(r"\d{3,4}(?: +\d{3,4})*")
-_SIGNAL = re.compile(
-    r"(?<![\d.-])[2-9]\d\d(?![\d.-])|\b(?:od|abs|absorbance|fluorescence|lum\w*|[cgry]fp)\b",
-    re.IGNORECASE,
-)
+_WAVELENGTH = re.compile(r"(?<![\d.-])[2-9]\d\d(?![\d.-])")
+_UNITS = {
+    "OD": re.compile(r"\b(?:od|abs|absorbance)(?:\d{3})?\b", re.IGNORECASE),
+    "RFU": re.compile(r"\b(?:fluorescence|rfu|[cgry]fp)\b", re.IGNORECASE),
+    "RLU": re.compile(r"\b(?:lum\w*|rlu)\b", re.IGNORECASE),
+}
 _LABEL = re.compile(r"label: *(.+)", re.IGNORECASE)
 
 
@@ -38,7 +40,7 @@ def names_a_signal(title: str, rows: list[Row]) -> bool:
     for row in rows[:SETTINGS_SEARCHED]:
         texts = row.texts()
         if texts == [title]:
-            return settings >= MIN_SETTINGS or _SIGNAL.search(title) is not None
+            return settings >= MIN_SETTINGS or bool(_WAVELENGTH.search(title) or unit_of(title))
         settings += len(texts) > 1
     return True
 
@@ -50,3 +52,15 @@ def _wavelengths(row: Row) -> list[str]:
         if _WAVELENGTHS.fullmatch(text) and text_of(row.at(column - 1)) == str(len(text.split())):
             return text.split()
     return row.texts()[1:2]
+
+
+def unit_of(title: str | None) -> str | None:
+    """Of the readings, where the name of their channel gives it away."""
+    return next((unit for unit, pattern in _UNITS.items() if pattern.search(title or "")), None)
+
+
+def may_be_one_signal(first: str | None, second: str | None) -> bool:
+    """Unless the names give different wavelengths or kinds of reading."""
+    ours, theirs = (set(_WAVELENGTH.findall(title or "")) for title in (first, second))
+    units = {unit_of(first), unit_of(second)} - {None}
+    return len(units) < 2 and (ours <= theirs or theirs <= ours)

@@ -9,9 +9,9 @@ from xml.parsers import expat
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
-from ogive import limits
 from ogive.readers.messages import FileError, too_large
 from ogive.readers.sheets import Sheet, filled_rows
+from ogive.schemas import limits
 
 MAX_SHARED_TEXT = 1_000_000_000  # bytes, were every text cell a copy of the longest text
 

@@ -2,9 +2,12 @@
 
 from typing import Any, Literal
 
+from ogive.operations import OPERATIONS
+
 Document = dict[str, Any]
 """A job or a result, as the API sends it."""
 Format = Literal["svg", "png"]
+NOT_ANALYSED = "not analysed"
 
 
 class TooLargeError(ValueError):
@@ -18,3 +21,16 @@ def lookup(document: Any, path: str) -> Any:
             break
         document = document.get(key)
     return document
+
+
+def outcome(job: Document, result: Document | None) -> str:
+    """What the job's summary counts a result as."""
+    if result is None:
+        return NOT_ANALYSED
+    path = "status" if result["status"] == "error" else OPERATIONS[job["operation"]].tally
+    return str(lookup(result, path))
+
+
+def metrics_of(result: Document) -> Document:
+    """Its own estimates, over those of its fit."""
+    return (lookup(result, "fit.metrics") or {}) | (result.get("metrics") or {})

@@ -10,9 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ogive.batch import Floats
-from ogive.operations import OPERATIONS
-from ogive.reports import Document, Format, lookup
+from ogive.numerics.arrays import Floats
+from ogive.reports import NOT_ANALYSED, Document, Format, lookup
 
 DOTS_PER_INCH, POINTS_PER_INCH = 160, 72
 INK, GREY, PALE = "#1f2933", "#66707a", "#d5dade"
@@ -21,7 +20,6 @@ BLUE, RED, GREEN, ORANGE, PINK, SKY = (
     *("#0072b2", "#d55e00", "#009e73"),
     *("#e69f00", "#cc79a7", "#56b4e9"),
 )
-NOT_ANALYSED = "not analysed"
 LEGEND_CHARACTERS = 26
 _LEAST_DIGITS, _MOST_DIGITS = 4, 12
 # The usual level of compression is much slower, and saves few bytes.
@@ -52,10 +50,6 @@ LOOKS = {
 }
 # For the outcomes that share a picture only with errors, such as `4pl` and `ok`.
 PLAIN_LOOK = Look(BLUE, "o")
-
-
-def outcome(job: Document, result: Document | None) -> str:
-    return NOT_ANALYSED if result is None else OPERATIONS[job["operation"]].outcome(result)
 
 
 def readings(job: Document, x: Floats, y: Floats) -> tuple[Floats, Floats]:

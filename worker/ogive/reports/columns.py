@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from ogive.formulas.syntax import parse
+from ogive.assays import ASSAYS
 from ogive.models.catalogue import CATALOGUE
+from ogive.models.formulas.syntax import parse
+from ogive.models.model import METRIC_DIMENSIONS
+from ogive.operations.categorize.schemas import CATEGORIZE_METRICS
+from ogive.operations.distribution.schemas import PROBABILITIES
+from ogive.operations.forecast.schemas import FORECAST_METRICS
 from ogive.reports import Document, TooLargeError, lookup
-from ogive.schemas.categorize import CATEGORIZE_METRICS
-from ogive.schemas.distribution import PROBABILITIES
-from ogive.schemas.forecast import FORECAST_METRICS
-from ogive.units import METRIC_UNITS
 
 # Series with metadata keys all their own would otherwise make a vast table of empty cells.
 MAX_CELLS = 50_000_000
@@ -19,8 +20,8 @@ ESTIMATE_FIELDS = ("value", "stderr", "low", "high")
 FIT_QUALITY = ("r_squared", "rss", "aic", "bic", "converged")
 
 _WELL_FIELDS = ("sample", "group", "concentration", "blank", "excluded", "subtracted")
-_MEASURED = {"x_at_threshold"}.union(*(entry.metrics for entry in CATALOGUE.values()))
-_FIT_METRICS = tuple(name for name in METRIC_UNITS if name in _MEASURED)
+# Each gets a column only where some well or group has another value than this.
+_OPTIONAL_FIELDS = {"plate": (None,), "role": (None, "sample", "blank"), "dilution": (None,)}
 _ESTIMATE_CELLS, _NO_ESTIMATE = itemgetter(*ESTIMATE_FIELDS), dict.fromkeys(ESTIMATE_FIELDS)
 
 
@@ -106,22 +107,44 @@ def _shape(result: Document) -> list[Any]:
     return [mode, len(found["modes"]), *found["support"], found["normalized_peak"]["value"]]
 
 
+def conditions(path: str, wells: Iterable[Document]) -> list[Columns]:
+    """For whatever some of these say beyond a sample, group and concentration."""
+    used: Document = {}
+    factors: Document = {}
+    for well in wells:
+        used |= {key: None for key, usual in _OPTIONAL_FIELDS.items() if well.get(key) not in usual}
+        factors |= well.get("factors") or {}
+    keys = [key for key in _OPTIONAL_FIELDS if key in used]
+    return [fields(path, keys), fields(f"{path}.factors".lstrip("."), list(factors), "factors.")]
+
+
+def _metrics(job: Document, of_fit: Sequence[str]) -> list[Columns]:
+    """The assay's first."""
+    assay = ASSAYS.get(lookup(job, "assay.name"))
+    own = assay.metrics if assay else ()
+    return [
+        estimates("metrics", own),
+        estimates("fit.metrics", [n for n in of_fit if n not in own]),
+    ]
+
+
 def findings(job: Document) -> list[Columns]:
     match job["operation"]:
         case "categorize":
             return [
                 fields("", ("category", "reason")),
                 fields("fit", ("model",)),
-                estimates("fit.metrics", CATEGORIZE_METRICS),
+                *_metrics(job, CATEGORIZE_METRICS),
                 fields("fit", FIT_QUALITY),
                 parameters("logistic", "double_sigmoid"),
             ]
         case "fit":
             formula = lookup(job, "provenance.options.formula")
+            measured = {"x_at_threshold"}.union(*(each.metrics for each in CATALOGUE.values()))
             return [
                 fields("fit", ("model",)),
                 fields("", ("components",)),
-                estimates("fit.metrics", _FIT_METRICS),
+                *_metrics(job, [name for name in METRIC_DIMENSIONS if name in measured]),
                 fields("fit", FIT_QUALITY),
                 parameters(*CATALOGUE, extra=parse(formula).parameters if formula else ()),
             ]
@@ -156,18 +179,19 @@ def tabulate(name: str, columns: Sequence[Columns], documents: Iterable[Document
 def results_table(job: Document, results: Iterable[Document]) -> Table:
     """The results are read once for the header, and again as the rows are."""
     keys: Document = {}
-    count = 0
+    wells = []
     for result in results:
         keys |= result["metadata"]
-        count += 1
+        wells.append(result.get("well") or {})
     columns = [
         fields("", ("id", "status")),
         fields("well", _WELL_FIELDS),
+        *conditions("well", wells),
         *findings(job),
         NOTICES,
         fields("metadata", list(keys), "metadata."),
     ]
-    if count * sum(len(each.names) for each in columns) > MAX_CELLS:
+    if len(wells) * sum(len(each.names) for each in columns) > MAX_CELLS:
         raise TooLargeError(
             f"The table would have over {MAX_CELLS:,} cells. Give the series the same metadata "
             "keys, or read the results as JSON."

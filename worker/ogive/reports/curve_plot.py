@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
 from ogive.reports import Document, lookup
 from ogive.reports.canvas import GREY, INK, describe, draw_band, spelled
 from ogive.reports.doses import DoseAxis

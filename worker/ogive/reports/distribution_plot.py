@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 from matplotlib.axes import Axes
 
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
 from ogive.reports import Document
 from ogive.reports.canvas import BLUE, INK, LEGEND_CHARACTERS, PALE, RED, describe, spelled
 

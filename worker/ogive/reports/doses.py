@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ogive.batch import Floats
 from ogive.models.catalogue import CATALOGUE
+from ogive.numerics.arrays import Floats
 from ogive.reports import Document, lookup
 
 # From 0 to the lowest positive dose, as a share of the decades that the doses span.

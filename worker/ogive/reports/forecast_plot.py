@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
 from ogive.reports import Document, lookup
 from ogive.reports.canvas import BLUE, GREY, INK, PALE, RED, describe, draw_band, thinned
 

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
-from ogive.batch import Floats
+from ogive.numerics.arrays import Floats
 from ogive.reports.canvas import INK, POINTS_PER_INCH
 
 

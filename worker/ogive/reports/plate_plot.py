@@ -1,4 +1,4 @@
-"""A whole plate as small curves. They share one axes, since an axes costs more than its curve."""
+"""Whole plates as small curves. They share one axes, since an axes costs more than its curve."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from ogive import limits
-from ogive.batch import Batch, Floats
-from ogive.reports import Document, Format, lookup
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats
+from ogive.reports import Document, Format, lookup, outcome
 from ogive.reports.arrangement import Arrangement, arrange
 from ogive.reports.canvas import (
     GREY,
@@ -25,7 +25,6 @@ from ogive.reports.canvas import (
     PLAIN_LOOK,
     POINTS_PER_INCH,
     Look,
-    outcome,
     printable,
     render,
     source,
@@ -33,6 +32,7 @@ from ogive.reports.canvas import (
 )
 from ogive.reports.lettering import write_names
 from ogive.reports.sketches import Sketches, sketch
+from ogive.schemas import limits
 
 # Lengths are in inches, from the top left corner.
 _USUAL_WIDTH, _LEAST_WIDTH, _MOST_WIDTH = 10.0, 7.5, 45.0
@@ -45,6 +45,7 @@ _CHARACTER = 0.009  # its usual width, for each point of the font's size
 _ASPECT, _GAP, _PADDING = 0.75, 0.035, 0.1
 _NAME_CENTRE, _NAME_WIDTH = 0.58, 0.63  # beside the marker
 _TINT = 0.11
+_PLATE_TITLE, _BETWEEN_PLATES = 0.3, 0.25
 # A path for each curve is slow, and one for all of a large, noisy plate overflows the renderer.
 _LINES_PER_PATH = 128
 _PEN_UP = np.full((1, 2), np.nan)
@@ -61,20 +62,27 @@ class _Wells:
         return self.corners + self.size * (x, y)
 
 
-def draw_plate(job: Document, results: Sequence[Document], batch: Batch, format: Format) -> bytes:
+def draw_plate(
+    job: Document, results: Sequence[Document], readings: Wells, format: Format
+) -> bytes:
     by_id = {result["id"]: result for result in results}
-    matched = [by_id.get(name) for name in batch.ids]
+    matched = [by_id.get(name) for name in readings.ids]
     outcomes = [outcome(job, result) for result in matched]
     roles = {role: [bool(lookup(each, f"well.{role}")) for each in matched] for role in _ROLES}
-    layout = arrange(batch.ids)
+    layout = arrange(readings.ids, [well.plate for well in readings.mapped])
     is_plate = bool(layout.row_names)
-    sketches = sketch(job, matched, batch, is_plate)
+    sketches = sketch(job, matched, readings, is_plate)
 
     rows, columns = layout.shape
-    size = _well_width(columns, [] if is_plate else batch.ids) * np.array([1, _ASPECT])
-    wells = _Wells(np.column_stack([layout.columns, layout.rows]) * size + (_LEFT, _TOP), size)
-    width = max(_LEFT + columns * size[0] + _RIGHT, _LEAST_WIDTH)
-    key = _key(outcomes, roles, width, top=_TOP + rows * size[1] + _LINE)
+    well_width = _well_width(columns * layout.panels_across, [] if is_plate else layout.names)
+    size = well_width * np.array([1, _ASPECT])
+    down, across = np.divmod(np.arange(len(layout.titles) or 1), layout.panels_across)
+    pitch = (columns, rows) * size + (_LEFT, _BETWEEN_PLATES + _PLATE_TITLE)
+    origins = np.c_[across, down] * pitch + (_LEFT, _TOP + _PLATE_TITLE * bool(layout.titles))
+    wells = _Wells(np.c_[layout.columns, layout.rows] * size + origins[layout.panels], size)
+    right, bottom = origins.max(axis=0) + (columns, rows) * size
+    width = max(right + _RIGHT, _LEAST_WIDTH)
+    key = _key(outcomes, roles, width, top=bottom + _LINE)
     height = key[-1][1] + 2 * _LINE
 
     figure = Figure((width, height))
@@ -82,13 +90,19 @@ def draw_plate(job: Document, results: Sequence[Document], batch: Batch, format:
     axes.set_axis_off()
     _draw_wells(axes, wells, outcomes, roles)
     if is_plate:
-        _name_rows_and_columns(axes, wells, layout)
-    headroom = 0 if is_plate else _name_series(axes, wells, batch.ids)
+        _name_rows_and_columns(axes, wells, layout, origins)
+    headroom = 0 if is_plate else _name_series(axes, wells, layout.names)
+    if layout.titles:
+        room = round(columns * size[0] / (9 * _CHARACTER))
+        titles = [printable(title, room) for title in layout.titles]
+        above = origins + np.array([columns * size[0] / 2, -0.28 if is_plate else -0.08])
+        write_names(axes, above, titles, 10 / POINTS_PER_INCH)
     _draw_curves(axes, wells, outcomes, sketches, headroom)
     for x, y, name, label in key:
         _mark(axes, np.array([[x, y]]), name, 6)
         write(figure, x + 0.11, y + 0.04, label, size=9)
-    title = (source(job, "filename"), source(job, "channel"), job["operation"])
+    filename = "" if lookup(job, "provenance.source.files") else source(job, "filename")
+    title = (filename, source(job, "channel"), job["operation"])
     write(figure, _LEFT, 0.32, " · ".join(filter(None, title)), size=11, weight="bold")
     subtracted = any(lookup(each, "well.subtracted") is not None for each in matched)
     caption = sketches.caption + " Blanks were subtracted from the samples." * subtracted
@@ -98,10 +112,10 @@ def draw_plate(job: Document, results: Sequence[Document], batch: Batch, format:
     if format == "png":
         return picture
     drawing, closing, _ = picture.rpartition(b"</svg>")
-    return drawing + _targets(wells, batch.ids, outcomes, width, height).encode() + closing
+    return drawing + _targets(wells, readings.ids, outcomes, width, height).encode() + closing
 
 
-def _well_width(columns: int, names: list[str]) -> float:
+def _well_width(columns: int, names: Sequence[str]) -> float:
     letters = min(max(map(len, names), default=0), _NAME_ROOM)
     legible = min(letters * _SMALLEST_NAME * _CHARACTER / _NAME_WIDTH, _MOST_WIDTH / columns)
     return min(max(_USUAL_WIDTH / columns, legible, _NARROWEST_WELL), _WIDEST_WELL)
@@ -176,15 +190,15 @@ def _draw_curves(
             axes.add_artist(Line2D(*points.T, color=colour, linewidth=width))
 
 
-def _name_rows_and_columns(axes: Axes, wells: _Wells, layout: Arrangement) -> None:
+def _name_rows_and_columns(axes: Axes, wells: _Wells, layout: Arrangement, origins: Floats) -> None:
     (width, height), (rows, columns) = wells.size, layout.shape
-    places = [(_LEFT - 0.15, _TOP + (row + 0.5) * height + 0.04) for row in range(rows)]
-    places += [(_LEFT + (column + 0.5) * width, _TOP - 0.06) for column in range(columns)]
-    names = [*layout.row_names, *layout.column_names]
-    write_names(axes, np.array(places), names, 9 / POINTS_PER_INCH)
+    places = [(-0.15, (row + 0.5) * height + 0.04) for row in range(rows)]
+    places += [((column + 0.5) * width, -0.06) for column in range(columns)]
+    names = [*layout.row_names, *layout.column_names] * len(origins)
+    write_names(axes, (origins[:, None] + places).reshape(-1, 2), names, 9 / POINTS_PER_INCH)
 
 
-def _name_series(axes: Axes, wells: _Wells, ids: list[str]) -> float:
+def _name_series(axes: Axes, wells: _Wells, ids: Sequence[str]) -> float:
     """Returns the share of a well's height that the names take."""
     width, height = wells.size.tolist()
     points: float = min(max(width * 7, _SMALLEST_NAME), _LARGEST_NAME)

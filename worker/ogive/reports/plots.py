@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ogive import limits
-from ogive.batch import Batch
+from ogive.experiment.wells import Wells
+from ogive.fitting.curve import FittedCurve
+from ogive.numerics.arrays import Floats
 from ogive.reports import Document, Format, TooLargeError
 from ogive.reports.doses import DoseAxis, has_doses
+from ogive.schemas.results import Curve
 
 MAX_SERIES = 10_000
-_EVEN_PLACES = 400
+_EVEN_PLACES, _MOST_OWN_PLACES = 400, 1_000
 
 
 def check_count(series: int) -> None:
@@ -23,40 +24,54 @@ def check_count(series: int) -> None:
         )
 
 
-def plate(job: Document, results: Sequence[Document], batch: Batch, format: Format) -> bytes:
-    """Every series of `batch` as a small curve."""
-    check_count(len(batch))
+def plate(job: Document, results: Sequence[Document], wells: Wells, format: Format) -> bytes:
+    """Every well as a small curve."""
+    check_count(len(wells))
     from ogive.reports.plate_plot import draw_plate
 
-    return draw_plate(job, results, batch, format)
+    return draw_plate(job, results, wells, format)
 
 
-def series(job: Document, result: Document, x: ArrayLike, y: ArrayLike, format: Format) -> bytes:
-    """One series. A fit must have its curve from a run with `curve_options`."""
+def series(
+    job: Document, result: Document, one: Wells, fit: FittedCurve | None, format: Format
+) -> bytes:
+    """One well, with the curve of its stored `fit`."""
     from ogive.reports.series_plot import draw_series
 
-    return draw_series(job, result, np.asarray(x, dtype=float), np.asarray(y, dtype=float), format)
+    if fit and job["operation"] != "distribution":
+        result = result | {
+            "fit": result["fit"] | {"curve": fit.predict(_places(job, one.x)).model_dump()}
+        }
+    return draw_series(job, result, one.x, one.y, format)
 
 
-def curve_options(job: Document, result: Document, x: ArrayLike) -> Document | None:
-    """The job's options, changed so as to return a curve to draw; None if there is none."""
-    places = curve_places(job, x) if result.get("fit") else []
-    return {**job["provenance"]["options"], "at": places} if places else None
+def curve_of(job: Document, result: Document, one: Wells, fit: FittedCurve | None) -> Curve | None:
+    """What the picture of a well draws: a fit, a forecast, or a CDF whose slope is the density."""
+    if found := result.get("forecast"):
+        return Curve(**found, slope=[None] * len(found["x"]))
+    if found := result.get("distribution"):
+        none = [None] * len(found["x"])
+        return Curve(x=found["x"], y=found["cdf"], slope=found["density"], low=none, high=none)
+    return fit.predict(_places(job, one.x)) if fit else None
 
 
-def curve_places(job: Document, x: ArrayLike) -> list[float]:
-    """The option `at` for `series`. It is empty if the picture needs no curve."""
-    readings = np.asarray(x, dtype=float)
-    readings = np.unique(readings[np.isfinite(readings)])
-    if job["operation"] not in ("categorize", "fit") or not readings.size:
-        return []
+def format_of(suffix: str) -> Format:
+    formats: dict[str, Format] = {".png": "png", ".svg": "svg"}
+    if suffix.lower() not in formats:
+        raise ValueError(f"a picture's name must end in {' or '.join(formats)}")
+    return formats[suffix.lower()]
+
+
+def _places(job: Document, x: Floats) -> Floats:
+    """Where a curve is drawn."""
+    readings = np.unique(x[np.isfinite(x)])
     if has_doses(job) and (axis := DoseAxis.of(readings)):
         even = np.geomspace(10**axis.start, readings[-1], _EVEN_PLACES)
     else:
         share = np.linspace(0, 1, _EVEN_PLACES)
         even = readings[0] * (1 - share) + readings[-1] * share
     # The readings' own x are among them, so that residuals are exact in all but the longest series.
-    count = min(readings.size, limits.MAX_AT - _EVEN_PLACES)
+    count = min(readings.size, _MOST_OWN_PLACES)
     own = readings[np.linspace(0, readings.size - 1, count).round().astype(int)]
-    places: list[float] = np.union1d(even.clip(readings[0], readings[-1]), own).tolist()
+    places: Floats = np.union1d(even.clip(readings[0], readings[-1]), own)
     return places

@@ -6,13 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ogive.batch import Floats
-from ogive.reports import Document, Format, TooLargeError, lookup
+from ogive.numerics.arrays import Floats
+from ogive.reports import Document, Format, TooLargeError, lookup, outcome
 from ogive.reports.canvas import (
     GREY,
     LOOKS,
     PLAIN_LOOK,
-    outcome,
     printable,
     readings,
     render,
@@ -93,6 +92,9 @@ def _notes(result: Document) -> list[str]:
     notes = textwrap.wrap(printable(reason, 1000), _CHARACTERS_PER_LINE, max_lines=_MOST_LINES)
     # Extrapolation is about the places asked for the picture, which shows none beyond the readings.
     codes = [each["code"] for each in result["warnings"] if each["code"] != "extrapolation"]
+    if factors := lookup(result, "well.factors"):
+        levels = printable(", ".join(f"{name}={level}" for name, level in factors.items()), 1000)
+        notes.insert(0, textwrap.shorten(levels, _CHARACTERS_PER_LINE))
     if codes:
         notes += textwrap.wrap(f"Warnings: {', '.join(codes)}.", _CHARACTERS_PER_LINE)
     return notes

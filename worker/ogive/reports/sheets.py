@@ -12,6 +12,7 @@ from ogive.reports.columns import (
     NOTICES,
     Columns,
     Table,
+    conditions,
     estimates,
     fields,
     findings,
@@ -60,6 +61,8 @@ def sheets(job: Document, results: Iterable[Document]) -> Iterator[Table]:
             yield from _dose_responses(plate["dose_responses"])
         if plate["blanks"]:
             yield _blanks(plate["blanks"])
+    if columns := job.get("map_columns"):
+        yield tabulate("Map columns", [fields("", ("name", "taken_as"))], columns)
     details = empty = _details(job)
     for result in results:
         empty = [sheet for sheet in empty if not any(sheet.rows(result))]
@@ -93,6 +96,10 @@ def _other_estimates(shown: frozenset[tuple[str, str]], result: Document) -> Ite
                 yield [key, *(estimate[name] for name in ESTIMATE_FIELDS)]
 
 
+def _conditions(rows: Sequence[Document]) -> list[Columns]:
+    return [fields("", ("group",) * any(row.get("group") for row in rows)), *conditions("", rows)]
+
+
 def _groups(groups: Sequence[Document]) -> Table:
     outcomes = sorted({outcome for group in groups for outcome in group["counts"]})
     metrics = dict.fromkeys(metric for group in groups for metric in group["metrics"])
@@ -101,40 +108,55 @@ def _groups(groups: Sequence[Document]) -> Table:
         lambda group: [group["counts"].get(outcome, 0) for outcome in outcomes],
     )
     statistics = [fields(f"metrics.{name}", ("mean", "sd", "n"), f"{name}.") for name in metrics]
-    columns = [fields("", ("name", "sample", "concentration", "n")), _WELLS, counts, *statistics]
+    columns = [
+        fields("", ("name", "sample", "concentration")),
+        *_conditions(groups),
+        fields("", ("n",)),
+    ]
+    if any(group.get("plates") for group in groups):
+        columns.append(Columns(("plates",), lambda group: [", ".join(group["plates"])]))
+    columns += _WELLS, counts, *statistics
     return tabulate("Groups", columns, groups)
 
 
 def _dose_responses(responses: Sequence[Document]) -> Iterator[Table]:
+    labels = [fields("", ("sample",)), *_conditions(responses), fields("", ("metric",))]
     columns = [
-        fields("", ("sample", "metric")),
+        *labels,
         estimates("fit.metrics", sorted(CATALOGUE["4pl"].metrics, key=lambda name: name != "ec50")),
         fields("fit", FIT_QUALITY),
         parameters("4pl"),
         NOTICES,
     ]
     yield tabulate("Dose responses", columns, responses)
-    points = (
-        [response["sample"], response["metric"], *point]
-        for response in responses
-        for point in zip(response["wells"], response["x"], response["y"], strict=True)
-    )
     if any(response["wells"] for response in responses):
-        yield Table("Dose points", ("sample", "metric", "id", "concentration", "value"), points)
+        points = {"id": "wells", "concentration": "x", "value": "y"}
+        yield _by_point("Dose points", labels, responses, points)
 
 
 def _blanks(blanks: Sequence[Document]) -> Table:
+    labels = [fields("", ("sample",)), *_conditions(blanks), _WELLS]
+    return _by_point("Blanks", labels, blanks, {"x": "x", "y": "y"})
+
+
+def _by_point(
+    name: str, labels: list[Columns], documents: Sequence[Document], arrays: dict[str, str]
+) -> Table:
+    """Each document's labels, repeated beside each point of its arrays, which are by heading."""
+    labelled = tabulate(name, labels, documents)
     rows = (
-        [blank["sample"], *wells, x, y]
-        for blank in blanks
-        for wells in [_WELLS.cells(blank)]
-        for x, y in zip(blank["x"], blank["y"], strict=True)
+        [*cells, *point]
+        for cells, document in zip(labelled.rows, documents, strict=True)
+        for point in zip(*(document[key] for key in arrays.values()), strict=True)
     )
-    return Table("Blanks", ("sample", "wells", "x", "y"), rows)
+    return Table(name, (*labelled.header, *arrays), rows)
 
 
 def _provenance(job: Document) -> Iterator[list[Any]]:
-    facts = {name: job.get(name) for name in (*_JOB_FIELDS, "progress", "summary", "metadata")}
+    facts = {
+        name: job.get(name)
+        for name in (*_JOB_FIELDS, "progress", "summary", "metadata", "assay", "units")
+    }
     yield from _flattened(facts | job["provenance"])
     for warning in job.get("warnings") or ():
         yield [f"warnings.{warning['code']}", warning["message"]]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogive.batch import Batch, Floats
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats
 from ogive.reports import Document, lookup
 from ogive.reports.canvas import readings, source, spelled, thinned
 from ogive.reports.doses import DoseAxis, has_doses
@@ -21,19 +22,19 @@ class Sketches:
 
 
 def sketch(
-    job: Document, results: Sequence[Document | None], batch: Batch, plate: bool
+    job: Document, results: Sequence[Document | None], wells: Wells, plate: bool
 ) -> Sketches:
-    """`results` are in the order of `batch`. The wells of a `plate` always share their scales."""
+    """`results` are in the order of `wells`. The wells of a `plate` always share their scales."""
     operation = job["operation"]
-    axis = DoseAxis.of(batch.x[np.isfinite(batch.y)]) if has_doses(job) else None
+    axis = DoseAxis.of(wells.x[np.isfinite(wells.y)]) if has_doses(job) else None
     lines, starts = [], []
-    for result, start, end in zip(results, batch.offsets[:-1], batch.offsets[1:], strict=True):
+    for result, start, end in zip(results, wells.offsets[:-1], wells.offsets[1:], strict=True):
         if operation == "distribution":
             x, y = (
                 np.array(lookup(result, f"distribution.{key}") or ()) for key in ("x", "density")
             )
         else:
-            x, y = readings(job, batch.x[start:end], batch.y[start:end])
+            x, y = readings(job, wells.x[start:end], wells.y[start:end])
         line = np.column_stack(thinned(axis.place(x) if axis else x, y, _STRETCHES))
         starts.append(len(line))
         if forecast := lookup(result, "forecast"):

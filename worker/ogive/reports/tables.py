@@ -1,4 +1,4 @@
-"""A job's results as CSV and as a workbook. No text that a user sent can act as a formula.
+"""A job's results as CSV, a workbook or a data frame. No user's text can act as a formula.
 
 The results are read several times and never held, so they may be a view of a store.
 """
@@ -9,13 +9,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
 from ogive.reports import Document, TooLargeError
 from ogive.reports.columns import Table, results_table
 from ogive.reports.sheets import sheets
+
+if TYPE_CHECKING:
+    import pandas
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's
 # A spreadsheet rounds a longer whole number, such as a barcode, to 15 digits.
@@ -55,6 +58,33 @@ def to_xlsx(job: Document, results: Iterable[Document]) -> bytes:
         for table in sheets(job, results):
             _add_sheet(workbook, table)
     return file.getvalue()
+
+
+def to_file(job: Document, results: Sequence[Document], suffix: str) -> bytes:
+    match suffix.lower():
+        case ".csv":
+            return to_csv(job, results)
+        case ".xlsx":
+            return to_xlsx(job, results)
+        case ".json":
+            return to_json(job | {"results": results, "next": None})
+    raise ValueError("the name of a file of results must end in .csv, .xlsx or .json")
+
+
+def to_pandas(job: Document, results: Iterable[Document], name: str) -> "pandas.DataFrame":
+    """One sheet of the workbook, by its name in any case, and with _ for a space."""
+    import pandas
+
+    names = []
+    for table in sheets(job, results):
+        names.append(table.name.lower().replace(" ", "_"))
+        if names[-1] == name.lower().replace(" ", "_"):
+            rows = [list(row) for row in table.rows]
+            if table.name == "Provenance":  # whose lists stand side by side
+                rows = [[key, cells[0] if len(cells) == 1 else cells] for key, *cells in rows]
+            frame = pandas.DataFrame(rows, columns=list(table.header))
+            return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+    raise ValueError(f"this analysis has no table {name!r}; choose from {', '.join(names)}")
 
 
 def _as_text(value: Any) -> str:

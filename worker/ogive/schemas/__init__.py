@@ -1,1 +1,1 @@
-"""One schema per request, option set and result, for HTTP, the queue and the library alike."""
+"""The wire forms that all operations share, for HTTP, the store and the library alike."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from ogive import limits
+from ogive.schemas import limits
 
 
 class Input(BaseModel):
@@ -14,7 +14,7 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-def _check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+def check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     """Refuse what could not be echoed back unchanged."""
     if not metadata:
         return metadata
@@ -46,4 +46,4 @@ Deviations = Annotated[
     list[Annotated[Number, Field(gt=0)] | None],
     Field(max_length=limits.MAX_POINTS, fail_fast=True),
 ]
-Metadata = Annotated[dict[str, Any], AfterValidator(_check_metadata)]
+Metadata = Annotated[dict[str, Any], AfterValidator(check_metadata)]

@@ -1,6 +1,6 @@
 """How to read an instrument's file, and what was found in it."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -34,19 +34,51 @@ class Channel(Output):
     series: list[FileSeries]
 
 
+Use = Literal[
+    "plate",
+    "sample",
+    "group",
+    "concentration",
+    "unit",
+    "dilution",
+    "role",
+    "excluded",
+    "factor",
+    "replicate",
+    "remark",
+]
+
+
+class MapColumn(Output):
+    """How a column or grid of the plate map, or a label of a long table, was taken."""
+
+    name: str
+    taken_as: Use
+    """A `replicate` or a `remark` goes into the metadata, and keeps no wells apart."""
+
+
 class Preview(Output):
-    """What a file holds."""
+    """What the files hold."""
 
     channels: list[Channel]
     warnings: list[Notice]
+    map_columns: list[MapColumn] = []
+
+
+class SourceFile(Output):
+    filename: str | None
+    sha256: str
 
 
 class Source(Output):
-    """The file that a job's series came from."""
+    """The files that a job's series came from."""
 
     filename: str | None
+    """Of the first."""
     channel: str | None
     x_unit: str | None
     reading: dict[str, Any]
-    """The form fields that said how to read it."""
+    """The form fields that said how to read them."""
     layout_sha256: str | None
+    files: list[SourceFile] = Field([], exclude_if=lambda files: not files)
+    """If there are several."""

@@ -1,13 +1,17 @@
-"""What a job says of its plate as a whole, if its series came with a plate map."""
+"""What a job concludes from its wells together, if they came with a plate map."""
 
 from ogive.schemas.results import Fit, Notice, Output
+from ogive.schemas.wells import Level, Role
 
 
 class Blank(Output):
-    """The mean of some blank wells, which was subtracted from the others."""
+    """The mean of some blank wells, which was subtracted from others of their plate."""
 
     sample: str | None
     """The one sample that it served, or null if it served all that have no blank of their own."""
+    plate: str | None = None
+    factors: dict[str, Level] = {}
+    """Those that its wells share."""
     wells: list[str]
     x: list[float]
     y: list[float]
@@ -22,9 +26,17 @@ class Statistic(Output):
 
 
 class ReplicateGroup(Output):
+    """The wells, of any plate, that agree in everything but a replicate's label or a remark."""
+
     name: str
     sample: str | None
     concentration: float | None
+    group: str | None
+    role: Role
+    dilution: float | None
+    factors: dict[str, Level]
+    plates: list[str]
+    """Those that have a name."""
     wells: list[str]
     n: int
     counts: dict[str, int]
@@ -35,7 +47,11 @@ class ReplicateGroup(Output):
 class DoseResponse(Output):
     """A 4PL of one metric of a sample's wells against their concentration."""
 
+    name: str
     sample: str | None
+    group: str | None
+    factors: dict[str, Level]
+    """Each combination of them has a dose response of its own."""
     metric: str
     wells: list[str]
     x: list[float]
@@ -45,7 +61,7 @@ class DoseResponse(Output):
     warnings: list[Notice]
 
 
-class Plate(Output):
+class PlateSummary(Output):
     blanks: list[Blank]
     groups: list[ReplicateGroup]
     dose_responses: list[DoseResponse]

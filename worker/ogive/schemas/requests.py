@@ -4,9 +4,9 @@ from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from ogive import limits
+from ogive.schemas import limits
 from ogive.schemas.fields import Deviations, Input, Metadata, Number, Readings
-from ogive.schemas.wells import OBSERVED_METRICS, Well
+from ogive.schemas.wells import Well
 
 THOROUGH_STARTS = 40
 
@@ -43,52 +43,33 @@ class Options(Input):
     """The confidence level of intervals and bands."""
     at: Annotated[list[Number], Field(max_length=limits.MAX_AT, fail_fast=True)] | None = None
     """The x values at which to return each fitted curve."""
-    dose_metric: str = OBSERVED_METRICS[0]
-    """Where series have concentrations: the metric whose 4PL against them gives the EC50."""
-
-    @model_validator(mode="after")
-    def _check_dose_metric(self) -> Self:
-        if self.dose_metric not in (names := (*OBSERVED_METRICS, *self.reported_metrics)):
-            raise ValueError(f"dose_metric must be one of {', '.join(names)}")
-        return self
-
-    @property
-    def reported_metrics(self) -> tuple[str, ...]:
-        """Those that a result may hold, and so a plate's groups."""
-        return ()
 
     def start_count(self, quick: int | None) -> int | None:
         """The starts to make, given the number for quick effort."""
         return self.starts or (THOROUGH_STARTS if self.effort == "thorough" else quick)
 
-    @property
-    def workload(self) -> float:
-        """How many times the usual work each start is."""
-        return 1
-
-    @property
-    def curve_points(self) -> int:
-        """How many points of a curve each result holds."""
-        return len(self.at or ())
-
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-class Request(Input, Generic[OptionsT]):
-    """Series to be analysed with one set of options."""
+class Order(Input, Generic[OptionsT]):
+    """What is asked of an experiment, whether that comes as series or as files."""
 
-    x_mode: ClassVar[XMode] = "required"
-    curve_option: ClassVar[str] = "at"  # the option that sets `curve_points`
-
-    x: Readings | None = None
-    """The x of every series that brings none. Any order; values may repeat."""
-    series: list[Series] = Field(min_length=1, max_length=limits.MAX_SERIES, fail_fast=True)
     options: OptionsT
     metadata: Metadata = Field(default_factory=dict)
     """Echoed in the job."""
     webhook_url: str | None = Field(None, min_length=1, max_length=limits.MAX_URL_LENGTH)
     """Is sent a signed POST when the job ends. The server must allow its host."""
+
+
+class Request(Order[OptionsT], Generic[OptionsT]):
+    """Series to be analysed with one set of options."""
+
+    x_mode: ClassVar[XMode] = "required"
+
+    x: Readings | None = None
+    """The x of every series that brings none. Any order; values may repeat."""
+    series: list[Series] = Field(min_length=1, max_length=limits.MAX_SERIES, fail_fast=True)
 
     def ids(self) -> list[str]:
         return [series.id or str(position) for position, series in enumerate(self.series)]
@@ -120,16 +101,8 @@ class Request(Input, Generic[OptionsT]):
         return self
 
     @model_validator(mode="after")
-    def _check_group_count(self) -> Self:
-        if len(self.series) > limits.MAX_GROUPS < len({each.group_key for each in self.series}):
-            raise ValueError(f"series form over {limits.MAX_GROUPS:,} groups; split the request")
-        return self
-
-    @model_validator(mode="after")
-    def _check_reply_size(self) -> Self:
-        if self.options.curve_points * len(self.series) > limits.MAX_CURVE_POINTS:
-            raise ValueError(
-                f"options.{self.curve_option} asks for over {limits.MAX_CURVE_POINTS:,} curve "
-                "points in all; shorten it or split the request"
-            )
+    def _check_roles(self) -> Self:
+        for position, series in enumerate(self.series):
+            if series.blank and series.role != "blank" and "role" in series.model_fields_set:
+                raise ValueError(f"series[{position}].role contradicts blank; give one of them")
         return self

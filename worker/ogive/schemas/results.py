@@ -132,3 +132,10 @@ class Result(Output):
     status: Literal["ok", "error"]
     error: Notice | None = None
     warnings: list[Notice] = []
+
+
+class AssayResult(Result):
+    """The answer of an operation that also measures each well as its assay says."""
+
+    metrics: NamedEstimates | None = None
+    """The assay's own answers, which depend on neither the operation nor the model."""

@@ -35,7 +35,7 @@ class NewJob:
     header: Header
     total: int
     tickets: list[Ticket]
-    inputs: list[bytes]  # one packed batch for each ticket
+    inputs: list[bytes]  # the packed wells for each ticket
     result_bytes: int  # an estimate
     seconds: float  # an estimate
     retention_seconds: int

@@ -197,11 +197,12 @@ function actions.save(ticket, chunk, ticket_json, queue, counts, seconds, given_
   local mark = 'counted:' .. chunk
   local is_first = redis.call('HSETNX', results, mark, 1) == 1
   if is_first and not is_open() then
-    redis.call('HDEL', results, chunk, mark)
+    redis.call('HDEL', results, chunk, mark, 'fits:' .. chunk, 'measures:' .. chunk)
   elseif is_first then
     local size = redis.call('HSTRLEN', results, chunk)
     redis.call('PEXPIREAT', results, digits(redis.call('PEXPIRETIME', record)))
-    redis.call('ZADD', reserved, 'XX', 'INCR', -size, job_id)
+    local taken = size + redis.call('HSTRLEN', results, 'fits:' .. chunk)
+    redis.call('ZADD', reserved, 'XX', 'INCR', -taken, job_id)
     redis.call('HDEL', record, 'attempts:' .. chunk, 'trying:' .. chunk)
     if given_up == '1' then
       redis.call('HSET', record, 'outcome', 'failed')
@@ -213,13 +214,13 @@ function actions.save(ticket, chunk, ticket_json, queue, counts, seconds, given_
     end
     observe('fitting', tonumber(seconds))
     released = release_chunks(ticket_json, queue)
-    if has_all_results() then
-      if field('has_plate') then
-        return {1}  -- the ticket stays pending until the plate is saved too
-      end
+    if has_all_results() and not field('has_plate') then
       local is_short = field('chunks') == '1' and size < 16384
       finish(field('outcome') or 'finished', is_short and redis.call('HGET', results, chunk))
     end
+  end
+  if is_open() and has_all_results() then
+    return {1}  -- the ticket stays pending until the plate is saved too
   end
   redis.call('HDEL', pending, ticket)
   return {0, unpack(released)}

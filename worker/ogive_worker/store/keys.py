@@ -16,6 +16,7 @@ QUICK_QUEUE, SMALL_QUEUE, LARGE_QUEUE = "ogive-quick", "ogive-small", "ogive-lar
 WORKER_PREFIX, EXPRESS_PREFIX = "ogive-", "express-"
 
 BLANKS, PLATE = "blanks", "plate"  # fields
+FITS, MEASURES = "fits:", "measures:"  # each with the number of a chunk, as in jobs.lua
 
 
 def record(job_id: str) -> str:
@@ -24,13 +25,14 @@ def record(job_id: str) -> str:
 
 
 def inputs(job_id: str) -> str:
-    """Hash: each chunk's packed series, by chunk number; and the BLANKS as JSON."""
+    """Hash: each chunk's packed wells, by chunk number; and the BLANKS as JSON."""
     return f"ogive:input:{job_id}"
 
 
 def results(job_id: str) -> str:
     """Hash: each chunk's results as JSON objects joined by commas, by number; and the PLATE.
 
+    Beside them are its packed FITS and, in a job with a plate, its MEASURES.
     A field `counted:N` says that chunk N is in the record's counts.
     """
     return f"ogive:results:{job_id}"

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
 
-from ogive import __version__
-from ogive.schemas.files import Source
-from ogive.schemas.results import Notice
-from ogive.uploads import Submission
-from ogive.version import libraries
+from ogive.assays import ASSAYS
+from ogive.assays.general import GENERAL
+from ogive.operations import OPERATIONS
+from ogive.pipeline import Plan
+from ogive.schemas.jobs import Description
 
-# Covers the record, the packed input and the results. Raise it when any of them changes.
-FORMAT = 1
+# Covers the record, the packed input and the results. Raise it when a released one changes, and
+# have the earlier ones open: see format_1.py.
+FORMAT = 2
 
 Status = Literal["queued", "running", "finished", "failed", "canceled"]
 WebhookStatus = Literal["pending", "delivered", "failed"]
@@ -27,53 +27,28 @@ class UnknownFormatError(Exception):
     """A job was stored by a release whose format this one cannot read."""
 
 
-class Provenance(BaseModel):
-    """What produced the results."""
-
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
-    version: str
-    """The release of Ogive that accepted the job."""
-    libraries: dict[str, str]
-    """The versions of the numerical libraries installed beside it."""
-    options: dict[str, Any]
-    """Every option, defaults included."""
-    input_sha256: str
-    """The SHA-256 of the request body as sent, or of the uploaded file."""
-    source: Source | None = None
-    """For an uploaded file."""
-
-    @classmethod
-    def of(cls, submission: Submission) -> Self:
-        return cls(
-            version=__version__,
-            libraries=libraries(),
-            options=submission.request.options.model_dump(mode="json"),
-            input_sha256=submission.input_sha256,
-            source=submission.source,
-        )
-
-
-class Header(BaseModel):
+class Header(Description):
     """The part of a record that never changes."""
 
-    operation: str
-    metadata: dict[str, Any]
-    provenance: Provenance
-    warnings: list[Notice] = []
     has_plate: bool = False
     """Whether the job ends with a summary of its plate."""
     page_edges: list[int]
     """Page i, counted from 0, is chunks `page_edges[i]` to `page_edges[i + 1]`."""
     webhook_url: str | None = None
 
+    def plan(self) -> Plan:
+        operation = OPERATIONS[self.operation]
+        options = operation.options.model_validate(self.provenance.options)
+        return Plan(operation, options, ASSAYS[self.assay.name] if self.assay else GENERAL)
+
     def has_same_request(self, other: Self) -> bool:
         """A form's options and metadata lie outside the file whose digest is kept."""
 
         def request(header: Header) -> tuple[object, ...]:
             provenance = header.provenance
-            # A body's digest says all, also where a later release has added options.
-            form = provenance.source and (provenance.source, provenance.options, header.metadata)
+            # A later release may have added options. For a body, the digest says all.
+            options = [provenance.options.get(name) for name in self.provenance.options]
+            form = provenance.source and (provenance.source, options, header.metadata)
             return header.operation, provenance.input_sha256, header.webhook_url, form
 
         return request(self) == request(other)
@@ -82,6 +57,7 @@ class Header(BaseModel):
 @dataclass(frozen=True)
 class JobRecord:
     id: str
+    format: int
     owner: str
     header: Header
     status: Status
@@ -98,10 +74,11 @@ class JobRecord:
     @classmethod
     def parse(cls, job_id: str, stored: dict[bytes, bytes]) -> Self:
         fields: dict[str, Any] = {name.decode(): value.decode() for name, value in stored.items()}
-        if int(fields["format"]) != FORMAT:
+        if not 1 <= int(fields["format"]) <= FORMAT:
             raise UnknownFormatError(f"Job {job_id} is stored in format {fields['format']}.")
         return cls(
             id=job_id,
+            format=int(fields["format"]),
             owner=fields["owner"],
             header=Header.model_validate_json(fields["header"]),
             status=fields["status"],

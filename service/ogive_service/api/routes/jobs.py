@@ -18,11 +18,12 @@ from ogive_service.api.documents import (
     JobAndPlate,
     JobList,
     JobState,
+    check_page,
     job_response,
     page_response,
     with_results,
 )
-from ogive_service.api.problems import documented, malformed
+from ogive_service.api.problems import documented
 from ogive_service.api.service import check_owner, service_of
 
 _ANY_RESULT = reduce(or_, (operation.result for operation in OPERATIONS.values()))
@@ -79,10 +80,9 @@ def get_results(request: Request, job_id: str, query: Annotated[PageQuery, Query
     service = service_of(request)
     job = service.ended(job_id)
     if query.series is not None:
-        _, result = service.find(job, query.series)
+        result = service.find(job, query.series).result
         return page_response(request, job, job.pages, [to_json(result)])
-    if query.page > job.pages:
-        raise malformed(404, "page", f"Must be at most {job.pages}, the last page of this job")
+    check_page(job, query.page)
     return page_response(request, job, query.page, service.store.read_page(job, query.page).results)
 
 

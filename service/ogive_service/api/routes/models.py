@@ -1,9 +1,10 @@
-"""What each model is, and what a fit of it reports."""
+"""What each model and assay is, and what it reports."""
 
 from fastapi import APIRouter
 
-from ogive.formulas.functions import FUNCTIONS
+from ogive.assays import ASSAYS
 from ogive.models.catalogue import CATALOGUE
+from ogive.models.formulas.functions import FUNCTIONS
 from ogive.schemas.results import Output
 
 router = APIRouter(prefix="/v1", tags=["operations"])
@@ -20,24 +21,37 @@ class ModelDescription(Output):
     """Whether the model `auto` ranks it."""
 
 
+class AssayDescription(Output):
+    name: str
+    description: str
+    metrics: list[str]
+
+
 class ModelList(Output):
     models: list[ModelDescription]
+    assays: list[AssayDescription]
     functions: list[str]
     """Those that a formula may use."""
 
 
 @router.get("/models")
 async def list_models() -> ModelList:
-    """Each model's formula, parameters and metrics."""
+    """Each model's formula, parameters and metrics, and the assays."""
     models = [
         ModelDescription(
-            name=entry.name,
-            description=entry.description,
-            formula=entry.formula,
-            parameters=list(entry.parameters),
-            metrics=list(entry.metrics),
-            in_auto=entry.ranked,
+            name=family.name,
+            description=family.description,
+            formula=family.formula,
+            parameters=list(family.parameters),
+            metrics=list(family.metrics),
+            in_auto=family.ranked,
         )
-        for entry in CATALOGUE.values()
+        for family in CATALOGUE.values()
     ]
-    return ModelList(models=models, functions=sorted(FUNCTIONS))
+    assays = [
+        AssayDescription(
+            name=assay.name, description=assay.description, metrics=list(assay.metrics)
+        )
+        for assay in ASSAYS.values()
+    ]
+    return ModelList(models=models, assays=assays, functions=sorted(FUNCTIONS))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ogive.operations import OPERATIONS, Operation
+from ogive.readers.preview import preview_of
 from ogive.schemas.files import Preview
 from ogive_service.api import forms, prefer
 from ogive_service.api.documents import JobAndPlate, job_response, job_url, with_results
@@ -110,10 +111,12 @@ async def preview(
     request: Request,
     operation: Annotated[str | None, Query(description="Read as this operation would")] = None,
 ) -> Response:
-    """What Ogive reads in a file, and in its plate map. It makes no job."""
+    """What Ogive reads in the files, and in their plate map. It makes no job."""
     if operation is not None and operation not in OPERATIONS:
         raise malformed(422, "operation", f"Must be one of {', '.join(OPERATIONS)}")
-    reader = OPERATIONS.get(operation or "")
+    x_mode = OPERATIONS[operation].x_mode if operation else None
     form = await forms.read_form(request, service_of(request).settings.max_body_size)
-    json = await run_in_threadpool(lambda: form.upload.preview(reader).model_dump_json())
+    json = await run_in_threadpool(
+        lambda: preview_of(form.upload.channels(x_mode)).model_dump_json()
+    )
     return Response(json, media_type="application/json")

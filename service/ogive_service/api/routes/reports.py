@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from ogive.batch import Batch
+from ogive.experiment.wells import Wells
 from ogive.reports import Document, Format, plots, tables
 from ogive.reports.columns import results_table
 from ogive.schemas.fields import Input
@@ -84,8 +84,8 @@ def _add_table(extension: str, media_type: str) -> None:
 
 def _draw_plate(store: JobStore, job: JobRecord, fields: Document, format: Format) -> bytes:
     plots.check_count(job.total)
-    batches, results = zip(*store.read_chunks(job), strict=True)
-    return plots.plate(fields, list(chain(*results)), Batch.join(list(batches)), format)
+    chunks, results = zip(*store.read_chunks(job), strict=True)
+    return plots.plate(fields, list(chain(*results)), Wells.join(chunks), format)
 
 
 def _add_picture(extension: Format, media_type: str) -> None:
@@ -99,11 +99,8 @@ def _add_picture(extension: Format, media_type: str) -> None:
         if query.series is None:
             picture = await run_in_threadpool(_draw_plate, service.store, job, fields, extension)
         else:
-            one, result = await run_in_threadpool(service.find, job, query.series)
-            if options := plots.curve_options(fields, result, one.x):
-                again = await service.repeat(job, one, options)
-                result["fit"]["curve"] = again["fit"]["curve"]
-            picture = await run_in_threadpool(plots.series, fields, result, one.x, one.y, extension)
+            well, result, fit = await service.fitted(job, query.series)
+            picture = await run_in_threadpool(plots.series, fields, result, well, fit, extension)
         return Response(picture, headers=_INERT, media_type=media_type)
 
     _add_route("plot", extension, media_type, get_picture)

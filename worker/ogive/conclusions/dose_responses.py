@@ -1,0 +1,117 @@
+"""The dose response of each sample, within each combination of the other factors."""
+
+from collections import defaultdict
+from itertools import chain
+
+import numpy as np
+
+from ogive.conclusions.groups import Replicates, names_of
+from ogive.conclusions.measures import Measures
+from ogive.experiment.conditions import Condition
+from ogive.experiment.vocabulary import adds_nothing
+from ogive.experiment.wells import Wells
+from ogive.operations import FIT
+from ogive.operations.fit.schemas import FitOptions
+from ogive.schemas.plates import DoseResponse
+from ogive.schemas.results import Notice, name_some
+from ogive.schemas.wells import OBSERVED_METRICS
+
+LEAST_CONCENTRATIONS = 2  # with one, a sample is plainly not a dilution series
+_GROUP, _DILUTION = range(2)  # unlike the name of any factor
+
+
+def dose_responses(
+    measures: Measures, groups: Replicates, metric: str, level: float
+) -> list[DoseResponse]:
+    series = {
+        condition: sorted(place for step in steps for place in groups[step])
+        for condition, steps in _dilution_series(groups).items()
+    }
+    if not series:
+        return []
+    values = measures.values[:, measures.names.index(metric)]
+    usable = [[i for i in members if not np.isnan(values[i])] for members in series.values()]
+    places = list(chain.from_iterable(usable))
+    doses = np.array([measures.contents[i].concentration for i in places], dtype=float)
+    names, offsets = names_of(series), np.cumsum([0, *map(len, usable)])
+    points = Wells(names, [{}] * len(names), offsets, doses, values[places], np.ones(doses.size))
+    results = FIT.run(points, FitOptions(model="4pl", level=level)).objects(FIT.result)
+
+    responses = []
+    for number, (condition, members) in enumerate(series.items()):
+        result, own = results[number], points.points(number)
+        if lacking := [measures.ids[i] for i in members if np.isnan(values[i])]:
+            message = (
+                f"Left out for having no {metric}: {name_some(lacking)}. If those are the wells "
+                f"that the dose inhibits, the EC50 is biased; {OBSERVED_METRICS[0]} has no gaps."
+            )
+            result.warnings.append(Notice(code="wells_left_out", message=message))
+        response = DoseResponse(
+            name=names[number],
+            sample=condition.sample,
+            group=condition.group,
+            factors=dict(sorted(condition.factors)),
+            metric=metric,
+            wells=[measures.ids[i] for i in usable[number]],
+            x=points.x[own].tolist(),
+            y=points.y[own].tolist(),
+            **{name: getattr(result, name) for name in ("fit", "error", "warnings")},
+        )
+        responses.append(response)
+    return responses
+
+
+def _dilution_series(groups: Replicates) -> dict[Condition, list[Condition]]:
+    """The steps of each, by what they have in common."""
+    samples = defaultdict(list)
+    for step in groups:
+        if step.concentration is not None and step.role != "blank":
+            samples[step.sample, step.role].append(step)
+    found = {}
+    for steps in samples.values():
+        series = _split(steps)
+        controls = {
+            condition: members
+            for condition, members in series.items()
+            if not any(step.concentration for step in members)
+        }
+        for condition, members in series.items():
+            if all(step.concentration for step in members):
+                members += _shared_controls(condition, controls) if members[1:] else []
+            if len({step.concentration for step in members}) >= LEAST_CONCENTRATIONS:
+                found[condition] = members
+    return found
+
+
+def _split(steps: list[Condition]) -> dict[Condition, list[Condition]]:
+    """By all else that was written, unless it only restates the dose, as its logarithm does."""
+    doses = defaultdict(set)
+    for step in steps:
+        for label in (*step.factors, (_GROUP, step.group), (_DILUTION, step.dilution)):
+            doses[label].add(step.concentration)
+    parting = {
+        name
+        for (name, level), found in doses.items()
+        if len(found) > 1 or (isinstance(name, str) and not any(map(str.isdigit, str(level))))
+    }
+    series = defaultdict(list)
+    for step in steps:
+        common = step._replace(
+            concentration=None,
+            group=step.group if _GROUP in parting else None,
+            dilution=step.dilution if _DILUTION in parting else None,
+            factors=frozenset(pair for pair in step.factors if pair[0] in parting),
+        )
+        series[common].append(step)
+    return series
+
+
+def _shared_controls(own: Condition, controls: dict[Condition, list[Condition]]) -> list[Condition]:
+    """Wells at dose 0 of a drug such as "none" start the series of every drug."""
+    return [
+        step
+        for other, steps in controls.items()
+        if other.group in (None, own.group)
+        and all(adds_nothing(level) for _, level in other.factors - own.factors)
+        for step in steps
+    ]

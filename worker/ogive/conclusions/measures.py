@@ -1,0 +1,61 @@
+"""What the conclusions need of each chunk's results: a number for each well and metric."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ogive.experiment.blocks import blocks
+from ogive.experiment.wells import Wells
+from ogive.fitting.columns import MetricColumns
+from ogive.fitting.fitted import VALUE
+from ogive.numerics.arrays import Flags, Floats
+from ogive.schemas.requests import XMode
+from ogive.schemas.wells import OBSERVED_METRICS, AnalysedWell
+
+
+@dataclass(frozen=True)
+class Measures:
+    ids: list[str]
+    contents: list[AnalysedWell]
+    outcomes: list[str]
+    names: list[str]
+    values: Floats  # [well, metric]; NaN where it is not known
+    reported: Flags  # [well, metric]: whether the well's result lists it at all
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of(
+        cls,
+        wells: Wells,
+        x_mode: XMode,
+        outcomes: list[str],
+        names: Iterable[str],
+        metrics: Iterable[MetricColumns],
+    ) -> Self:
+        """Of two `metrics` with one name, the later stands."""
+        names = [*OBSERVED_METRICS, *names]
+        values = np.full((len(wells), len(names)), np.nan)
+        reported = np.zeros(values.shape, dtype=bool)
+        # These need no fit, and so exist for a well that does not grow.
+        reported[:, : len(OBSERVED_METRICS)] = True
+        for members, x, y in blocks(wells.placed(x_mode), range(len(wells))):
+            areas = np.full(len(y), np.nan) if x_mode == "absent" else np.trapezoid(y, x)
+            values[members, : len(OBSERVED_METRICS)] = np.c_[areas, y.max(axis=1), y[:, -1]]
+        for each in metrics:
+            cells = each.wells[:, None], np.array([names.index(name) for name in each.names], int)
+            values[cells], reported[cells] = each.table[..., VALUE], True
+        values[np.isinf(values)] = np.nan
+        return cls(wells.ids, wells.mapped, outcomes, names, values, reported)
+
+    @classmethod
+    def join(cls, chunks: Sequence["Measures"]) -> Self:
+        return cls(
+            [name for chunk in chunks for name in chunk.ids],
+            [well for chunk in chunks for well in chunk.contents],
+            [outcome for chunk in chunks for outcome in chunk.outcomes],
+            chunks[0].names,
+            np.vstack([chunk.values for chunk in chunks]),
+            np.vstack([chunk.reported for chunk in chunks]),
+        )

@@ -1,0 +1,1 @@
+"""What flows through Ogive: plates of wells, with their units, roles, factors and blanks."""

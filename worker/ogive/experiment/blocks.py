@@ -1,0 +1,29 @@
+"""A plate's readings as matrices. Its wells mostly share their x, and so are worked on together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats
+
+
+class Block(NamedTuple):
+    wells: list[int]
+    x: Floats  # in order; it may repeat
+    y: Floats  # [well, point], with none missing
+
+
+def blocks(wells: Wells, chosen: Iterable[int]) -> Iterator[Block]:
+    """Those wells, gathered by the x at which they have readings. Any without one is left out."""
+    alike = defaultdict(list)
+    for well in chosen:
+        points = wells.points(well)
+        alike[np.where(np.isnan(wells.y[points]), np.nan, wells.x[points]).tobytes()].append(well)
+    for places, members in alike.items():
+        x = np.frombuffer(places)
+        order = x.argsort(kind="stable")[: np.count_nonzero(~np.isnan(x))]
+        if order.size:
+            yield Block(members, x[order], wells.y[wells.offsets[members, None] + order])

@@ -1,0 +1,44 @@
+"""An experiment: plates of wells, read in some unit. A list of numbers is the smallest one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Integers
+from ogive.schemas.files import MapColumn, Source
+from ogive.schemas.jobs import Units
+from ogive.schemas.results import Notice
+
+
+class Plate(NamedTuple):
+    name: str | None
+    wells: Integers  # their places in the experiment
+
+
+@dataclass(frozen=True, repr=False)
+class Experiment:
+    wells: Wells
+    channel: str | None = None
+    units: Units = field(default_factory=Units)
+    map_columns: tuple[MapColumn, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    source: Source | None = None  # if it was read from files
+    sha256: str = ""  # of those, or of the request
+
+    def __repr__(self) -> str:
+        plates = [plate.name for plate in self.plates if plate.name]
+        return f"Experiment({len(self.wells)} wells, {plates=}, channel={self.channel!r})"
+
+    @cached_property
+    def plates(self) -> list[Plate]:
+        """Bare series, which come from no file and have no map, form none."""
+        if self.source is None and self.wells.contents is None:
+            return []
+        places = defaultdict(list)
+        for place, well in enumerate(self.wells.mapped):
+            places[well.plate].append(place)
+        return [Plate(name, np.array(wells)) for name, wells in places.items()]

@@ -1,0 +1,205 @@
+"""One model fitted to many scaled curves, with the residuals and their statistics."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.models.model import Model
+from ogive.numerics import noise
+from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.curves import Curves
+from ogive.numerics.outliers import LEAST_READINGS
+from ogive.numerics.significance import f_test, polynomial_residuals
+from ogive.numerics.solver.covariance import covariance_root
+from ogive.numerics.solver.interface import Bounds
+from ogive.numerics.solver.multistart import Solution
+from ogive.numerics.solver.predict import block_of, evaluate_all, predict
+
+# The p-values below which a fit is more than noise. Few readings can hardly reach the first.
+SIGNAL, SIGNAL_IN_FEW_READINGS = 0.002, 0.05
+# The means of a few doses can prove nothing. A fit that leaves under this share of their variance
+# is kept all the same, and its wide intervals say the rest.
+CLOSE_FIT = 0.1
+# A level counts as seen if the fitted curve comes within this share of the change to it.
+SEEN = 0.1
+
+
+@dataclass(frozen=True)
+class Regression:
+    model: Model
+    bounds: Bounds
+    curves: Curves
+    solution: Solution
+    constants: Floats | None = None  # [curve, constant], for a model that takes any
+
+    @classmethod
+    def at(
+        cls,
+        model: Model,
+        curves: Curves,
+        parameters: Floats,
+        box: Floats,
+        converged: Flags,
+        constants: Floats | None = None,
+    ) -> "Regression":
+        """From a family's own search. `box` is [lower or upper, curve, parameter]."""
+        blocks = evaluate_all(model.evaluate, parameters, curves.offsets, curves.x, constants)
+        rows = [block_of(blocks, curves.offsets, curve)[-1] for curve in range(len(curves))]
+        fitted = np.concatenate(rows)
+        rss = curves.sum(((curves.y - fitted) * curves.weight) ** 2)
+        bounds = Bounds(box[0], box[1], model.logarithmic)
+        return cls(model, bounds, curves, Solution(parameters, rss, converged, fitted), constants)
+
+    @cached_property
+    def free_count(self) -> Integers:
+        count: Integers = (self.bounds.lower < self.bounds.upper).sum(axis=1)
+        return count
+
+    @cached_property
+    def exists(self) -> Flags:
+        """Whether each curve had readings enough for this model, and was fitted."""
+        enough = (self.curves.distinct >= self.free_count) & (self.curves.lengths > self.free_count)
+        return enough & np.isfinite(self.solution.rss)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Weighted, one for each reading."""
+        return (self.curves.y - self.solution.fitted) * self.curves.weight
+
+    @cached_property
+    def rss(self) -> Floats:
+        """Weighted, and no lower than rounding error, so that exact fits can be compared."""
+        return self.solution.rss.clip(min=1e-24 * self.curves.lengths)
+
+    @cached_property
+    def autocorrelation(self) -> Floats:
+        return noise.autocorrelation(self.curves, self.residuals, self.free_count)
+
+    @cached_property
+    def possible_correlation(self) -> Floats:
+        possible = noise.possible_correlation(self.curves, self.residuals, self.free_count)
+        return np.fmax(possible, self.autocorrelation)
+
+    @cached_property
+    def metrics(self) -> dict[str, Floats]:
+        return self.model.measure(self.solution.parameters)
+
+    @cached_property
+    def _deviance(self) -> Floats:
+        """-2 times the Gaussian log-likelihood."""
+        n = self.curves.lengths
+        deviance: Floats = n * (np.log(2 * np.pi * self.rss / n) + 1) - 2 * self.curves.log_weight
+        return deviance
+
+    @cached_property
+    def aic(self) -> Floats:
+        return self._deviance + 2 * (self.free_count + 1)  # the noise is a parameter too
+
+    @cached_property
+    def bic(self) -> Floats:
+        bic: Floats = self._deviance + np.log(self.curves.lengths) * (self.free_count + 1)
+        return bic
+
+    @cached_property
+    def degrees_of_freedom(self) -> Integers:
+        return self.curves.lengths - self.free_count
+
+    @cached_property
+    def variance(self) -> Floats:
+        return self.rss / self.degrees_of_freedom
+
+    @cached_property
+    def lowest(self) -> Floats:
+        """The lowest fitted value at a reading."""
+        return self.curves.min(self.solution.fitted)
+
+    @cached_property
+    def highest(self) -> Floats:
+        return self.curves.max(self.solution.fitted)
+
+    @cached_property
+    def first_share(self) -> Floats:
+        return self.share(self.solution.fitted[self.curves.first])
+
+    @cached_property
+    def last_share(self) -> Floats:
+        return self.share(self.solution.fitted[self.curves.last])
+
+    def share(self, level: Floats) -> Floats:
+        """How far a level is along the way from the baseline to the maximum."""
+        return (level - self.parameter("baseline")) / self.parameter("amplitude")
+
+    def parameter(self, name: str) -> Floats:
+        return self.solution.parameters[:, list(self.model.parameters).index(name)]
+
+    def level_at(self, x: Floats) -> Floats:
+        """Each curve at its own x."""
+        rows = predict(self.model.evaluate, self.solution.parameters, x[:, None], self.constants)
+        return rows[:, -1, 0]
+
+    def covariance_root(self, correlation: Floats) -> Floats:
+        return covariance_root(
+            self.model.evaluate,
+            self.curves,
+            self.bounds,
+            self.solution,
+            correlation,
+            self.constants,
+        )
+
+    @cached_property
+    def lacks_signal(self) -> Flags:
+        """Whether a flat line does about as well."""
+        curves = self.curves
+        flat = curves.sum(polynomial_residuals(curves, 0)[0] ** 2)
+        added = np.maximum(self.free_count - 1, 1)
+        # A model of the wrong shape leaves correlated residuals, which are no sign of a flat line.
+        correlation = self.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)
+        p = f_test(flat - self.rss, added, self.variance, self.degrees_of_freedom, correlation)
+        unproven = p > np.where(curves.lengths < LEAST_READINGS, SIGNAL_IN_FEW_READINGS, SIGNAL)
+        lacks: Flags = (unproven & ~(self.rss < CLOSE_FIT * flat)) | (flat == 0)
+        return lacks
+
+    def select(self, chosen: Flags) -> "Regression":
+        if chosen.all():
+            return self
+        parameters, rss, converged, fitted = self.solution
+        readings = chosen.repeat(self.curves.lengths)
+        solution = Solution(parameters[chosen], rss[chosen], converged[chosen], fitted[readings])
+        bounds = self.bounds._replace(
+            lower=self.bounds.lower[chosen], upper=self.bounds.upper[chosen]
+        )
+        constants = None if self.constants is None else self.constants[chosen]
+        return Regression(self.model, bounds, self.curves.select(chosen), solution, constants)
+
+    def updated(self, chosen: Flags, refit: "Regression") -> "Regression":
+        """With the `chosen` curves' fits replaced by those of `refit`, which holds just them."""
+        old, new = self.solution, refit.solution
+        solution = Solution(
+            _put(old.parameters, chosen, new.parameters),
+            _put(old.rss, chosen, new.rss),
+            _put(old.converged, chosen, new.converged),
+            _put(old.fitted, self.curves.each(chosen), new.fitted),
+        )
+        lower = _put(self.bounds.lower, chosen, refit.bounds.lower)
+        upper = _put(self.bounds.upper, chosen, refit.bounds.upper)
+        bounds = self.bounds._replace(lower=lower, upper=upper)
+        return Regression(self.model, bounds, self.curves, solution)
+
+
+class Candidate(NamedTuple):
+    """The curves to which a family fitted the same member."""
+
+    members: Flags  # among all the curves given; the regressions hold just these
+    regression: Regression
+    # Other members, nearly as plausible. The intervals are widened to take in theirs.
+    rivals: tuple[Regression, ...] = ()
+
+
+def _put(values: NDArray[Any], places: Flags, new: NDArray[Any]) -> NDArray[Any]:
+    values = values.copy()
+    values[places] = new
+    return values

@@ -1,0 +1,1 @@
+"""Compilation, least squares, noise and scaling. Nothing here knows any biology."""

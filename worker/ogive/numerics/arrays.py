@@ -1,0 +1,24 @@
+"""The kinds of array that the library passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# All are float64, but NumPy's and SciPy's type hints lose the width in mixed arithmetic.
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+def boxed(values: Floats) -> NDArray[np.object_]:
+    """As Python's numbers, with None for what is not finite."""
+    objects = values.astype(object)
+    objects[~np.isfinite(values)] = None
+    return objects
+
+
+def nullable(values: Floats) -> list[Any]:
+    """Nested lists, with None for what is not finite."""
+    lists: list[Any] = boxed(values).tolist()
+    return lists

@@ -1,0 +1,103 @@
+"""Clean series in the form that the numerical code works on, with per-series arithmetic."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.jit import kernel
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Curve i is `offsets[i]:offsets[i + 1]` of x, y and weight: finite, sorted by x, not empty."""
+
+    offsets: Integers
+    x: Floats
+    y: Floats
+    weight: Floats  # multiplies a residual: 1 / sigma, up to a factor
+
+    def __len__(self) -> int:
+        return self.offsets.size - 1
+
+    @cached_property
+    def lengths(self) -> Integers:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @cached_property
+    def first(self) -> Integers:
+        return self.offsets[:-1]
+
+    @cached_property
+    def last(self) -> Integers:
+        return self.offsets[1:] - 1
+
+    @cached_property
+    def is_new_x(self) -> Flags:
+        """False for a replicate of the reading before."""
+        is_new = np.ones(self.x.size, dtype=bool)
+        is_new[1:] = self.x[1:] != self.x[:-1]
+        is_new[self.first] = True
+        return is_new
+
+    @cached_property
+    def distinct(self) -> Integers:
+        """The number of different x values in each curve."""
+        return self.count(self.is_new_x)
+
+    @cached_property
+    def log_weight(self) -> Floats:
+        """The sum of the logarithms of each curve's weights."""
+        return self.sum(np.log(self.weight))
+
+    def count(self, flags: Flags) -> Integers:
+        return _count(self.offsets, flags)
+
+    def sum(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.first)
+
+    def min(self, values: Floats) -> Floats:
+        return np.minimum.reduceat(values, self.first)
+
+    def max(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.first)
+
+    def steps(self, values: Floats) -> Floats:
+        """From the reading before; 0 for a curve's first."""
+        steps = np.empty_like(values)
+        np.subtract(values[1:], values[:-1], out=steps[1:])
+        steps[self.first] = 0
+        return steps
+
+    def each(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A value per curve, repeated for each of its readings."""
+        return values.repeat(self.lengths)
+
+    def keep(self, readings: Flags) -> "Curves":
+        """Only these readings, and only the curves that have any of them."""
+        if readings.all():
+            return self
+        lengths = self.count(readings)
+        offsets = np.append(0, lengths[lengths > 0].cumsum())
+        return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
+
+    def select(self, curves: Flags) -> "Curves":
+        if curves.all():
+            return self
+        readings, offsets = self.each(curves), np.append(0, self.lengths[curves].cumsum())
+        return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
+
+
+@kernel(allocates=True)
+def _count(offsets: Integers, flags: Flags) -> Integers:
+    """NumPy would first make a copy of eight times the size."""
+    counts = np.empty(offsets.size - 1, dtype=np.int64)
+    for curve in range(counts.size):
+        own, count = flags[offsets[curve] : offsets[curve + 1]], 0
+        for i in range(own.size):
+            count += own[i]
+        counts[curve] = count
+    return counts

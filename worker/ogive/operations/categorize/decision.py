@@ -1,0 +1,209 @@
+"""The sequence of named tests that leads from the evidence to a category and its reason."""
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ogive.models.regression import Regression
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.outliers import LEAST_READINGS
+from ogive.operations.categorize.evidence import Evidence
+from ogive.operations.categorize.schemas import Category
+
+Thresholds = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Test:
+    """One comparison, for all curves. A value that could not be worked out fails it."""
+
+    name: str
+    value: Floats
+    threshold: Floats
+    passed: Flags
+    failure: str  # completes a reason; may hold {value} and {threshold}
+
+    def explain(self, curve: int) -> str:
+        return self.failure.format(value=self.value[curve], threshold=self.threshold[curve])
+
+
+def _test(
+    name: str,
+    value: Floats,
+    compare: Callable[[Floats, Floats], Flags],
+    threshold: Floats | float,
+    failure: str,
+) -> Test:
+    thresholds = np.full(value.size, threshold, dtype=float)
+    return Test(name, value, thresholds, compare(value, thresholds), failure)
+
+
+def _all_passed(tests: list[Test]) -> Flags:
+    passed: Flags = np.logical_and.reduce([test.passed for test in tests])
+    return passed
+
+
+class Decision:
+    """A curve with signal goes to the model that passes all its tests, if there is one."""
+
+    def __init__(self, evidence: Evidence, thresholds: Thresholds) -> None:
+        single, double = evidence.fits.both
+        decline = list(_decline_tests(evidence, thresholds))
+        self._declines = _all_passed(decline) & double.exists
+        self.single_tests = [
+            *_model_tests(single, evidence, thresholds),
+            *_single_tests(evidence, thresholds, decline),
+        ]
+        self.double_tests = decline
+        if evidence.exact or _all_passed(decline).any():
+            self.double_tests = [
+                *_model_tests(double, evidence, thresholds),
+                *decline,
+                *_double_tests(evidence, thresholds),
+            ]
+        is_single, is_double = _all_passed(self.single_tests), _all_passed(self.double_tests)
+        self.signal_tests = list(_signal_tests(evidence, thresholds, is_single, is_double))
+        self.has_signal = _all_passed(self.signal_tests)
+        self.both_pass = self.has_signal & is_single & is_double
+        self.tie_break = _test(
+            "bonus_sigmoidal_aic",
+            double.aic - single.aic,
+            operator.ge,
+            thresholds.get("bonus_sigmoidal_aic", 0),
+            "",
+        )
+        self.is_single = self.has_signal & is_single & (~is_double | self.tie_break.passed)
+        self.is_double = self.has_signal & is_double & ~self.is_single
+        self._evidence = evidence
+
+    def verdicts(self) -> Iterator[tuple[Category, str]]:
+        """Each curve's category, and the reason in one sentence."""
+        single, double = self._evidence.fits.both
+        shares = np.where(self.is_single, single.last_share, 1 - double.last_share)
+        columns = self.is_single, self.is_double, self.both_pass, np.rint(100 * shares)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for curve, (is_single, is_double, both_pass, percent) in enumerate(rows):
+            if is_single or is_double:
+                yield _acceptance(is_single, percent, both_pass)
+            elif not self.has_signal[curve]:
+                cause = _first_failure(self.signal_tests, curve)
+                yield "no_signal", f"There is no signal: {cause}."
+            elif self._declines[curve]:
+                cause = _first_failure(self.double_tests, curve)
+                yield "ambiguous", f"The curve declines but is not a double sigmoid: {cause}."
+            else:
+                cause = _first_failure(self.single_tests, curve)
+                yield "ambiguous", f"The curve is not a sigmoid: {cause}."
+
+
+@lru_cache(maxsize=1024)  # a screen repeats a few hundred sentences
+def _acceptance(is_single: bool, percent: float, both_pass: bool) -> tuple[Category, str]:
+    end = "; both models pass, and AIC favours this one." if both_pass else "."
+    if is_single:
+        progress = f"{percent:.0f}% of the way to its plateau at the last reading"
+        return "sigmoidal", f"The curve rises and levels off, {progress}{end}"
+    loss = f"has lost {percent:.0f}% of its rise by the last reading"
+    return "double_sigmoidal", f"The curve rises, peaks and {loss}{end}"
+
+
+def _first_failure(tests: list[Test], curve: int) -> str:
+    return next(test for test in tests if not test.passed[curve]).explain(curve)
+
+
+def _signal_tests(
+    evidence: Evidence, thresholds: Thresholds, is_single: Flags, is_double: Flags
+) -> Iterator[Test]:
+    readings = evidence.readings
+    highest = readings.max(readings.y)
+    if (name := "minimum_for_intensity_maximum") in thresholds:
+        failure = "the highest reading, {value:.3g}, is not above {threshold:.3g}"
+        yield _test(name, highest, operator.gt, thresholds[name], failure)
+    if (name := "intensity_range") in thresholds:
+        failure = "the range of the readings, {value:.3g}, is not above {threshold:.3g}"
+        yield _test(
+            name, highest - readings.min(readings.y), operator.gt, thresholds[name], failure
+        )
+    if (name := "signal") in thresholds:
+        # Few readings can hardly prove a signal, so a hint of one makes them ambiguous instead.
+        few = evidence.curves.lengths < LEAST_READINGS
+        threshold = np.where(few, thresholds["signal_in_few_readings"], thresholds[name])
+        failure = "the readings could be noise alone (p = {value:.2g}, not below {threshold:.2g})"
+        yield _test(name, evidence.signal, operator.lt, threshold, failure)
+    if (name := "beyond_drift") in thresholds:
+        value = evidence.beyond_drift(is_single, is_double)
+        failure = (
+            "the change is small beside the level and has no clear shape, like a blank's drift"
+        )
+        yield _test(name, value, operator.gt, thresholds[name], failure)
+
+
+def _model_tests(fit: Regression, evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
+    """The tests that both models face."""
+    yield _test(
+        "fitted", fit.exists * 1.0, operator.gt, 0, "it has too few readings for that model"
+    )
+    if (name := "signal") in thresholds:
+        failure = "its few readings could be noise (p = {value:.2g})"
+        yield _test(name, evidence.signal, operator.lt, thresholds[name], failure)
+    if (name := "misfit") in thresholds:
+        # Real curves are never exactly the model, but one that goes up and down must be near it.
+        threshold = np.where(evidence.is_wavy, thresholds["misfit_if_wavy"], thresholds[name])
+        failure = "it has waves or steps that the model cannot follow"
+        yield _test(name, evidence.misfit(fit), operator.lt, threshold, failure)
+    if (name := "aic") in thresholds:
+        failure = "the fit's AIC, {value:.3g}, is not below {threshold:.3g}"
+        yield _test(name, fit.aic, operator.lt, thresholds[name], failure)
+    if (name := "start_point") in thresholds:
+        failure = "the rise starts at {value:.3g}, not after {threshold:.3g}"
+        yield _test(name, evidence.start_point(fit), operator.gt, thresholds[name], failure)
+    if (name := "t0_max_int") in thresholds:
+        failure = "the fit is {value:.3g} at x = 0, not below {threshold:.3g}"
+        yield _test(name, evidence.start_intensity(fit), operator.lt, thresholds[name], failure)
+
+
+def _single_tests(
+    evidence: Evidence, thresholds: Thresholds, decline: list[Test]
+) -> Iterator[Test]:
+    single = evidence.fits.single
+    if (name := "beats_line") in thresholds:
+        failure = "a straight line fits about as well (p = {value:.2g})"
+        yield _test(name, evidence.beats_line, operator.lt, thresholds[name], failure)
+    if (name := "starts_low") in thresholds:
+        failure = "its rise is well under way at the first reading"
+        yield _test(name, single.first_share, operator.lt, thresholds[name], failure)
+    if (name := "sm_tmax_intensity_ratio") in thresholds:
+        failure = (
+            "it has not levelled off: {value:.0%} of the rise is made, not over {threshold:.0%}"
+        )
+        yield _test(name, single.last_share, operator.gt, thresholds[name], failure)
+    if "beats_sigmoidal" in thresholds:
+        # A proven decline rules the sigmoid out, even if the double sigmoid fails on other grounds.
+        yield _test("no_decline", _all_passed(decline) * 1.0, operator.lt, 1, "it declines")
+
+
+def _decline_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
+    if (name := "peak_seen") in thresholds:
+        peak = evidence.fits.double.metrics["x_at_maximum"]
+        yield _test(name, peak, operator.lt, thresholds[name], "it is still rising")
+    if (name := "beats_sigmoidal") in thresholds:
+        failure = "a sigmoid fits about as well (p = {value:.2g})"
+        yield _test(name, evidence.beats_sigmoidal, operator.lt, thresholds[name], failure)
+    if (name := "decline") in thresholds:
+        # Noise easily fakes a small decline, so that needs much stronger evidence.
+        certain = evidence.beats_sigmoidal < thresholds["beats_sigmoidal_beyond_doubt"]
+        certain &= evidence.decline_is_sampled
+        threshold = np.where(certain, thresholds["decline_beyond_doubt"], thresholds[name])
+        failure = "it loses {value:.0%} of its rise, not over {threshold:.0%}"
+        yield _test(name, evidence.decline, operator.gt, threshold, failure)
+    if (name := "dsm_tmax_intensity_ratio") in thresholds:
+        failure = "it ends at {value:.0%} of its rise, not below {threshold:.0%}"
+        yield _test(name, evidence.fits.double.last_share, operator.lt, thresholds[name], failure)
+
+
+def _double_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
+    if (name := "rises_first") in thresholds:
+        failure = "no clear rise comes before the fall"
+        yield _test(name, evidence.rises_first, operator.gt, thresholds[name], failure)

@@ -1,0 +1,133 @@
+"""Fit wells: clean, fit the candidates, measure the best, report."""
+
+from collections.abc import Iterator
+from itertools import starmap
+
+import numpy as np
+
+from ogive.experiment.wells import Wells
+from ogive.fitting.estimates import Estimates
+from ogive.fitting.fitted import STDERR, FittedCurves
+from ogive.fitting.metrics import Metrics
+from ogive.fitting.notices import extrapolation_warnings, outlier_warnings
+from ogive.fitting.phases import FIELDS, find_phases
+from ogive.fitting.reporting import fit_columns, fit_warnings, fitted_curves
+from ogive.fitting.rivals import Rival, widened
+from ogive.models.catalogue import candidates
+from ogive.models.model import Family
+from ogive.models.regression import Regression
+from ogive.numerics.arrays import Flags, Floats, Integers, nullable
+from ogive.numerics.curves import Curves
+from ogive.numerics.scaling import scaled
+from ogive.operations.cleaning import clean, refuse_lopsided
+from ogive.operations.fit.robust import find_outliers
+from ogive.operations.fit.schemas import FitOptions, Phase
+from ogive.operations.fit.selection import Selection
+from ogive.operations.fit.warnings import model_warnings, shape_warnings
+from ogive.operations.results import Results
+from ogive.schemas.results import Estimate
+
+LEAST_DISTINCT_X = 3
+# These mean something even for a flat line.
+LEVEL_METRICS = ("baseline", "maximum", "final_level", "auc")
+
+_NOT_FITTED = (
+    "The model needs more readings than it has free parameters, as many different x, "
+    "and a start at which it is finite at every x."
+)
+
+
+# Exact and extreme series divide by zero or overflow. The NaN becomes null, with a warning.
+@np.errstate(all="ignore")
+def fit(wells: Wells, options: FitOptions) -> Results:
+    results = Results(wells)
+    notices = results.notices
+    series, readings = clean(wells, notices, LEAST_DISTINCT_X)
+    constant = readings.min(readings.y) == readings.max(readings.y)
+    notices.fail(series[constant], "constant", "All the readings are equal: there is no curve.")
+    if options.doses:
+        message = "A dose cannot be negative. For logarithms of doses, fit the logistic."
+        notices.fail(series[readings.x[readings.first] < 0], "negative_dose", message)
+    elif options.model != "formula":
+        refuse_lopsided(series, readings, notices)
+    if (usable := notices.sound(series)).any():
+        _fit(results, series[usable], readings.select(usable), options)
+    return results
+
+
+def _fit(results: Results, wells: Integers, readings: Curves, options: FitOptions) -> None:
+    results.notices.warn(wells, extrapolation_warnings(readings, options.at))
+    if options.loss == "robust":
+        outliers = find_outliers(readings, options)
+        results.notices.warn(wells, outlier_warnings(readings, outliers))
+        readings = readings.keep(~outliers)
+    curves, scale = scaled(readings, log_x=options.doses, exact=options.model == "formula")
+    selection = Selection(candidates(options.model), curves, scale, options)
+    results.notices.fail(wells[~selection.is_fitted], "not_fitted", _NOT_FITTED)
+    if options.model == "auto":
+        rankings = zip(wells.tolist(), selection.rankings(), strict=True)
+        results.fields["ranking"] = {well: ranking for well, ranking in rankings if ranking}
+
+    def measure(family: Family, regression: Regression, chosen: Flags) -> tuple[Metrics, Estimates]:
+        fit = fitted_curves(regression, wells[chosen], scale.select(chosen), options.level)
+        metrics = Metrics(fit, options.blank, options.threshold)
+        names = [*family.metrics, *["x_at_threshold"] * (options.threshold is not None)]
+        values = metrics.named(names)
+        if (flat := regression.lacks_signal).any():
+            for name in values.keys() - LEVEL_METRICS:
+                values[name] = np.where(flat[:, None], np.nan, values[name])
+        return metrics, Estimates(fit, values)
+
+    rivals = []
+    for family, regression, chosen, reach in selection.rivals():
+        rivals.append(estimates := measure(family, regression, chosen)[1])
+        results.rivals.append(Rival(estimates.fit, reach))
+    for family, regression, chosen in selection.winners():
+        metrics, estimates = measure(family, regression, chosen)
+        _widen(estimates, results.rivals, rivals)
+        _report(results, regression, metrics, estimates, options)
+
+
+def _widen(estimates: Estimates, rivals: list[Rival], theirs: list[Estimates]) -> None:
+    def same_metrics(number: int, _: Integers, rows: Integers) -> Floats:
+        table, names = theirs[number].metrics[rows], theirs[number].metric_names
+        lacking = np.full_like(table[:, 0], np.nan)
+        ours = estimates.metric_names
+        return np.stack([table[:, names.index(n)] if n in names else lacking for n in ours], axis=1)
+
+    estimates.metrics[:] = widened(estimates.metrics, estimates.fit, rivals, same_metrics)
+
+
+def _report(
+    results: Results,
+    regression: Regression,
+    metrics: Metrics,
+    estimates: Estimates,
+    options: FitOptions,
+) -> None:
+    fit = estimates.fit
+    if fit.frame:
+        # A formula has the conventional standard errors, which NIST certifies and others print.
+        root = regression.covariance_root(np.zeros(fit.wells.size))
+        stderr = estimates.table[:, : root.shape[2], STDERR]
+        np.copyto(stderr, np.linalg.norm(root, axis=1) * fit.frame.size, where=~np.isnan(stderr))
+    for place, name in enumerate(fit.model.parameters):
+        if name in options.parameters and options.parameters[name].is_fixed:
+            # As given, without the rounding of two scalings.
+            estimates.table[:, place] = options.parameters[name].limits[0], np.nan, np.nan, np.nan
+    columns = fit_columns(regression, estimates, options.at, results.rivals)
+    results.fits.append(columns)
+    results.notices.warn(fit.wells, shape_warnings(regression, metrics, estimates.metric_names))
+    results.notices.warn(fit.wells, fit_warnings(regression, estimates, columns))
+    results.notices.warn(fit.wells, model_warnings(regression, fit, options.at))
+    if fit.model.components:
+        results.fields["components"] |= dict.fromkeys(fit.wells.tolist(), fit.model.components)
+        results.fields["phases"].update(_phases(regression, fit, results.rivals))
+
+
+def _phases(
+    sums: Regression, fit: FittedCurves, rivals: list[Rival]
+) -> Iterator[tuple[int, list[Phase]]]:
+    for well, table in zip(fit.wells.tolist(), find_phases(sums, fit, rivals), strict=True):
+        phases = (starmap(Estimate, phase) for phase in nullable(table))
+        yield well, [Phase(**dict(zip(FIELDS, phase, strict=True))) for phase in phases]

@@ -1,0 +1,93 @@
+"""Warnings about fitted values that the readings do not bear out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ogive.fitting.fitted import FittedCurves
+from ogive.fitting.metrics import Metrics
+from ogive.fitting.notices import warnings_where
+from ogive.models.regression import SEEN, Regression
+from ogive.numerics import noise
+from ogive.schemas.results import Notice
+
+POOR_FIT = 0.05  # the RMS of the residuals beyond their noise, as a share of the range
+STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its rise made
+
+
+def shape_warnings(
+    fit: Regression, metrics: Metrics, names: list[str]
+) -> Iterator[tuple[int, Notice]]:
+    """Each with the number of its curve. `names` are those of the reported metrics."""
+    flat = fit.lacks_signal
+    yield from warnings_where(
+        flat,
+        "no_better_than_flat",
+        "The fit is no better than a flat line, so the metrics of its shape are null.",
+    )
+    yield from warnings_where(
+        noise.excess_error(fit.curves, fit.residuals, fit.variance) > POOR_FIT,
+        "poor_fit",
+        "The readings depart from this model by more than noise; its metrics may mislead.",
+    )
+    first, last = fit.solution.fitted[fit.curves.first], fit.solution.fitted[fit.curves.last]
+    if "amplitude" in fit.model.parameters and not fit.model.frame:
+        baseline, final = metrics["baseline"][:, 0], metrics["final_level"][:, 0]
+        seen = SEEN * np.abs(fit.parameter("amplitude"))
+        began_before, goes_on = np.abs(first - baseline) > seen, np.abs(last - final) > seen
+    else:
+        ends = np.abs(metrics.course.secants[:, [0, -1]].T)
+        began_before, goes_on = ends > STILL_MOVING * np.abs(metrics.max_slope[:, 0])
+    yield from warnings_where(
+        began_before & ~flat,
+        "baseline_not_seen",
+        "The curve is already moving at the first reading, so its baseline was not observed.",
+    )
+    yield from warnings_where(
+        goes_on & ~flat,
+        "plateau_not_reached",
+        "The curve is still moving at the last reading, so its plateau was not observed.",
+    )
+    if "lag" in names:
+        yield from warnings_where(
+            (metrics["lag"][:, 0] < 0) & ~flat,
+            "negative_lag",
+            "The lag comes out before the first reading: no lag phase was observed.",
+        )
+    if "max_slope" in names:
+        yield from warnings_where(
+            ~metrics.steepest.is_inside & ~flat,
+            "max_slope_at_edge",
+            "The curve is steepest at the first or last reading, and may be steeper beyond it.",
+        )
+    if "ec50" in names:
+        yield from warnings_where(
+            (np.abs(metrics["ec50"][:, 0] - 0.5) > 0.5) & ~flat,
+            "ec50_outside_doses",
+            "The EC50 lies outside the positive doses that were tested.",
+        )
+    if "x_at_threshold" in names:
+        yield from warnings_where(
+            np.isnan(metrics["x_at_threshold"][:, 0]),
+            "threshold_not_crossed",
+            "The curve does not cross the threshold within the readings.",
+        )
+
+
+def model_warnings(
+    regression: Regression, fit: FittedCurves, at: list[float] | None
+) -> Iterator[tuple[int, Notice]]:
+    if fit.frame:
+        yield from warnings_where(
+            regression.autocorrelation != 0,
+            "autocorrelated",
+            "The residuals are autocorrelated. The intervals allow for that, but a parameter's "
+            "stderr is the conventional one, which does not.",
+        )
+    if fit.model.components and at:
+        x = fit.scale.scaled_x(np.array(at))
+        yield from warnings_where(
+            (x.min(axis=1) < 0) | (x.max(axis=1) > 1),
+            "no_asymptotes",
+            "A sum of S-curves levels off nowhere, so its values outside the readings mean little.",
+        )

@@ -1,0 +1,58 @@
+"""What the pipeline, the routes and the workers know of an operation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats, Integers
+from ogive.operations.options import OperationOptions
+from ogive.operations.results import Results
+from ogive.schemas.requests import Order, Request, XMode
+from ogive.schemas.results import Result
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    request: type[Request[Any]]
+    options: type[OperationOptions]
+    result: type[Result]
+    function: str  # "module:name" of a function from wells and options to their `Results`
+    tally: str  # the field of a result whose values a job's summary counts
+    seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
+    warm_up_options: tuple[dict[str, Any], ...] = ({},)  # between them, they use every kernel
+
+    @property
+    def x_mode(self) -> XMode:
+        return self.request.x_mode
+
+    @cached_property
+    def order(self) -> type[Order[Any]]:
+        """The fields of its request other than the series."""
+        return Order[self.options]  # type: ignore[name-defined]
+
+    @cached_property
+    def run(self) -> Callable[[Wells, OperationOptions], Results]:
+        """Each well's result is independent of the other wells of the chunk."""
+        function: Callable[[Wells, OperationOptions], Results] = resolve_name(self.function)
+        return function
+
+    def cost(self, lengths: Integers, options: OperationOptions) -> Floats:
+        """Roughly the seconds that wells with so many readings take."""
+        starts = (options.start_count(quick=None) or 5) * options.workload
+        # Building a result costs about as much as 50 points, and each curve point as one.
+        points = (lengths + 50) * starts + options.curve_points
+        return points * self.seconds_per_point
+
+    def warm_up(self) -> None:
+        """Compile this operation's kernels, or load them from the cache."""
+        x = np.linspace(0, 1, 20)
+        wells = Wells.from_rows(np.array([[x, x], [np.tanh(10 * x - 5), x], np.ones((2, x.size))]))
+        for options in self.warm_up_options:
+            self.run(wells, self.options(**options))

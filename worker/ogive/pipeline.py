@@ -1,0 +1,117 @@
+"""The three stages that every analysis passes, in the library, the command line and the worker.
+
+`prepare` sees whole plates, and needs NumPy alone. `analyse` sees a chunk of wells, and gives the
+same results however they are cut. `conclude` sees what was measured of all the wells.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.assays import ASSAYS, choose
+from ogive.assays.assay import Assay
+from ogive.conclusions.dose_responses import dose_responses
+from ogive.conclusions.groups import replicates, summarise
+from ogive.conclusions.measures import Measures
+from ogive.experiment.blanks import subtract_blanks
+from ogive.experiment.experiment import Experiment, Plate
+from ogive.experiment.wells import Wells
+from ogive.fitting.columns import MetricColumns
+from ogive.fitting.notices import Notices
+from ogive.numerics.arrays import Floats
+from ogive.operations import Operation
+from ogive.operations.cleaning import clean
+from ogive.operations.options import OperationOptions
+from ogive.operations.results import Results
+from ogive.schemas.jobs import AssayChoice
+from ogive.schemas.plates import Blank, PlateSummary
+from ogive.schemas.results import AssayResult, Notice
+
+
+class Plan(NamedTuple):
+    """What is done to every chunk."""
+
+    operation: Operation
+    options: OperationOptions
+    assay: Assay
+
+
+@dataclass(frozen=True)
+class Prepared:
+    plan: Plan
+    choice: AssayChoice
+    wells: Wells  # less their blanks, and with the facts of their plates
+    blanks: list[Blank]
+    warnings: list[Notice]
+
+
+def prepare(experiment: Experiment, operation: Operation, options: OperationOptions) -> Prepared:
+    choice = choose(options.assay, experiment)
+    plan = Plan(operation, options, ASSAYS[choice.name])
+    wells, blanks, warnings = subtract_blanks(experiment, operation.x_mode)
+    if plan.assay.survey:
+        wells = replace(wells, plate_facts=_survey(wells, experiment.plates, plan.assay))
+    return Prepared(plan, choice, wells, blanks, [*experiment.warnings, *warnings])
+
+
+def analyse(wells: Wells, plan: Plan) -> Results:
+    operation, options, assay = plan
+    results = operation.run(wells, options)
+    if assay.measure and issubclass(operation.result, AssayResult):
+        places, curves = clean(wells, Notices(len(wells)), least_distinct_x=1)
+        if (sound := results.notices.sound(places)).any():
+            places, curves = places[sound], curves.select(sound)
+            facts = defaultdict(
+                lambda: np.full(places.size, np.nan),
+                {name: values[places] for name, values in wells.plate_facts.items()},
+            )
+            with np.errstate(all="ignore"):
+                table = assay.measure(curves, facts, options)
+            results.metrics.append(MetricColumns(places, list(assay.metrics), table))
+    return results
+
+
+def measures_of(results: Results, plan: Plan) -> Measures:
+    """What `conclude` needs of a chunk."""
+    operation, options, _ = plan
+    metrics = [*(columns.metrics for columns in results.fits), *results.metrics]
+    outcomes = results.outcomes(operation.tally)
+    return Measures.of(results.wells, operation.x_mode, outcomes, options.metric_names, metrics)
+
+
+def conclude(chunks: Sequence[Measures], blanks: list[Blank], plan: Plan) -> PlateSummary:
+    measures = Measures.join(chunks)
+    groups = replicates(measures)
+    responses = dose_responses(measures, groups, plan.options.dose_metric, plan.options.level)
+    return PlateSummary(blanks=blanks, groups=summarise(measures, groups), dose_responses=responses)
+
+
+def _survey(wells: Wells, plates: list[Plate], assay: Assay) -> dict[str, Floats]:
+    assert assay.survey
+    facts: dict[str, Floats] = defaultdict(lambda: np.full(len(wells), np.nan))
+    for plate in plates:
+        for name, value in assay.survey(wells.select(plate.wells)).items():
+            facts[name][plate.wells] = value
+    return dict(facts)
+
+
+@dataclass(frozen=True)
+class Span:
+    """Wells `start` to `stop`, and the seconds that they should take."""
+
+    start: int
+    stop: int
+    seconds: float
+
+
+def split(costs: Floats, seconds: float, first: int = 0) -> list[Span]:
+    """Spans of nearly equal cost, about `seconds` each at most. Wells count from `first`."""
+    spent = np.concatenate(([0.0], np.cumsum(costs)))
+    count = max(1, int(np.ceil(spent[-1] / seconds)))
+    cuts = np.searchsorted(spent, spent[-1] * np.arange(1, count) / count)
+    edges = sorted({0, *cuts.tolist(), len(costs)})
+    return [Span(first + a, first + b, float(spent[b] - spent[a])) for a, b in pairwise(edges)]

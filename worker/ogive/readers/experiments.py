@@ -1,0 +1,98 @@
+"""From files and their plate map to an experiment for each channel."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ogive.experiment.experiment import Experiment
+from ogive.numerics.collector import collector_paused
+from ogive.readers.formats import read_sheets
+from ogive.readers.layout import apply_map
+from ogive.readers.messages import FileError, named
+from ogive.readers.plates import File, prefixed, read_plates
+from ogive.readers.spelling import unify_spellings
+from ogive.readers.titles import unit_of
+from ogive.readers.traces import Signal
+from ogive.schemas.files import FileOptions, Source, SourceFile
+from ogive.schemas.jobs import Units
+from ogive.schemas.requests import XMode
+from ogive.schemas.results import Notice
+
+
+@dataclass(frozen=True)
+class Upload:
+    files: Sequence[File]
+    layout: bytes | None
+    reading: FileOptions
+
+    @collector_paused()
+    def channels(self, x: XMode | None) -> list[Experiment]:
+        """With x "optional", a table may have no x. With "absent", each series is a sample, and
+        times are left out. With None, x is read as if required wherever there is one.
+
+        Raises `FileError` if a file cannot be read, or leaves a choice open.
+        """
+        try:
+            signals, notices = read_plates(self.files, self.reading, x or "required")
+        except FileError as refusal:
+            if x:
+                raise
+            signals, notices = read_plates(self.files, self.reading, "optional")
+            message = f"Only a forecast or a distribution can be made of this file: {refusal}."
+            notices.append(Notice(code="no_x", message=message))
+        for signal in signals:
+            notices += prefixed(signal.name, signal.notices) if signals[1:] else signal.notices
+        notices += describe_wells(signals, self.layout)
+        warnings = tuple({notice.message: notice for notice in notices}.values())
+
+        files = [SourceFile(filename=name, sha256=_digest(data)) for name, data in self.files]
+        digests = "".join(file.sha256 for file in files)
+        return [
+            Experiment(
+                signal.packed(),
+                signal.name,
+                Units(
+                    x=signal.x_unit, y=unit_of(signal.name), concentration=signal.concentration_unit
+                ),
+                tuple(signal.columns),
+                warnings,
+                Source(
+                    filename=files[0].filename,
+                    channel=signal.name,
+                    x_unit=signal.x_unit,
+                    reading=self.reading.model_dump(exclude_none=True),
+                    layout_sha256=None if self.layout is None else _digest(self.layout),
+                    files=files if files[1:] else [],
+                ),
+                _digest(digests.encode()) if files[1:] else digests,
+            )
+            for signal in signals
+        ]
+
+    def experiment(self, x: XMode | None) -> Experiment:
+        """That of the only channel, or of the one that was named."""
+        channels = self.channels(x)
+        check_one_channel([each.channel for each in channels])
+        return channels[0]
+
+
+def describe_wells(signals: list[Signal], layout: bytes | None) -> list[Notice]:
+    notices = []
+    if layout is not None:
+        try:
+            sheets = read_sheets(layout)
+            notices = [notice for signal in signals for notice in apply_map(signal, sheets)]
+        except FileError as error:
+            raise FileError("layout", error.message, error.choices) from None
+    return notices + [notice for signal in signals for notice in unify_spellings(signal.traces)]
+
+
+def check_one_channel(names: list[str | None]) -> None:
+    if len(names) > 1:
+        choices = [name or "" for name in names]
+        message = f"the file has {len(names)} channels; set channel to one of {named(choices)}"
+        raise FileError("channel", message, choices)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,177 @@
+"""Several plates as one experiment, whether they are files, or blocks or sheets of one file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+
+from ogive.readers.channels import read_channels
+from ogive.readers.finder import NoTableError
+from ogive.readers.formats import read_sheets
+from ogive.readers.messages import FileError, named, quoted, too_large
+from ogive.readers.sections import by_plate, without_plate
+from ogive.readers.sheets import Sheet
+from ogive.readers.tables import choice_meant, distinct
+from ogive.readers.titles import may_be_one_signal
+from ogive.readers.traces import Signal
+from ogive.schemas import limits
+from ogive.schemas.files import FileOptions
+from ogive.schemas.requests import XMode
+from ogive.schemas.results import Notice
+
+
+class File(NamedTuple):
+    name: str | None
+    data: bytes
+
+
+class Found(NamedTuple):
+    signals: list[Signal]
+    notices: list[Notice]  # those that belong to no one channel
+
+
+def read_plates(files: Sequence[File], options: FileOptions, x: XMode) -> Found:
+    """Every channel of the files, or only `options.channel`, with the ids of their series."""
+    if len(files) > limits.MAX_FILES:
+        raise too_large("the upload", limits.MAX_FILES, "files")
+    found = _read_file(files[0], options, x) if len(files) == 1 else _read_files(files, options, x)
+    for signal in found.signals:
+        if len(signal.traces) > limits.MAX_SERIES:
+            raise too_large("the upload", limits.MAX_SERIES, "series")
+        several = len({trace.plate for trace in signal.traces}) > 1
+        ids = (
+            f"{t.plate}/{t.name}" if several and t.plate and not t.name_has_plate else t.name
+            for t in signal.traces
+        )
+        for trace, unique in zip(signal.traces, distinct(ids), strict=True):
+            trace.id = unique
+            if len(unique) > limits.MAX_ID_LENGTH:
+                raise too_large(f"the name {quoted(unique)}", limits.MAX_ID_LENGTH, "characters")
+            if trace.y.size > limits.MAX_POINTS:
+                raise too_large(f"the series {quoted(unique)}", limits.MAX_POINTS, "points")
+    return found
+
+
+def _read_files(files: Sequence[File], options: FileOptions, x: XMode) -> Found:
+    stems = (PurePath(file.name or f"plate {at}").stem for at, file in enumerate(files, start=1))
+    parts, points = {}, 0
+    for stem, file in zip(distinct(stems), files, strict=True):
+        try:
+            parts[stem] = _read_file(file, options, x)
+        except FileError as error:
+            message = f"in {quoted(file.name or stem)}, {error.message}"
+            raise FileError(error.field, message, error.choices) from None
+        points += sum(trace.y.size for signal in parts[stem].signals for trace in signal.traces)
+        if points > limits.MAX_VALUES:
+            raise too_large("the upload", limits.MAX_VALUES, "readings")
+    traces = {stem: [t for s in part.signals for t in s.traces] for stem, part in parts.items()}
+    uses = Counter(plate for own in traces.values() for plate in {trace.plate for trace in own})
+    for stem, own in traces.items():
+        plates = {trace.plate for trace in own}
+        # Exports all call their plate "Plate 1".
+        if None in plates or any(uses[plate] > 1 or plate in parts for plate in plates):
+            for trace in own:
+                trace.update(plate=f"{stem}/{trace.plate}" if len(plates) > 1 else stem)
+                trace.name_has_plate = False
+    return _merged(parts)
+
+
+def _read_file(file: File, options: FileOptions, x: XMode) -> Found:
+    sheets = read_sheets(file.data)
+    found = _read_blocks(by_plate(sheets), options, x)
+    # A block can still be chosen alone, by the name that it has as a channel.
+    if found is None or (options.channel is not None and not _chosen(found, options.channel)):
+        found = Found(*read_channels(sheets, options, x))
+    if options.channel is not None:
+        if not (chosen := _chosen(found, options.channel)):
+            names = [signal.name for signal in found.signals if signal.name]
+            remedy = f"choose from {named(names)}" if names else "the file has only one; name none"
+            message = f"no channel is named {quoted(options.channel)}; {remedy}"
+            raise FileError("channel", message, names)
+        found = Found(chosen, found.notices)
+    for trace in (trace for signal in found.signals for trace in signal.traces):
+        trace.file = file.name
+    return found
+
+
+def _chosen(found: Found, channel: str) -> list[Signal]:
+    wanted = choice_meant(channel, [signal.name for signal in found.signals if signal.name])
+    if wanted is not None:
+        return [signal for signal in found.signals if signal.name == wanted]
+    alone = (replace(s, traces=[t for t in s.traces if t.plate == channel]) for s in found.signals)
+    return [signal for signal in alone if signal.traces and len(found.signals) == 1]
+
+
+def _read_blocks(plates: dict[str, list[Sheet]], options: FileOptions, x: XMode) -> Found | None:
+    parts, empty = {}, []
+    for plate, sheets in plates.items():
+        try:
+            parts[plate] = Found(*read_channels(sheets, options, x))
+        except NoTableError:
+            empty.append(plate)
+            continue
+        for signal in parts[plate].signals:
+            signal.name = None if signal.name == plate else without_plate(signal.name or "") or None
+            for trace in signal.traces:
+                trace.update(plate=trace.plate or plate)
+    if len(parts) < 2:
+        return None
+    found = _merged(parts)
+    if empty:
+        message = f"No table of readings was found for {named(empty)}."
+        found.notices.append(Notice(code="unread_table", message=message))
+    return found
+
+
+def _merged(parts: dict[str, Found]) -> Found:
+    """Channels go together by name, or else by their order where that can be right."""
+    lists = [part.signals for part in parts.values()]
+    by_name: dict[object, dict[str, Signal]] = {}
+    for source, part in parts.items():
+        for at, signal in enumerate(part.signals):
+            by_name.setdefault((signal.name or "").casefold() or at, {})[source] = signal
+    channels = list(by_name.values())
+    if len({len(channels), *map(len, lists)}) > 1 and len(set(map(len, lists))) == 1:
+        in_order = [dict(zip(parts, row, strict=True)) for row in zip(*lists, strict=True)]
+        names = [{signal.name for signal in channel.values()} for channel in in_order]
+        if all(may_be_one_signal(a, b) for alike in names for a in alike for b in alike):
+            channels = in_order
+    notices = [n for source, part in parts.items() for n in prefixed(source, part.notices)]
+    signals = [_joined(channel, [s for s in parts if s not in channel]) for channel in channels]
+    if len(signals) > 1:
+        titles = (signal.name or f"table {at}" for at, signal in enumerate(signals, start=1))
+        signals = [replace(s, name=name) for s, name in zip(signals, distinct(titles), strict=True)]
+    return Found(signals, notices)
+
+
+def _joined(channel: dict[str, Signal], lacking: list[str]) -> Signal:
+    (first, signal), *_ = channel.items()
+    names = list(dict.fromkeys(each.name for each in channel.values() if each.name))
+    joined = Signal(next(iter(names), None), signal.x_unit, [])
+    for source, each in channel.items():
+        joined.concentration_unit = joined.concentration_unit or each.concentration_unit
+        if each.x_unit != signal.x_unit:
+            message = (
+                f"x is not in one unit in {named([first, source])}; state it in both, or set x_unit"
+            )
+            raise FileError("x_unit", message)
+        if each.concentration_unit not in (None, joined.concentration_unit):
+            message = (
+                f"the concentrations of {quoted(source)} are not in {joined.concentration_unit}"
+            )
+            raise FileError("file", f"{message}; write all in one unit")
+        joined.traces += each.traces
+        joined.columns += [column for column in each.columns if column not in joined.columns]
+        joined.notices += prefixed(source, each.notices)
+    if len({name.casefold() for name in names}) > 1:
+        message = f"The plates' channels {named(names)} were taken for one."
+        joined.notices.append(Notice(code="channels_differ", message=message))
+    if lacking:
+        message = f"There are no readings of this channel in {named(lacking)}."
+        joined.notices.append(Notice(code="channels_differ", message=message))
+    return joined
+
+
+def prefixed(source: str | None, notices: list[Notice]) -> list[Notice]:
+    return [Notice(code=notice.code, message=f"{source}: {notice.message}") for notice in notices]

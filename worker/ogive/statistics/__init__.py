@@ -1,1 +1,0 @@
-"""What readings and residuals show without a model: noise, spikes, peaks and significance."""
