@@ -59,7 +59,7 @@ def _minpack(names, x, y, period):
     problems = []
     for model in map(CATALOGUE.get, names):
         readings = Curves(np.array([0, x.size]), x, y, np.ones(x.size))
-        curve, scale = scaled(readings, doses=model.doses)
+        curve, scale = scaled(readings, log_x=model.doses)
         (starts,) = guesses_for(model, curve, both_ways=False)
         data, span = (curve.x, curve.y), scale.y_span[0]
         problems += [(*_callbacks(model.evaluate), s, data) for s in starts if not np.isnan(s[0])]

@@ -112,7 +112,7 @@ def test_series_need_not_be_wells():
     [
         ("well,sample\nH1,wt\nH2,wt\n", 'names "H1", "H2" but the file has "A1"'),
         ("well,sample\nA1,wt\nA01,mut\n", '"A01" in line 3, column 1 is also in line 2'),
-        ("well,conc\nA1,high\n", '"high" in line 2, column 2 is not a concentration'),
+        ("well,conc\nA1,high\nA2,5\n", '"high" in line 2, column 2 is not a concentration'),
         ("well,conc\nA1,-1\n", '"-1" in line 2, column 2 is not a concentration'),
         ("well,conc\nA1,1 µM\nA2,1 mg/L\n", "not a concentration in µM"),
         ("well,exclude\nA1,maybe\n", '"maybe" in line 2, column 2 is neither yes nor no'),

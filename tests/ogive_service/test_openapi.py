@@ -17,6 +17,8 @@ def test_operation_ids_are_stable(client):
         "list_jobs",
         "get_job",
         "get_results",
+        "get_input",
+        "get_curve",
         "cancel_job",
         "delete_job",
         "get_health",
@@ -37,7 +39,7 @@ def test_the_example_runs_and_its_reply_has_the_documented_fields(client):
     content = document["paths"]["/v1/categorize"]["post"]["requestBody"]["content"]
     job = jobs.run(client, content["application/json"]["example"])
     assert job["summary"] == {"sigmoidal": 1, "no_signal": 1}
-    assert set(job) == set(document["components"]["schemas"]["CategorizeJob"]["required"])
+    assert set(job) == set(document["components"]["schemas"]["CategorizeJob"]["properties"])
 
 
 def test_the_documentation_page_needs_no_other_host(client):

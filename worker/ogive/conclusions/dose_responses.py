@@ -33,7 +33,7 @@ def dose_responses(
     usable = [[i for i in members if not np.isnan(values[i])] for members in series.values()]
     places = list(chain.from_iterable(usable))
     doses = np.array([measures.contents[i].concentration for i in places], dtype=float)
-    names, offsets = names_of(series), np.cumsum([0, *map(len, usable)])
+    names, offsets = names_of(series, measures), np.cumsum([0, *map(len, usable)])
     points = Wells(names, [{}] * len(names), offsets, doses, values[places], np.ones(doses.size))
     results = FIT.run(points, FitOptions(model="4pl", level=level)).objects(FIT.result)
 

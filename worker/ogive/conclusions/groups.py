@@ -23,7 +23,7 @@ def replicates(measures: Measures) -> Replicates:
 
 def summarise(measures: Measures, groups: Replicates) -> list[ReplicateGroup]:
     summaries = []
-    for (condition, members), name in zip(groups.items(), names_of(groups), strict=True):
+    for (condition, members), name in zip(groups.items(), names_of(groups, measures), strict=True):
         columns = measures.values[members].T.tolist(), measures.reported[members].T.tolist()
         wells = [measures.contents[place] for place in members]
         summary = ReplicateGroup(
@@ -48,8 +48,10 @@ def summarise(measures: Measures, groups: Replicates) -> list[ReplicateGroup]:
     return summaries
 
 
-def names_of(conditions: Collection[Condition]) -> list[str]:
+def names_of(conditions: Collection[Condition], measures: Measures) -> list[str]:
     """Such as "wt at 0.5, medium=LB", with no more than it takes to tell them apart."""
+    written = dict.fromkeys(factor for well in measures.contents for factor in well.factors)
+    place = {factor: number for number, factor in enumerate(written)}
     levels, samples = defaultdict(set), defaultdict(set)
     for condition in conditions:
         samples[condition.group].add(condition.sample)
@@ -65,7 +67,8 @@ def names_of(conditions: Collection[Condition]) -> list[str]:
         parts = [" at ".join(filter(None, (", ".join(filter(None, labels)), dose)))]
         parts += [] if dilution is None else [f"diluted {dilution:.10g} times"]
         shown = [pair for pair in factors if in_full or len(levels[pair[0]]) > 1 or not parts[0]]
-        return ", ".join(filter(None, [*parts, *sorted(f"{a}={b}" for a, b in shown)]))
+        shown.sort(key=lambda pair: place[pair[0]])
+        return ", ".join(filter(None, [*parts, *(f"{a}={b}" for a, b in shown)]))
 
     short = [name(condition, in_full=False) for condition in conditions]
     uses = Counter(short)

@@ -76,7 +76,7 @@ class FittedCurves:
     def stderr(self, gradient: Floats) -> Floats:
         """By the delta method, from [curve, parameter, quantity]."""
         whitened = self.covariance_root @ gradient
-        stderr: Floats = np.sqrt(np.einsum("crq,crq->cq", whitened, whitened))
+        stderr: Floats = np.sqrt((whitened * whitened).sum(axis=1))
         return stderr
 
     def to_user(self, scaled: Floats, others: list[Dimension]) -> Floats:

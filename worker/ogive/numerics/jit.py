@@ -45,9 +45,10 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         self.function, self.options = function, options
+        self.plain = function  # what runs when it is interpreted
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self.function if self.interpreted else self.compiled)(*arguments)
+        return (self.plain if self.interpreted else self.compiled)(*arguments)
 
     @cached_property
     def compiled(self) -> Any:
@@ -94,3 +95,12 @@ def kernel(
         "fastmath": {"contract", "reassoc"} if sums else {"contract"},
     }
     return cast(Callable[[Function], Function], partial(Kernel, options=options))
+
+
+@kernel(inline=True)
+def indices(x: Any) -> range:
+    """For a loop without branches, which NumPy can then do in one turn if it is interpreted."""
+    return range(x.size)
+
+
+vars(indices)["plain"] = lambda _: [slice(None)]

@@ -11,7 +11,8 @@ from ogive.schemas import limits
 class Input(BaseModel):
     """Something a user sends. A misspelt field is refused rather than ignored."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    # A program uses few of these, and building them all would take a third of its import time.
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
 
 def check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _NAMED_IN_A_MESSAGE = 8
 class Output(BaseModel):
     """Something Ogive returns."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
 
 
 class Notice(Output):

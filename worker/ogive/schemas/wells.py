@@ -30,7 +30,7 @@ class Well(Input):
     plate: Label | None = None
     role: Role = "sample"
     """A blank is subtracted from the other wells of its own plate and medium."""
-    factors: dict[Text, Level] = Field({}, max_length=limits.MAX_FACTORS)
+    factors: dict[Text, Level] = Field(default_factory=dict, max_length=limits.MAX_FACTORS)
     """Any other conditions, such as the medium, each with its level."""
     dilution: Annotated[Number, Field(gt=0)] | None = None
     """How many times the sample was diluted."""

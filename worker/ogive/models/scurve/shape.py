@@ -4,10 +4,12 @@ The paper's curve, the root of a·S³ + S = m·u, is g(√a·m·u) / √a. Its s
 y = offset + Σ weightᵢ · g(rateᵢ · (x - centerᵢ)), which is the form that is fitted.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.jit import kernel
+from ogive.numerics.jit import indices, kernel
 
 HALF_WIDTH = 4 / 27**0.5  # the z at which the slope of g has halved
 # Taking a third of a float's bits from these gives its inverse cube root to within 4 %.
@@ -24,23 +26,23 @@ def root(z: float) -> tuple[float, float]:
     """
     # z / ∛(1 + |z| + z²) is within 5 % of the root.
     bits = np.float64(1 + abs(z) + z * z).view(np.int64)
-    g = z * np.int64(INVERSE_CUBE_ROOT - (bits >> 32) * THIRD).view(np.float64)
+    g: Any = z * np.int64(INVERSE_CUBE_ROOT - (bits >> 32) * THIRD).view(np.float64)
     for _ in range(2):  # Halley's method
         excess, derivative = g * (g * g + 1) - z, 3 * g * g + 1
         g -= excess * derivative / (derivative * derivative - 3 * g * excess)
     slope = 1 / (3 * g * g + 1)
-    return float(g - (g * (g * g + 1) - z) * slope), float(slope)
+    return g - (g * (g * g + 1) - z) * slope, slope
 
 
 @kernel()
 def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
     """The parameters are the offset, then the weight, rate and centre of each component."""
     size = parameters.size
-    for i in range(x.size):
+    for i in indices(x):
         rows[0, i], rows[size, i] = 1.0, parameters[0]
     for j in range(1, size, 3):
         weight, rate, center = parameters[j], parameters[j + 1], parameters[j + 2]
-        for i in range(x.size):
+        for i in indices(x):
             g, slope = root(rate * (x[i] - center))
             rows[j, i] = g
             rows[j + 1, i] = weight * slope * (x[i] - center)
