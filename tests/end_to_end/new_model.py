@@ -1,13 +1,10 @@
-"""All that a new model takes. Run as a program, this is `ogive` with the model registered."""
+"""All that a new model takes."""
 
 import math
-import sys
 
 from ogive.models import sigmoid
-from ogive.models.catalogue import register
 from ogive.models.model import Model
 from ogive.numerics.jit import kernel
-from ogive_service.cli import main
 
 
 @kernel()
@@ -33,7 +30,3 @@ PROBIT = Model(
     monotone=True,
     ranked=True,
 )
-
-if __name__ == "__main__":
-    register(PROBIT)
-    sys.exit(main())

@@ -10,6 +10,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ogive.assays import ASSAYS
+from ogive.models.catalogue import CATALOGUE
 from ogive.operations import OPERATIONS
 from tests import servers
 
@@ -205,3 +207,17 @@ def test_the_example_is_what_its_script_makes(tmp_path):
     EXAMPLE["main"](tmp_path)
     for name in ("example_plate.csv", "example_map.csv"):
         assert (tmp_path / name).read_text() == (WEB / name).read_text()
+
+
+def test_several_files_are_several_plates_and_the_menus_come_from_the_server(page):
+    data = (WEB / "example_plate.csv").read_bytes()
+    files = [{"name": f"{day}.csv", "mimeType": "text/csv", "buffer": data} for day in ("a", "b")]
+    page.set_input_files("#layout", WEB / "example_map.csv")
+    page.set_input_files("#file", files)
+    expect(page.locator("#found")).to_contain_text("192 series")
+    expect(page.locator("#readings")).to_contain_text("Map columns: sample (sample)")
+    expect(page.locator("#model option")).to_have_count(1 + len(CATALOGUE))
+    expect(page.locator("#assay option")).to_have_count(1 + len(ASSAYS))
+    press(page, "Analyse")
+    expect(page.locator("#verdict")).to_contain_text("a/A1")
+    expect(page.locator("#plate rect")).to_have_count(192)

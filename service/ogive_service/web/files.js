@@ -6,10 +6,11 @@ import { byId, guarded } from "./dom.js";
 const EXAMPLE = { file: "example_plate.csv", layout: "example_map.csv" };
 
 export const chosen = (field) => byId(field).files[0];
+export const allChosen = (field) => [...byId(field).files];
 
-function choose(field, file) {
+function choose(field, ...files) {
   const transfer = new DataTransfer();
-  if (file) transfer.items.add(file);
+  for (const file of byId(field).multiple ? files : files.slice(0, 1)) transfer.items.add(file);
   byId(field).files = transfer.files;
 }
 
@@ -20,17 +21,17 @@ export function watchFiles(onChange) {
     // The example's map would silently subtract the wrong wells of a real plate.
     const [file, layout] = exampleFiles;
     if (field === "file" && chosen("layout") === layout && chosen("file") !== file)
-      choose("layout", null);
+      choose("layout");
     byId("remove-layout").hidden = !chosen("layout");
     return onChange(field);
   };
-  const take = guarded((field, file) => {
-    choose(field, file);
+  const take = guarded((field, ...files) => {
+    choose(field, ...files);
     return changed(field);
   });
 
   for (const field of Object.keys(EXAMPLE)) byId(field).onchange = guarded(() => changed(field));
-  byId("remove-layout").onclick = () => take("layout", null);
+  byId("remove-layout").onclick = () => take("layout");
   byId("example").onclick = guarded(async () => {
     for (const [field, name] of Object.entries(EXAMPLE)) {
       choose(field, new File([await blob(`web/${name}`)], name));
@@ -54,7 +55,7 @@ export function watchFiles(onChange) {
   document.ondrop = (event) => {
     event.preventDefault();
     highlight(null);
-    const [file] = event.dataTransfer.files;
-    if (file && !byId("files").disabled) take(fieldUnder(event), file);
+    const { files } = event.dataTransfer;
+    if (files.length && !byId("files").disabled) take(fieldUnder(event), ...files);
   };
 }

@@ -1,7 +1,7 @@
 // The course of the page: files, preview, options, a job, its results.
 
 import { json } from "./api.js";
-import { byId, count, guarded } from "./dom.js";
+import { byId, count, guarded, words } from "./dom.js";
 import { chosen, watchFiles } from "./files.js";
 import { askOrThrow, readFiles, shownChannel, upload, watchPreview } from "./preview.js";
 import { hideResults, showResults } from "./results.js";
@@ -19,6 +19,18 @@ function showOptions() {
     byId("dose-metric"),
     shownChannel()?.series.some((each) => each.concentration !== null),
   );
+}
+
+/** Not before a file has been read, since the server may want a key first. */
+async function fillMenus() {
+  if (byId("model").length > 1) return;
+  const { models, assays } = await json("v1/models");
+  for (const [menu, entries] of Object.entries({ model: models, assay: assays })) {
+    const items = entries.map(({ name, description }) =>
+      Object.assign(new Option(words(name), name), { title: description }),
+    );
+    byId(menu).replaceChildren(byId(menu).options[0], ...items);
+  }
 }
 
 function options() {
@@ -79,6 +91,7 @@ watchPreview(() => {
   hideResults();
   showOptions();
   byId("settings").disabled = !shownChannel();
+  if (shownChannel()) guarded(fillMenus)();
 });
 watchFiles((field) => {
   if (field === "file") byId("answers").reset();

@@ -12,7 +12,7 @@ import {
   table,
   warnings,
 } from "./dom.js";
-import { chosen } from "./files.js";
+import { allChosen, chosen } from "./files.js";
 
 const SHOWN_SERIES = 400;
 const SHOWN_READINGS = 3; // at each end of a series
@@ -37,7 +37,9 @@ export const shownChannel = () => preview?.channels[Math.max(byId("channel").sel
 /** The files, and all that has been settled about them. */
 export function upload() {
   const form = new FormData();
-  for (const field of ["file", "layout"]) if (chosen(field)) form.append(field, chosen(field));
+  for (const field of ["file", "layout"]) {
+    for (const file of allChosen(field)) form.append(field, file);
+  }
   for (const [field, value] of answers) form.append(field, value);
   if (preview?.channels.length > 1) form.append("channel", shownChannel().name);
   return form;
@@ -138,7 +140,13 @@ function show() {
     Sample: (each) => each.sample,
     Concentration: (each) => each.concentration,
     Group: (each) => each.group,
-    Role: (each) => ["blank", "excluded"].filter((role) => each[role]).join(", ") || null,
+    Factors: (each) =>
+      Object.entries(each.factors)
+        .map((pair) => pair.join("="))
+        .join(", ") || null,
+    Role: (each) =>
+      [each.role !== "sample" && each.role, each.excluded && "excluded"].filter(Boolean).join(", ") ||
+      null,
     Missing: (each) => each.y.filter((value) => value === null).length || null,
     [unit ? `x (${unit})` : "x"]: (each) => each.x && ends(each.x),
     Readings: (each) => ends(each.y),
@@ -146,8 +154,10 @@ function show() {
   const rows = series
     .slice(0, SHOWN_SERIES)
     .map((each) => columns.map(([, cell]) => cell(each) ?? ""));
+  const taken = preview.map_columns.map((column) => `${column.name} (${column.taken_as})`);
   byId("readings").replaceChildren(
     warnings(preview.warnings),
+    taken.length ? element("p", { className: "hint" }, `Map columns: ${taken.join(", ")}.`) : "",
     table(
       "The series in the file",
       columns.map(([title]) => title),

@@ -64,18 +64,18 @@ function showDoseResponses(job, responses) {
   byId("doses").hidden = !responses.length;
   if (!responses.length) return;
   byId("doses").querySelector("h2").textContent = `Dose responses of ${words(responses[0].metric)}`;
-  const rows = responses.map(({ sample, wells, fit }) => [
-    sample ?? "",
+  const rows = responses.map(({ name, wells, fit }) => [
+    name,
     rounded(fit?.metrics.ec50.value),
     interval(fit?.metrics.ec50),
     rounded(fit?.parameters.hill.value),
     rounded(fit?.r_squared),
     wells.length,
   ]);
-  const notices = responses.flatMap(({ sample, error, warnings: cautions }) =>
-    [error, ...cautions]
+  const notices = responses.flatMap(({ name, error, warnings: own }) =>
+    [error, ...own]
       .filter(Boolean)
-      .map(({ message }) => ({ message: sample ? `${sample}: ${message}` : message })),
+      .map(({ message }) => ({ message: name ? `${name}: ${message}` : message })),
   );
   const header = ["Sample", "EC50", intervalTitle(job), "Hill", "R²", "Wells"];
   byId("doses")

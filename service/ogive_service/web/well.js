@@ -15,7 +15,7 @@ import {
   words,
 } from "./dom.js";
 
-// A held arrow key passes many wells, and each picture costs the server a fit.
+// A held arrow key passes many wells, and each picture takes the server a while.
 const PAUSE_MILLISECONDS = 120;
 
 const nextSignal = latest();
@@ -52,7 +52,7 @@ function details(job, result) {
       .filter(([, estimate]) => estimate.value !== null)
       .map(([name, estimate]) => [title(name), rounded(estimate.value), interval(estimate)]);
   const numbers = [
-    ...rows(result.fit?.metrics ?? result.metrics, words),
+    ...rows({ ...result.metrics, ...result.fit?.metrics }, words),
     ...rows(result.distribution?.quantiles, (name) => `quantile ${name}`),
     ...rows(result.fit?.parameters, (name) => `parameter ${name}`),
     ...(result.forecast?.x ?? []).map((x, step) => {

@@ -11,6 +11,7 @@ import numpy as np
 
 from ogive.models.model import Frame, Model
 from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.jit import indices, kernel
 from ogive.numerics.scaling import Dimension, Scale
 from ogive.numerics.solver.predict import predict
 
@@ -75,9 +76,7 @@ class FittedCurves:
 
     def stderr(self, gradient: Floats) -> Floats:
         """By the delta method, from [curve, parameter, quantity]."""
-        whitened = self.covariance_root @ gradient
-        stderr: Floats = np.sqrt((whitened * whitened).sum(axis=1))
-        return stderr
+        return np.sqrt(_variances(self.covariance_root, np.ascontiguousarray(gradient)))
 
     def to_user(self, scaled: Floats, others: list[Dimension]) -> Floats:
         """Estimates as [curve, quantity, field], of the parameters and then of any others."""
@@ -102,3 +101,21 @@ class FittedCurves:
         rise = self.rows(x + PERTURBATION)[:, -1] - self.rows(x - PERTURBATION)[:, -1]
         _, factor = self.scale.conversion([Dimension.SLOPE])
         return factor * rise / (2 * PERTURBATION) / (at if self.scale.log_x else 1)
+
+
+@kernel(allocates=True)
+def _variances(roots: Floats, gradients: Floats) -> Floats:
+    """A matrix product would round a quantity's variance by how many others stand beside it."""
+    count, size, quantities = gradients.shape
+    variances, whitened = np.zeros((count, quantities)), np.empty(quantities)
+    for curve in range(count):
+        for row in range(size):
+            for i in indices(whitened):
+                whitened[i] = 0.0
+            for column in range(row + 1):
+                factor = roots[curve, row, column]
+                for i in indices(whitened):
+                    whitened[i] += factor * gradients[curve, column, i]
+            for i in indices(whitened):
+                variances[curve, i] += whitened[i] * whitened[i]
+    return variances

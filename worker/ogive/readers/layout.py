@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from ogive.readers.cells import labels_of
+from ogive.readers.cells import echoed, labels_of
 from ogive.readers.columns import Column
 from ogive.readers.description import describe
 from ogive.readers.maps import Key, find_map, key_of
@@ -26,7 +26,9 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
     table, notices = find_map(sheets, {key_of(name) for t in traces for name in (t.id, t.name)})
     wells, *columns = table.columns
     plate = _plate_column(wells, columns, traces)
-    plates = labels_of(plate) if plate else [""] * table.length
+    plates = [""] * table.length
+    if plate and labels_of(plate):  # a spreadsheet may have written plate 1 as 1.0
+        plates = ["" if name is None else str(name) for name in echoed(table, plate)]
     if plate and "" in plates:
         raise FileError("layout", f"{plate.place(plates.index(''))} names no plate; fill it in")
     rows = _index(wells, plates, [column for column in columns if column is not plate])

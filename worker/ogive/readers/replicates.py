@@ -15,6 +15,7 @@ _REPLICATE = re.compile(
     r"(?:reps?|repl|repli[ck]at?e?s?|repeats?|repetition|(?:du|tri)plicates?|wiederholung)\d*"
 )
 _COUNTER = re.compile(r"\d+(?:st|nd|rd|th)?|(?<![a-z])(?:[a-z]|[ivx]+)(?![a-z])|[\W_]")
+_FILLER = re.compile(r"\b(?:bio|tech|rep)[a-z]*")
 _IDENTIFIER = re.compile(r"(?:.+ )?(?:id|no|nr|number|index|name|label|barcode|tube|vial)|sample|")
 _LAST_NUMBER = re.compile(r"(.*?)(\d{1,18})")
 
@@ -41,7 +42,7 @@ def speaks_of_replicates(column: Column) -> bool:
 
 def only_counts(column: Column) -> bool:
     """As 1, 2, 3 or a, b, c or "mouse 1", "mouse 2" do."""
-    return len({_COUNTER.sub("", label) for label in _labels(column)}) <= 1
+    return len({_COUNTER.sub("", _FILLER.sub("", label)) for label in _labels(column)}) <= 1
 
 
 def is_once_in_each(column: Column, conditions: Sequence[object]) -> bool:

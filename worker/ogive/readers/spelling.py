@@ -1,4 +1,4 @@
-"""Names that differ only in letter case or spacing are one name, spelt as it first was."""
+"""Names that differ only in case, spacing or a full stop are one, spelt as it first was."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _ALLELES = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)
 
 @lru_cache(maxsize=4096)
 def spelling_key(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").split()).rstrip(".")
     if _ALLELES.fullmatch(text):
         return text
     return _BEFORE_UNIT.sub("", text.casefold().replace("μ", "u"))

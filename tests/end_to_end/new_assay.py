@@ -1,0 +1,41 @@
+"""All that a new assay takes. Run as a program, this is `ogive` with it and a new model."""
+
+import sys
+
+import numpy as np
+
+from ogive import assays
+from ogive.assays.assay import Assay
+from ogive.models import catalogue
+from ogive_service.cli import main
+from tests.end_to_end.new_model import PROBIT
+
+
+def recognise(experiment):
+    return "The channel is luminescence." if experiment.units.y == "RLU" else None
+
+
+def survey(plate):
+    return {"brightest": np.nanmax(plate.y)}
+
+
+def measure(curves, facts, options):
+    table = np.full((len(curves), 1, 4), np.nan)
+    table[:, 0, 0] = curves.max(curves.y) / facts["brightest"]
+    return table
+
+
+GLOW = Assay(
+    "glow",
+    "Each well's peak, beside the brightest of its plate.",
+    recognise,
+    headline=("relative_peak",),
+    survey=survey,
+    metrics=("relative_peak",),
+    measure=measure,
+)
+
+if __name__ == "__main__":
+    assays.register(GLOW)
+    catalogue.register(PROBIT)
+    sys.exit(main())
