@@ -27,6 +27,22 @@ def test_a_preview_has_the_series_of_the_job(operation, data):
     assert listed(job.experiment.wells) == channel.series
 
 
+@pytest.mark.parametrize(
+    ("heading", "axis", "unit"),
+    [
+        ("Time [min]", "time", "h"),
+        ("Time", "time", None),
+        ("Cycle", "cycle", "cycle"),
+        ("Concentration (nM)", "dose", "nM"),
+        ("Temperature (C)", "temperature", "°C"),
+        ("depth", None, None),
+    ],
+)
+def test_the_experiment_knows_what_x_is(heading, axis, unit):
+    experiment = upload(f"{heading},a,b\n1,5,6\n2,6,7\n3,7,9\n".encode()).experiment("required")
+    assert (experiment.axis, experiment.units.x) == (axis, unit)
+
+
 def test_by_default_it_is_that_of_a_categorization():
     preview = preview_of(upload(REPLICATES).channels(None))
     assert preview == preview_of(upload(REPLICATES).channels(CATEGORIZE.x_mode))

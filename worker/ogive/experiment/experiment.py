@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ogive.numerics.arrays import Integers
 from ogive.schemas.files import MapColumn, Source
 from ogive.schemas.jobs import Units
 from ogive.schemas.results import Notice
+
+AxisKind = Literal["time", "cycle", "dose", "temperature", "read"]
 
 
 class Plate(NamedTuple):
@@ -28,6 +30,7 @@ class Experiment:
     warnings: tuple[Notice, ...] = ()
     source: Source | None = None  # if it was read from files
     sha256: str = ""  # of those, or of the request
+    axis: AxisKind | None = None  # what x is, where the file says
 
     def __repr__(self) -> str:
         plates = [plate.name for plate in self.plates if plate.name]

@@ -4,14 +4,17 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from ogive.experiment.experiment import AxisKind
 from ogive.numerics.arrays import Floats, Integers
 from ogive.readers import times
+from ogive.readers.cells import stated_unit
 from ogive.readers.columns import Column, factorized
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import Heading, unit_in
+from ogive.readers.names import Heading, unit_in, words_of
 from ogive.readers.sheets import Cell, text_of
 from ogive.readers.tables import Table
 from ogive.readers.times import DAY, HOUR, SECONDS_IN, UNIT_CHOICES
@@ -20,6 +23,13 @@ from ogive.readers.times import DAY, HOUR, SECONDS_IN, UNIT_CHOICES
 _ENDS_IN_UNIT = re.compile(r"^[^/]*[(\[_ ](?:h|hrs?|hours?|min|minutes|sec|seconds|days?)[)\]]?$")
 _HOURS_FIRST = re.compile(r"h:mm(?!:s)", re.IGNORECASE)
 _MINUTES_FIRST = re.compile(r"m:ss", re.IGNORECASE)
+
+
+class Quantity(NamedTuple):
+    """What x is."""
+
+    kind: AxisKind | None = None
+    unit: str | None = None
 
 
 @dataclass
@@ -34,6 +44,21 @@ class Axis:
     @property
     def is_time(self) -> bool:
         return self.unit == "h" or self.column.heading in (Heading.TIME, Heading.CYCLE)
+
+    @property
+    def quantity(self) -> Quantity:
+        heading, name = self.column.heading, self.column.name
+        if self.unit in ("h", "month") or heading is Heading.TIME:
+            return Quantity("time", self.unit)
+        if heading is Heading.CYCLE:
+            is_cycle = words_of(name)[0].startswith(("cycle", "zyklus"))
+            return Quantity("cycle", "cycle") if is_cycle else Quantity("read", "read")
+        if heading is Heading.CONCENTRATION:
+            return Quantity("dose", stated_unit(name) or self.unit)
+        if heading is Heading.AMBIENT and name[0] in "Tt":
+            scale = words_of(name)[-1]
+            return Quantity("temperature", {"k": "K", "f": "°F"}.get(scale, "°C"))
+        return Quantity(None, self.unit)
 
     @cached_property
     def steps(self) -> Integers:

@@ -93,9 +93,13 @@ def with_units(column: Column, units: Column) -> Column:
     return Column(column.name, cells, column.place)
 
 
+def stated_unit(heading: str) -> str | None:
+    return next((match[1] or match[2] for match in _STATED_UNIT.finditer(heading)), None)
+
+
 def concentrations_of(table: Table, column: Column) -> Concentrations:
     """In the unit of the heading, or else of the first that has one."""
-    stated = next((m[1] or m[2] for m in _STATED_UNIT.finditer(column.name)), None)
+    stated = stated_unit(column.name)
     texts = column.texts()
     matches = [None if is_number(text) else _QUANTITY.fullmatch(text) for text in texts]
     sizes = [match[1] if match else cell for match, cell in zip(matches, column.cells, strict=True)]

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from ogive.readers.axis import Quantity
 from ogive.readers.finder import find_tables
 from ogive.readers.messages import FileError, named, too_large
 from ogive.readers.series import Part, read_table
@@ -41,7 +42,7 @@ def read_channels(
     channels = _gather(parts)
     if x == "absent":  # only now, since pages are known by their times
         for part in parts:
-            part.x_unit = None
+            part.x_unit, part.quantity = None, Quantity()
             for trace in part.traces:
                 trace.x = None
     return list(map(_signal, _names(channels), channels)), notices
@@ -113,7 +114,7 @@ def _signal(name: str | None, parts: list[Part]) -> Signal:
     traces = [trace for part in parts for trace in part.traces]
     if len(traces) > limits.MAX_SERIES:
         raise too_large("the file", limits.MAX_SERIES, "series")
-    signal = Signal(name, parts[0].x_unit, traces)
+    signal = Signal(name, parts[0].x_unit, traces, quantity=parts[0].quantity)
     for part in parts:
         signal.notices += [*part.table.notices, *part.notices]
         if part.description:

@@ -52,7 +52,9 @@ class Upload:
                 signal.packed(),
                 signal.name,
                 Units(
-                    x=signal.x_unit, y=unit_of(signal.name), concentration=signal.concentration_unit
+                    x=signal.quantity.unit,
+                    y=unit_of(signal.name),
+                    concentration=signal.concentration_unit,
                 ),
                 tuple(signal.columns),
                 warnings,
@@ -65,6 +67,7 @@ class Upload:
                     files=files if files[1:] else [],
                 ),
                 _digest(digests.encode()) if files[1:] else digests,
+                signal.quantity.kind,
             )
             for signal in signals
         ]

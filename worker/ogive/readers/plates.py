@@ -148,10 +148,10 @@ def _merged(parts: dict[str, Found]) -> Found:
 def _joined(channel: dict[str, Signal], lacking: list[str]) -> Signal:
     (first, signal), *_ = channel.items()
     names = list(dict.fromkeys(each.name for each in channel.values() if each.name))
-    joined = Signal(next(iter(names), None), signal.x_unit, [])
+    joined = Signal(next(iter(names), None), signal.x_unit, [], quantity=signal.quantity)
     for source, each in channel.items():
         joined.concentration_unit = joined.concentration_unit or each.concentration_unit
-        if each.x_unit != signal.x_unit:
+        if each.quantity.unit != signal.quantity.unit:
             message = (
                 f"x is not in one unit in {named([first, source])}; state it in both, or set x_unit"
             )

@@ -53,7 +53,9 @@ def apply_layout(series: list[FileSeries], data: bytes) -> list[Notice]:
 def preview_of(channels: list[Experiment]) -> Preview:
     return Preview.model_construct(
         channels=[
-            Channel.model_construct(name=one.channel, x_unit=one.units.x, series=listed(one.wells))
+            Channel.model_construct(
+                name=one.channel, x_unit=one.source and one.source.x_unit, series=listed(one.wells)
+            )
             for one in channels
         ],
         warnings=list(channels[0].warnings),

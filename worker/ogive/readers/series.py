@@ -9,7 +9,7 @@ import numpy as np
 from ogive.experiment.positions import well_position
 from ogive.numerics.arrays import Integers
 from ogive.readers import long
-from ogive.readers.axis import Axis, read_axis
+from ogive.readers.axis import Axis, Quantity, read_axis
 from ogive.readers.cells import labels_of
 from ogive.readers.checks import Missing, check_order, check_orientation, check_sizes
 from ogive.readers.choice import choose_axis, counts_rows, is_ordered, is_time_course
@@ -39,6 +39,7 @@ class Part:
     x_unit: str | None
     traces: list[Trace] = field(default_factory=list)
     description: Description | None = None
+    quantity: Quantity = field(default_factory=Quantity)
     notices: list[Notice] = field(default_factory=list)
 
 
@@ -244,6 +245,7 @@ class _Reader:
     def _part(self, title: str | None, series: Iterable[tuple[str, Column, Integers]]) -> Part:
         axis = self.axis
         part = Part(self.table, title, axis.unit if axis else None)
+        part.quantity = axis.quantity if axis else Quantity()
         missing = Missing()
         shared = x = None
         for name, column, points in series:

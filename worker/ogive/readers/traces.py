@@ -7,6 +7,7 @@ import numpy as np
 
 from ogive.experiment.wells import NOTHING, Wells
 from ogive.numerics.arrays import Floats
+from ogive.readers.axis import Quantity
 from ogive.readers.description import Description
 from ogive.schemas.files import MapColumn
 from ogive.schemas.results import Notice
@@ -52,6 +53,7 @@ class Signal:
     columns: list[MapColumn] = field(default_factory=list)
     concentration_unit: str | None = None
     notices: list[Notice] = field(default_factory=list)
+    quantity: Quantity = field(default_factory=Quantity)
 
     def packed(self) -> Wells:
         traces = self.traces
