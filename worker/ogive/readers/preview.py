@@ -54,7 +54,9 @@ def preview_of(channels: list[Experiment]) -> Preview:
     return Preview.model_construct(
         channels=[
             Channel.model_construct(
-                name=one.channel, x_unit=one.source and one.source.x_unit, series=listed(one.wells)
+                name=one.channel,
+                x_unit=one.source.x_unit if one.source else None,
+                series=listed(one.wells),
             )
             for one in channels
         ],
