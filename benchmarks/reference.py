@@ -12,6 +12,8 @@ import numpy as np
 SHARED = Path(os.environ.get("OGIVE_REFERENCE_DIR", Path(__file__).parents[2] / "shared"))
 SICEGAR_RUNS = SHARED / "reference" / "sicegar-0.2.4.jsonl"
 SIMULATION = SHARED / "reference" / "simulation.jsonl"
+CULTURES = SHARED / "reference" / "cultures.jsonl"
+EXPERIMENTS = SHARED / "data" / "experiments"
 ASSAYS = SHARED / "data" / "assays"
 PLATES = SHARED / "data" / "plates"
 NIST = SHARED / "data" / "nist"

@@ -33,7 +33,7 @@ class Analysis:
         self._plan, self._wells = plan, wells = prepared.plan, prepared.wells
         self._description = submission.description(prepared)
         self.assay, self.warnings = prepared.choice, prepared.warnings
-        self.units, self.map_columns = self.experiment.units, list(self.experiment.map_columns)
+        self.units, self.map_columns = self._description.units, list(self.experiment.map_columns)
 
         self._chunks = {}
         for span in pipeline.split(operation.cost(wells.lengths, plan.options), _CHUNK_SECONDS):

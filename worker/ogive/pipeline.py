@@ -14,22 +14,21 @@ import numpy as np
 
 from ogive.assays import ASSAYS, choose
 from ogive.assays.assay import Assay
+from ogive.assays.general import GENERAL
 from ogive.conclusions.dose_responses import dose_responses
 from ogive.conclusions.groups import replicates, summarise
 from ogive.conclusions.measures import Measures
 from ogive.experiment.blanks import subtract_blanks
-from ogive.experiment.experiment import Experiment, Plate
+from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
-from ogive.fitting.columns import MetricColumns
-from ogive.fitting.notices import Notices
 from ogive.numerics.arrays import Floats
 from ogive.operations import Operation
-from ogive.operations.cleaning import clean
 from ogive.operations.options import OperationOptions
 from ogive.operations.results import Results
 from ogive.schemas.jobs import AssayChoice
 from ogive.schemas.plates import Blank, PlateSummary
-from ogive.schemas.results import AssayResult, Notice
+from ogive.schemas.requests import AssayOptions
+from ogive.schemas.results import Notice
 
 
 class Plan(NamedTuple):
@@ -51,28 +50,18 @@ class Prepared:
 
 def prepare(experiment: Experiment, operation: Operation, options: OperationOptions) -> Prepared:
     choice = choose(options.assay, experiment)
+    if options.assay == "auto" and (reason := options.forbids_assays):
+        choice = AssayChoice(name=GENERAL.name, reason=reason)
     plan = Plan(operation, options, ASSAYS[choice.name])
     wells, blanks, warnings = subtract_blanks(experiment, operation.x_mode)
-    if plan.assay.survey:
-        wells = replace(wells, plate_facts=_survey(wells, experiment.plates, plan.assay))
+    if isinstance(options, AssayOptions) and experiment.plates:
+        facts, found = _survey(experiment, wells, plan.assay, options)
+        wells, warnings = replace(wells, plate_facts=facts), warnings + found
     return Prepared(plan, choice, wells, blanks, [*experiment.warnings, *warnings])
 
 
 def analyse(wells: Wells, plan: Plan) -> Results:
-    operation, options, assay = plan
-    results = operation.run(wells, options)
-    if assay.measure and issubclass(operation.result, AssayResult):
-        places, curves = clean(wells, Notices(len(wells)), least_distinct_x=1)
-        if (sound := results.notices.sound(places)).any():
-            places, curves = places[sound], curves.select(sound)
-            facts = defaultdict(
-                lambda: np.full(places.size, np.nan),
-                {name: values[places] for name, values in wells.plate_facts.items()},
-            )
-            with np.errstate(all="ignore"):
-                table = assay.measure(curves, facts, options)
-            results.metrics.append(MetricColumns(places, list(assay.metrics), table))
-    return results
+    return plan.operation.run(wells, plan.options, plan.assay)
 
 
 def measures_of(results: Results, plan: Plan) -> Measures:
@@ -90,13 +79,21 @@ def conclude(chunks: Sequence[Measures], blanks: list[Blank], plan: Plan) -> Pla
     return PlateSummary(blanks=blanks, groups=summarise(measures, groups), dose_responses=responses)
 
 
-def _survey(wells: Wells, plates: list[Plate], assay: Assay) -> dict[str, Floats]:
-    assert assay.survey
+def _survey(
+    experiment: Experiment, wells: Wells, assay: Assay, options: AssayOptions
+) -> tuple[dict[str, Floats], list[Notice]]:
     facts: dict[str, Floats] = defaultdict(lambda: np.full(len(wells), np.nan))
-    for plate in plates:
-        for name, value in assay.survey(wells.select(plate.wells)).items():
+    facts["subtracted"] = wells.subtracted()
+    facts["timed"][:] = experiment.axis not in (None, "dose")
+    warnings = {}
+    for plate in experiment.plates if assay.survey else ():
+        assert assay.survey
+        with np.errstate(all="ignore"):
+            survey = assay.survey(wells.select(plate.wells), options)
+        warnings |= {warning.code: warning for warning in survey.warnings}
+        for name, value in survey.facts.items():
             facts[name][plate.wells] = value
-    return dict(facts)
+    return dict(facts), list(warnings.values())
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ogive.schemas import limits
 from ogive.schemas.errors import InputError
 from ogive.schemas.jobs import Description, Provenance
 from ogive.schemas.requests import Order, Request
+from ogive.units import units_of
 from ogive.version import __version__, libraries
 
 
@@ -58,6 +59,6 @@ class Submission(NamedTuple):
             warnings=prepared.warnings,
             provenance=provenance,
             assay=prepared.choice,
-            units=experiment.units,
+            units=units_of(experiment, prepared.plan),
             map_columns=list(experiment.map_columns),
         )

@@ -1,7 +1,11 @@
 """The registry of assays, which hold what a field knows of its own experiments."""
 
 from ogive.assays.assay import Assay
+from ogive.assays.dose_response import DOSE_RESPONSE
 from ogive.assays.general import GENERAL
+from ogive.assays.growth import GROWTH
+from ogive.assays.melt import MELT
+from ogive.assays.qpcr import QPCR
 from ogive.experiment.experiment import Experiment
 from ogive.schemas.jobs import AssayChoice
 
@@ -21,4 +25,4 @@ def choose(option: str, experiment: Experiment) -> AssayChoice:
     return next(AssayChoice(name=name, reason=reason) for name, reason in reasons if reason)
 
 
-register(GENERAL)
+register(GENERAL, GROWTH, QPCR, DOSE_RESPONSE, MELT)

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from ogive.assays.dose_response import DOSE_RESPONSE
 from ogive.conclusions.groups import Replicates, names_of
 from ogive.conclusions.measures import Measures
 from ogive.experiment.conditions import Condition
@@ -35,7 +36,7 @@ def dose_responses(
     doses = np.array([measures.contents[i].concentration for i in places], dtype=float)
     names, offsets = names_of(series, measures), np.cumsum([0, *map(len, usable)])
     points = Wells(names, [{}] * len(names), offsets, doses, values[places], np.ones(doses.size))
-    results = FIT.run(points, FitOptions(model="4pl", level=level)).objects(FIT.result)
+    results = FIT.run(points, FitOptions(level=level), DOSE_RESPONSE).objects(FIT.result)
 
     responses = []
     for number, (condition, members) in enumerate(series.items()):
@@ -55,7 +56,10 @@ def dose_responses(
             wells=[measures.ids[i] for i in usable[number]],
             x=points.x[own].tolist(),
             y=points.y[own].tolist(),
-            **{name: getattr(result, name) for name in ("fit", "error", "warnings")},
+            **{
+                name: getattr(result, name)
+                for name in ("call", "metrics", "fit", "error", "warnings")
+            },
         )
         responses.append(response)
     return responses

@@ -85,17 +85,11 @@ class Metrics:
     def slope(self) -> Floats:
         return self.course.at(self["midpoint"]).slope
 
-    def _steepest(self, sign: Floats) -> Landmark:
-        return self.course.summit(1, sign, (sign[:, None] * self.course.secants).argmax(axis=1))
-
-    @cached_property
-    def _steepest_sign(self) -> Floats:
-        secants = self.course.secants
-        return np.where(secants.max(axis=1) > -secants.min(axis=1), 1.0, -1.0)
-
     @cached_property
     def steepest(self) -> Landmark:
-        return self._steepest(self._steepest_sign)
+        """Of the main change, even if the way back is steeper."""
+        sign = self.direction
+        return self.course.summit(1, sign, (sign[:, None] * self.course.secants).argmax(axis=1))
 
     @property
     def max_slope(self) -> Floats:
@@ -107,9 +101,7 @@ class Metrics:
 
     @cached_property
     def lag(self) -> Floats:
-        """The tangent is that of the main change, even if the way back is steeper."""
-        agree = (self._steepest_sign == self.direction).all()
-        x, y, slope, _ = self.steepest if agree else self._steepest(self.direction)
+        x, y, slope, _ = self.steepest
         return x - (y - self["baseline"]) / slope
 
     @property

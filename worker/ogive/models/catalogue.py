@@ -1,7 +1,7 @@
 """The registry of models."""
 
 from ogive.models.baranyi import BARANYI
-from ogive.models.dose_response import FIVE_PARAMETER, FOUR_PARAMETER
+from ogive.models.dose_response import BELL, FIVE_PARAMETER, FOUR_PARAMETER
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID
 from ogive.models.formulas.family import FORMULA
 from ogive.models.gompertz import GOMPERTZ
@@ -22,5 +22,9 @@ def candidates(model: str) -> list[Family]:
     return [e for e in CATALOGUE.values() if e.name == model or (model == "auto" and e.ranked)]
 
 
+def takes_doses(model: str | None) -> bool:
+    return model in CATALOGUE and CATALOGUE[model].doses
+
+
 register(LOGISTIC, GOMPERTZ, RICHARDS, BARANYI, DOUBLE_SIGMOID, SCURVE)
-register(FOUR_PARAMETER, FIVE_PARAMETER, FORMULA)
+register(FOUR_PARAMETER, FIVE_PARAMETER, BELL, FORMULA)

@@ -1,8 +1,11 @@
-"""The 4PL and the 5PL: the logistic and Richards' curve in the logarithm of the dose."""
+"""The logistic, Richards' curve and the double sigmoid in the logarithm of the dose."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from ogive.models import logistic, richards, sigmoid
+from ogive.models.double_sigmoid import DOUBLE_SIGMOID
 from ogive.models.model import DOSE_RESPONSE, Model
 from ogive.numerics.arrays import Floats
 from ogive.numerics.curves import Curves
@@ -75,4 +78,13 @@ FIVE_PARAMETER = Model(
     usual=sigmoid.USUAL | {"hill": (-60, 60), "shape": richards.USUAL_SHAPES},
     limits=sigmoid.LIMITS | {"hill": (-1e4, 1e4), "shape": richards.SHAPE_LIMITS},
     monotone=True,
+)
+BELL = replace(
+    DOUBLE_SIGMOID,
+    name="bell",
+    description="The double sigmoid of the logarithm of a dose: a response that comes back.",
+    measure=lambda parameters: _with_ec50(DOUBLE_SIGMOID.measure(parameters)),
+    metrics=("baseline", "maximum", "final_level", "ec50", "x_at_maximum", "decline_midpoint"),
+    doses=True,
+    ranked=False,
 )

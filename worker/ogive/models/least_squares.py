@@ -5,17 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ogive.models.model import Model
-from ogive.models.regression import Candidate, Regression
+from ogive.models.regression import SEEN, Candidate, Regression
 from ogive.models.steps import best_boxes
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.curves import Curves
-from ogive.numerics.scaling import Scale
+from ogive.numerics.scaling import BELOW_DOSES, Scale
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.multistart import Search, solve
 from ogive.schemas.models import ModelOptions
 
 # In noise variances. Parameters then repeat those of other tools to all the digits they print.
 LAST_GAIN = 1e-8
+OVERSHOOT = 0.05  # of the range: noise puts a plateau so far below 0
 LEAST_DIP = 0.03  # its depth times the root of its width, as shares of the ranges
 
 
@@ -40,11 +41,34 @@ def fit_standard(
     usual = model.bounds(1, model.usual)
     search = Search(options.start_count(quick=None), options.seed, usual, LAST_GAIN)
     fit = least_squares(model, curves, bounds, guesses, search)
+    if model.doses and model.monotone and "amplitude" not in options.parameters:
+        fit = _kept_above_zero(fit, scale, search)
     return [Candidate(fit.exists, fit.select(fit.exists))] if fit.exists.any() else []
+
+
+def _kept_above_zero(fit: Regression, scale: Scale, search: Search) -> Regression:
+    """Fit again where a response that falls toward 0 was given a plateau far below it.
+
+    A fall that the highest dose has not finished otherwise runs away, and takes its EC50 along.
+    """
+    zero = -scale.y_origin / scale.y_span
+    floor, baseline = np.minimum(zero, 0), fit.parameter("baseline")
+    sinks = (zero < SEEN) & (baseline + fit.parameter("amplitude") < floor - OVERSHOOT)
+    if not (sinks := sinks & (baseline > floor)).any():
+        return fit
+    refit = fit.select(sinks)
+    guesses = guesses_for(fit.model, refit.curves, both_ways=False)
+    for _ in range(2):  # the limit is on the amplitude, and the first fit moves the baseline
+        bounds = refit.bounds._replace(lower=refit.bounds.lower.copy())
+        bounds.lower[:, 1] = floor[sinks] - refit.parameter("baseline")
+        refit = least_squares(fit.model, refit.curves, bounds, guesses, search)
+    return fit.updated(sinks, refit)
 
 
 def guesses_for(model: Model, curves: Curves, *, both_ways: bool) -> Floats:
     """A model guesses at a rise. For a fall or a dip, it is shown the curve upside down."""
+    if model.doses and not model.monotone:
+        curves = replace(curves, x=curves.x.clip(min=BELOW_DOSES))
 
     def guess(sign: Floats) -> Floats:
         assert model.guess is not None

@@ -104,6 +104,12 @@ class Regression:
         return bic
 
     @cached_property
+    def correlated_bic(self) -> Floats:
+        """With AR(1) noise if that is worth its parameter. A real well wanders about any model."""
+        seen = np.nan_to_num(noise.lagged_correlation(self.curves, self.residuals))
+        return self.bic + noise.correlation_allowance(self.curves.lengths, seen, 1.0)
+
+    @cached_property
     def degrees_of_freedom(self) -> Integers:
         return self.curves.lengths - self.free_count
 
@@ -151,10 +157,13 @@ class Regression:
         )
 
     @cached_property
+    def flat_rss(self) -> Floats:
+        return self.curves.sum(polynomial_residuals(self.curves, 0)[0] ** 2)
+
+    @cached_property
     def lacks_signal(self) -> Flags:
         """Whether a flat line does about as well."""
-        curves = self.curves
-        flat = curves.sum(polynomial_residuals(curves, 0)[0] ** 2)
+        curves, flat = self.curves, self.flat_rss
         added = np.maximum(self.free_count - 1, 1)
         # A model of the wrong shape leaves correlated residuals, which are no sign of a flat line.
         correlation = self.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
@@ -82,6 +83,14 @@ def possible_correlation(curves: Curves, residuals: Floats, parameter_count: Int
 def independent_share(correlation: Floats) -> Floats:
     """The worth of one AR(1) reading, in independent ones, for estimating a smooth curve."""
     return (1 - correlation) / (1 + correlation)
+
+
+def correlation_allowance(length: ArrayLike, seen: ArrayLike, most: float) -> Floats:
+    """What BIC falls by if the noise may be AR(1), correlated by no more than `most`."""
+    allowed = np.clip(seen, 0, most)
+    gain = np.log1p(allowed * (allowed - np.multiply(2, seen))) * length
+    allowance: Floats = np.minimum(gain + np.log(length), 0)
+    return allowance
 
 
 def effective_degrees_of_freedom(degrees_of_freedom: Integers, correlation: Floats) -> Floats:

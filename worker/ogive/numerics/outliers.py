@@ -9,6 +9,7 @@ import numpy as np
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Scale, scaled
 
 LEAST_READINGS = 12  # with fewer, one reading may be all there is of a real pulse
 LEAST_SPIKE = 0.1  # of the range; a smaller one does a fit no harm
@@ -28,6 +29,17 @@ def find_spikes(curves: Curves, values: Floats) -> Flags:
     spikes = np.empty(values.size, dtype=bool)
     _find_spikes(curves.offsets, curves.x, values, spikes)
     return spikes
+
+
+def without_spikes(
+    readings: Curves, *, from_first_reading: bool = True
+) -> tuple[Curves, Scale, Flags]:
+    """The scaled curves of the other readings, and which are the spikes."""
+    curves, scale = scaled(readings, from_first_reading=from_first_reading)
+    if (spikes := find_spikes(curves, curves.y)).any():
+        # Scale again, since a huge spike flattens the rest.
+        curves, scale = scaled(readings.keep(~spikes), from_first_reading=from_first_reading)
+    return curves, scale, spikes
 
 
 @kernel(inline=True)

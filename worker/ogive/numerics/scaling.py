@@ -14,6 +14,7 @@ from ogive.numerics.jit import kernel
 GRID = 2.0**-34
 # Where an x of 0 is put among the scaled logarithms: so far down that every model is flat.
 LOG_OF_ZERO = -1e4
+BELOW_DOSES = -0.1  # where it is put instead for comparing neighbours
 
 
 class Dimension(Enum):

@@ -8,12 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from ogive.assays import ASSAYS
+from ogive.assays.assay import Assay
+from ogive.assays.general import GENERAL
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, Integers
 from ogive.operations.options import OperationOptions
 from ogive.operations.results import Results
 from ogive.schemas.requests import Order, Request, XMode
-from ogive.schemas.results import Result
+from ogive.schemas.results import AssayResult, Result
+
+ASSAY_WORKLOAD = 5  # in starts
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Operation:
     request: type[Request[Any]]
     options: type[OperationOptions]
     result: type[Result]
-    function: str  # "module:name" of a function from wells and options to their `Results`
+    function: str  # "module:name" of a function of wells, options and an assay, for `Results`
     tally: str  # the field of a result whose values a job's summary counts
     seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
     warm_up_options: tuple[dict[str, Any], ...] = ({},)  # between them, they use every kernel
@@ -38,14 +43,24 @@ class Operation:
         return Order[self.options]  # type: ignore[name-defined]
 
     @cached_property
-    def run(self) -> Callable[[Wells, OperationOptions], Results]:
-        """Each well's result is independent of the other wells of the chunk."""
-        function: Callable[[Wells, OperationOptions], Results] = resolve_name(self.function)
+    def _function(self) -> Callable[[Wells, OperationOptions, Assay], Results]:
+        function: Callable[[Wells, OperationOptions, Assay], Results] = resolve_name(self.function)
         return function
+
+    @property
+    def examines(self) -> bool:
+        """Whether its results hold the assay's answers."""
+        return issubclass(self.result, AssayResult)
+
+    def run(self, wells: Wells, options: OperationOptions, assay: Assay = GENERAL) -> Results:
+        """Each well's result is independent of the other wells of the chunk."""
+        return self._function(wells, options, assay)
 
     def cost(self, lengths: Integers, options: OperationOptions) -> Floats:
         """Roughly the seconds that wells with so many readings take."""
         starts = (options.start_count(quick=None) or 5) * options.workload
+        if self.examines and options.assay != GENERAL.name:
+            starts += ASSAY_WORKLOAD
         # Building a result costs about as much as 50 points, and each curve point as one.
         points = (lengths + 50) * starts + options.curve_points
         return points * self.seconds_per_point
@@ -56,3 +71,5 @@ class Operation:
         wells = Wells.from_rows(np.array([[x, x], [np.tanh(10 * x - 5), x], np.ones((2, x.size))]))
         for options in self.warm_up_options:
             self.run(wells, self.options(**options))
+        for assay in ASSAYS.values() if self.examines else ():
+            self.run(wells, self.options(), assay)

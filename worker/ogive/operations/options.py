@@ -42,6 +42,11 @@ class OperationOptions(Options):
         return self
 
     @property
+    def forbids_assays(self) -> str | None:
+        """Why `auto` is `general` whatever the experiment, if it is."""
+        return None
+
+    @property
     def reported_metrics(self) -> tuple[str, ...]:
         """Those that the operation itself may give."""
         return ()

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from pydantic import Field
-
 from ogive.schemas.files import MapColumn, Source
-from ogive.schemas.results import Notice, Output
+from ogive.schemas.results import Notice, Output, absent
 
 
 class Provenance(Output):
@@ -34,11 +32,8 @@ class Units(Output):
     x: str | None = None
     y: str | None = None
     concentration: str | None = None
-
-
-def _absent() -> Any:
-    """Jobs of stored format 1 have no such field."""
-    return Field(None, exclude_if=lambda value: value is None)
+    metrics: dict[str, str | None] = {}
+    """Of every metric that the results may hold. A plain number has an empty one."""
 
 
 class Description(Output):
@@ -47,6 +42,7 @@ class Description(Output):
     warnings: list[Notice] = []
     """About the files, the plate map or the blanks."""
     provenance: Provenance
-    assay: AssayChoice | None = _absent()
-    units: Units | None = _absent()
-    map_columns: list[MapColumn] | None = _absent()
+    # Jobs of stored format 1 have none of these.
+    assay: AssayChoice | None = absent()
+    units: Units | None = absent()
+    map_columns: list[MapColumn] | None = absent()

@@ -6,7 +6,7 @@ from pydantic import Field, StrictBool, model_validator
 
 from ogive.schemas import limits
 from ogive.schemas.fields import Input, Number
-from ogive.schemas.requests import Options
+from ogive.schemas.requests import AssayOptions
 
 
 class Parameter(Input):
@@ -41,7 +41,7 @@ class Parameter(Input):
         return self
 
 
-class ModelOptions(Options):
+class ModelOptions(AssayOptions):
     """Which model to fit, and how."""
 
     model: str = "auto"
@@ -53,8 +53,6 @@ class ModelOptions(Options):
     """Starts, bounds and fixed values, by name."""
     loss: Literal["linear", "robust"] = "linear"
     """`robust` finds outliers, names them and fits without them."""
-    blank: Number | None = None
-    """The reading without cells, for the growth rate. By default it is taken from the curve."""
     threshold: Number | None = None
     """Adds the metric `x_at_threshold`: where the fitted curve first crosses this level."""
     components: int | None = Field(None, strict=True, ge=1, le=limits.MAX_COMPONENTS)

@@ -1,6 +1,6 @@
 """What a job concludes from its wells together, if they came with a plate map."""
 
-from ogive.schemas.results import Fit, Notice, Output
+from ogive.schemas.results import Fit, NamedEstimates, Notice, Output, absent
 from ogive.schemas.wells import Level, Role
 
 
@@ -56,6 +56,9 @@ class DoseResponse(Output):
     wells: list[str]
     x: list[float]
     y: list[float]
+    call: str | None = absent()
+    metrics: NamedEstimates | None = absent()
+    """Those of the assay `dose_response`."""
     fit: Fit | None
     error: Notice | None
     warnings: list[Notice]

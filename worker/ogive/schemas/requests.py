@@ -49,6 +49,13 @@ class Options(Input):
         return self.starts or (THOROUGH_STARTS if self.effort == "thorough" else quick)
 
 
+class AssayOptions(Options):
+    """What an assay may be told of the wells."""
+
+    blank: Number | None = None
+    """The reading without cells, for wells to which no plate map gives a blank."""
+
+
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 

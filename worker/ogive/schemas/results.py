@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import core_schema
 
 from ogive.schemas.wells import AnalysedWell
@@ -17,6 +17,11 @@ class Output(BaseModel):
     """Something Ogive returns."""
 
     model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+
+def absent() -> Any:
+    """A field that is left out where it is null."""
+    return Field(None, exclude_if=lambda value: value is None)
 
 
 class Notice(Output):
@@ -122,6 +127,29 @@ class Fit(Output):
     """Given the option `at`."""
 
 
+class Rank(Output):
+    """One candidate of `auto`."""
+
+    model: str
+    bic: float | None
+    """Allowing for correlated noise, where that is worth its parameter."""
+    delta_bic: float
+    """Above the best. Under 2, the readings hardly tell the two apart."""
+    parameters: int
+
+
+class Phase(Output):
+    """One rise or fall, at its steepest point."""
+
+    x: Estimate
+    y: Estimate
+    slope: Estimate
+    growth_rate: Estimate | None = absent()
+    """For the assay `growth`: the highest sustained specific rate."""
+    gain: Estimate | None = absent()
+    """For the assays `growth` and `melt`: by how much the reading changes."""
+
+
 class Result(Output):
     """The answer for one series."""
 
@@ -139,3 +167,9 @@ class AssayResult(Result):
 
     metrics: NamedEstimates | None = None
     """The assay's own answers, which depend on neither the operation nor the model."""
+    call: str | None = None
+    """The assay's verdict, such as `no_growth` or `amplified`."""
+    phases: list[Phase] | None = None
+    """From left to right: a culture's phases, a melt's transitions, or those of a fit `scurve`."""
+    notes: list[Notice] = []
+    """Remarks on `fit` that ask for no action, since the assay's answers do not rest on it."""

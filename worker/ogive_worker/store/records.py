@@ -38,7 +38,9 @@ class Header(Description):
 
     def plan(self) -> Plan:
         operation = OPERATIONS[self.operation]
-        options = operation.options.model_validate(self.provenance.options)
+        options = operation.options.model_validate(
+            self.provenance.options, context={"stored": True}
+        )
         return Plan(operation, options, ASSAYS[self.assay.name] if self.assay else GENERAL)
 
     def has_same_request(self, other: Self) -> bool:

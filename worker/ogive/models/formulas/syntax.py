@@ -4,6 +4,7 @@ import ast
 import keyword
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -24,6 +25,8 @@ _OPERATORS = {
 _FOREIGN = re.compile(r"[^A-Za-z0-9_.,()+*/^\s-]|[^\x00-\x7f]")
 _LEADING_Y = re.compile(r"\s*y\s*=")
 _NUMBER_OR_NAME = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?P<name>[A-Za-z_]\w*)")
+_LONE_E, _POWER_OF_E = re.compile(r"(?<![\w.])e(?!\w)"), re.compile(r"(?<![\w.])e\s*(\^|\*\*)")
+_MISTAKEN = {"e": "exp(1) for Euler's number", "X": "x for the variable"}
 _DEEPEST = 100
 _EXCERPT = 20
 
@@ -68,6 +71,19 @@ def parse(text: str) -> Formula:
     if not 0 < len(parameters) <= limits.MAX_FORMULA_PARAMETERS:
         raise ValueError(f"must have from 1 to {limits.MAX_FORMULA_PARAMETERS} parameters")
     return Formula(tuple(steps), parameters)
+
+
+def unambiguous(text: str, declared: Collection[str]) -> str:
+    """With `e^` spelt out. Raises ValueError for a name that may be no parameter."""
+    if "e" not in declared and _POWER_OF_E.search(text):
+        text = _LONE_E.sub("exp(1)", text)
+    for name, remedy in _MISTAKEN.items():
+        if name in parse(text).parameters and name not in declared:
+            raise ValueError(
+                f"{name} in the formula is ambiguous: write {remedy}, or list {name} under "
+                "parameters if it is one"
+            )
+    return text
 
 
 class _Reader:

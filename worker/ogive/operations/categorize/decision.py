@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
+from ogive.assays.assay import Call
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.outliers import LEAST_READINGS
@@ -49,7 +50,7 @@ def _all_passed(tests: list[Test]) -> Flags:
 class Decision:
     """A curve with signal goes to the model that passes all its tests, if there is one."""
 
-    def __init__(self, evidence: Evidence, thresholds: Thresholds) -> None:
+    def __init__(self, evidence: Evidence, thresholds: Thresholds, calls: list[Call]) -> None:
         single, double = evidence.fits.both
         decline = list(_decline_tests(evidence, thresholds))
         self._declines = _all_passed(decline) & double.exists
@@ -65,7 +66,7 @@ class Decision:
                 *_double_tests(evidence, thresholds),
             ]
         is_single, is_double = _all_passed(self.single_tests), _all_passed(self.double_tests)
-        self.signal_tests = list(_signal_tests(evidence, thresholds, is_single, is_double))
+        self.signal_tests = list(_signal_tests(evidence, thresholds, is_single, is_double, calls))
         self.has_signal = _all_passed(self.signal_tests)
         self.both_pass = self.has_signal & is_single & is_double
         self.tie_break = _test(
@@ -77,7 +78,10 @@ class Decision:
         )
         self.is_single = self.has_signal & is_single & (~is_double | self.tie_break.passed)
         self.is_double = self.has_signal & is_double & ~self.is_single
-        self._evidence = evidence
+        self._unproven = np.array([bool(call.sigmoidal) for call in calls]) & single.exists
+        self._unproven &= self.has_signal & ~self.is_single & ~self.is_double
+        self.is_single |= self._unproven
+        self._evidence, self._calls = evidence, calls
 
     def verdicts(self) -> Iterator[tuple[Category, str]]:
         """Each curve's category, and the reason in one sentence."""
@@ -86,10 +90,12 @@ class Decision:
         columns = self.is_single, self.is_double, self.both_pass, np.rint(100 * shares)
         rows = zip(*(column.tolist() for column in columns), strict=True)
         for curve, (is_single, is_double, both_pass, percent) in enumerate(rows):
-            if is_single or is_double:
+            if self._unproven[curve]:
+                yield "sigmoidal", self._calls[curve].sigmoidal
+            elif is_single or is_double:
                 yield _acceptance(is_single, percent, both_pass)
             elif not self.has_signal[curve]:
-                cause = _first_failure(self.signal_tests, curve)
+                cause = self._calls[curve].cause or _first_failure(self.signal_tests, curve)
                 yield "no_signal", f"There is no signal: {cause}."
             elif self._declines[curve]:
                 cause = _first_failure(self.double_tests, curve)
@@ -114,7 +120,11 @@ def _first_failure(tests: list[Test], curve: int) -> str:
 
 
 def _signal_tests(
-    evidence: Evidence, thresholds: Thresholds, is_single: Flags, is_double: Flags
+    evidence: Evidence,
+    thresholds: Thresholds,
+    is_single: Flags,
+    is_double: Flags,
+    calls: list[Call],
 ) -> Iterator[Test]:
     readings = evidence.readings
     highest = readings.max(readings.y)
@@ -126,6 +136,17 @@ def _signal_tests(
         yield _test(
             name, highest - readings.min(readings.y), operator.gt, thresholds[name], failure
         )
+    verdicts = np.array([call.signal for call in calls], dtype=float)
+    if not (is_open := np.isnan(verdicts)).all():
+        yield Test("assay", verdicts, np.zeros(verdicts.size), verdicts != 0, "")
+    for test in _own_signal_tests(evidence, thresholds, is_single, is_double):
+        yield replace(test, passed=test.passed | ~is_open)
+
+
+def _own_signal_tests(
+    evidence: Evidence, thresholds: Thresholds, is_single: Flags, is_double: Flags
+) -> Iterator[Test]:
+    """For a curve that no assay has called."""
     if (name := "signal") in thresholds:
         # Few readings can hardly prove a signal, so a hint of one makes them ambiguous instead.
         few = evidence.curves.lengths < LEAST_READINGS
@@ -148,6 +169,9 @@ def _model_tests(fit: Regression, evidence: Evidence, thresholds: Thresholds) ->
     if (name := "signal") in thresholds:
         failure = "its few readings could be noise (p = {value:.2g})"
         yield _test(name, evidence.signal, operator.lt, thresholds[name], failure)
+    if (name := "regrowth") in thresholds:
+        failure = "it rises, falls and rises again, by {value:.0%} of its range"
+        yield _test(name, evidence.regrowth, operator.lt, thresholds[name], failure)
     if (name := "misfit") in thresholds:
         # Real curves are never exactly the model, but one that goes up and down must be near it.
         threshold = np.where(evidence.is_wavy, thresholds["misfit_if_wavy"], thresholds[name])

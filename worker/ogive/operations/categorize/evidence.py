@@ -15,7 +15,7 @@ from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.significance import f_test, polynomial_residuals, rhythm_test, swing_test
 from ogive.operations.categorize.fitting import Fits
-from ogive.operations.categorize.turns import count_turns
+from ogive.operations.categorize.turns import count_turns, second_rise
 
 # A pulse can be put in many places, so chance finds a good one more often than the F-test says.
 PULSE_SEARCH_PENALTY = 10
@@ -147,6 +147,14 @@ class Evidence:
     def is_wavy(self) -> Flags:
         swing = np.maximum(WAVE_SHARE, WAVE_NOISES * self._scatter)
         return count_turns(self.curves.offsets, self.curves.y, swing) >= WAVY_TURNS
+
+    @cached_property
+    def regrowth(self) -> Floats:
+        """The most by which it rises, then falls, then rises again, beyond what noise would."""
+        swing: Floats = (
+            second_rise(self.curves.offsets, self.curves.y) - WAVE_NOISES * self._scatter
+        )
+        return swing.clip(min=0)
 
     def misfit(self, fit: Regression) -> Floats:
         """The RMS of the residuals beyond their noise, as a share of the fitted range."""

@@ -15,7 +15,7 @@ from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
-from ogive.numerics.outliers import find_spikes
+from ogive.numerics.outliers import find_spikes, without_spikes
 from ogive.numerics.scaling import Scale, scaled
 from ogive.numerics.solver.multistart import HASTY, ROUGH, Search
 from ogive.operations.categorize.rules import Rules
@@ -52,12 +52,13 @@ class Fits:
 
 
 def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
-    curves, scale = scaled(readings, from_first_reading=rules.from_first_reading)
-    spikes = np.zeros(readings.x.size, dtype=bool)
     if rules.models_noise:
-        spikes = find_spikes(curves, curves.y)
-    if spikes.any():  # scale again, since a huge spike flattens the rest
-        curves, scale = scaled(readings.keep(~spikes), from_first_reading=rules.from_first_reading)
+        curves, scale, spikes = without_spikes(
+            readings, from_first_reading=rules.from_first_reading
+        )
+    else:
+        curves, scale = scaled(readings, from_first_reading=rules.from_first_reading)
+        spikes = np.zeros(readings.x.size, dtype=bool)
     single, double = _fit(curves, rules, options)
     fits = Fits(single, double, scale, spikes, np.zeros(len(curves), dtype=bool))
     return _refit_for_noise(fits, rules, options) if rules.models_noise else fits

@@ -9,6 +9,7 @@ from ogive.operations.categorize.schemas import CategorizeOptions
 class Rules:
     from_first_reading: bool  # x is scaled by its span; otherwise by its largest value, from 0
     models_noise: bool  # spikes are left out, and noise that grows with the signal is weighted
+    heeds_assay: bool  # its call of a well comes before the tests for a signal
     ranges: dict[str, tuple[float, float]]  # of each parameter, on x and y scaled to [0, 1]
     # A baseline that the readings show is held near them; an unseen one may lie further down.
     lowest_baseline_after_lag: float | None
@@ -20,6 +21,7 @@ class Rules:
 SICEGAR = Rules(
     from_first_reading=False,
     models_noise=False,
+    heeds_assay=False,
     ranges={
         "baseline": (0, 0),
         "amplitude": (0.3, 1.5),
@@ -50,6 +52,7 @@ SICEGAR = Rules(
 ADAPTIVE = Rules(
     from_first_reading=True,
     models_noise=True,
+    heeds_assay=True,
     ranges={
         "baseline": (-2, 1),
         "amplitude": (0, 4),
@@ -77,6 +80,7 @@ ADAPTIVE = Rules(
         "beats_sigmoidal_beyond_doubt": 0.001,
         "decline_beyond_doubt": 0.125,
         "rises_first": 0.25,
+        "regrowth": 0.25,
     },
 )
 

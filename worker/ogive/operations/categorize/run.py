@@ -1,17 +1,18 @@
 """Categorize wells: clean, fit, test, report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from ogive.assays.assay import UNDECIDED, Assay
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.reporting import fit_columns, fit_warnings, fitted_curves
 from ogive.models.regression import Regression
-from ogive.numerics.arrays import Flags, Integers, nullable
-from ogive.numerics.curves import Curves
+from ogive.numerics.arrays import Flags, nullable
 from ogive.operations.categorize.decision import Decision
 from ogive.operations.categorize.evidence import Evidence
 from ogive.operations.categorize.fitting import finish_double, fit_both
@@ -19,13 +20,14 @@ from ogive.operations.categorize.rules import Rules, rules_for
 from ogive.operations.categorize.schemas import Candidates, CategorizeOptions, TestOutcome
 from ogive.operations.categorize.warnings import warnings_of
 from ogive.operations.cleaning import clean, refuse_lopsided
+from ogive.operations.examination import Examination, examine
 from ogive.operations.results import Results
 from ogive.schemas.results import Fit
 
 
 # Flat, exact and extreme series divide by zero or overflow. The NaN fails a test or becomes null.
 @np.errstate(all="ignore")
-def categorize(wells: Wells, options: CategorizeOptions) -> Results:
+def categorize(wells: Wells, options: CategorizeOptions, assay: Assay) -> Results:
     rules, results = rules_for(options), Results(wells)
     notices = results.notices
     series, readings = clean(wells, notices)
@@ -36,16 +38,25 @@ def categorize(wells: Wells, options: CategorizeOptions) -> Results:
         notices.fail(series[~scalable], "x_not_positive", message)
         usable &= scalable
     if usable.any():
-        _decide(results, series[usable], readings.select(usable), rules, options)
+        readings = readings.select(usable)
+        examined = examine(results, series[usable], readings, assay, options)
+        if rules.heeds_assay:
+            _decide(examined, rules, options)
+            examined.file_notes()
+        else:
+            _decide(
+                replace(examined, readings=readings, calls=[UNDECIDED] * len(readings)),
+                rules,
+                options,
+            )
     return results
 
 
-def _decide(
-    results: Results, wells: Integers, readings: Curves, rules: Rules, options: CategorizeOptions
-) -> None:
+def _decide(examined: Examination, rules: Rules, options: CategorizeOptions) -> None:
+    results, wells, readings = examined.results, examined.wells, examined.readings
     fits = fit_both(readings, rules, options)
     evidence = Evidence(readings, fits, results.wells.subtracted()[wells], options.detail)
-    decision, places = Decision(evidence, rules.thresholds), wells.tolist()
+    decision, places = Decision(evidence, rules.thresholds, examined.calls), wells.tolist()
     categories, reasons = zip(*decision.verdicts(), strict=True)
     results.fields["category"] = dict(zip(places, categories, strict=True))
     results.fields["reason"] = dict(zip(places, reasons, strict=True))
@@ -55,8 +66,10 @@ def _decide(
         regression = of_all.select(curves)
         fit = fitted_curves(regression, wells[curves], fits.scale.select(curves), options.level)
         metrics = Metrics(fit).closed_forms
-        estimates = Estimates(fit, metrics, keep_undetermined=rules.keeps_undetermined)
-        return regression, estimates, fit_columns(regression, estimates, options.at, [])
+        own = {name: values for name, values in metrics.items() if name not in examined.names}
+        estimates = Estimates(fit, own, keep_undetermined=rules.keeps_undetermined)
+        columns = fit_columns(regression, estimates, options.at, [])
+        return regression, estimates, examined.adopted(columns, list(metrics))
 
     def by_well(of_all: Regression) -> dict[int, Fit]:
         rows = measure(of_all, of_all.exists)[2].rows() if of_all.exists.any() else []

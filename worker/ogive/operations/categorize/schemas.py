@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ogive.operations.options import OperationOptions
 from ogive.schemas.fields import Input, Number
-from ogive.schemas.requests import Request
+from ogive.schemas.requests import AssayOptions, Request
 from ogive.schemas.results import AssayResult, Fit, Output
 
 Category = Literal["no_signal", "sigmoidal", "double_sigmoidal", "ambiguous"]
@@ -38,7 +38,7 @@ class Thresholds(Input):
     """Added to the sigmoid's AIC when both models pass; a negative value favours the sigmoid."""
 
 
-class CategorizeOptions(OperationOptions):
+class CategorizeOptions(AssayOptions, OperationOptions):
     """Which rules decide, and how much of their working to return."""
 
     rules: Literal["adaptive", "sicegar"] = "adaptive"
@@ -46,6 +46,10 @@ class CategorizeOptions(OperationOptions):
     thresholds: Thresholds = Field(default_factory=Thresholds)
     detail: bool = Field(False, strict=True)
     """Also return every test and both fits."""
+
+    @property
+    def forbids_assays(self) -> str | None:
+        return "sicegar's rules judge each curve alone." if self.rules == "sicegar" else None
 
     @property
     def reported_metrics(self) -> tuple[str, ...]:

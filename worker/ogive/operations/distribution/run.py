@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
@@ -25,7 +26,7 @@ NOTABLE_MASS = 0.02
 
 # Extreme samples overflow in the user's units. What is not finite becomes null.
 @np.errstate(all="ignore")
-def distribution(wells: Wells, options: DistributionOptions) -> Results:
+def distribution(wells: Wells, options: DistributionOptions, _: Assay) -> Results:
     results = Results(wells)
     samples = [wells.y[wells.points(well)] for well in range(len(wells))]
     samples = [sample[~np.isnan(sample)] for sample in samples]

@@ -109,6 +109,9 @@ def tally(sample: Floats, options: DistributionOptions) -> Tally:
 
     margin = 0.0 if options.raw else max(1 / math.sqrt(sample.size), spacing(values))
     lower, upper = options.support or (None, None)
+    # Times, counts and sizes are never negative, and so their distributions must not be.
+    if lower is None and 0 <= least < margin * extent:
+        lower = 0.0
     below = margin if lower is None else (least - lower) / extent
     above = margin if upper is None else (upper - greatest) / extent
     if below < 0 or above < 0:

@@ -25,7 +25,8 @@ class DistributionOptions(OperationOptions):
     anchored: bool = Field(False, strict=True)
     """With `mode` and one component: the paper's two-parameter curve, through its centre."""
     support: tuple[Number | None, Number | None] | None = None
-    """The least and greatest possible values. A null end lies a little beyond the sample."""
+    """The least and greatest possible values. A null end lies a little beyond the sample, but
+    not below 0 if no value does."""
     raw: bool = Field(False, strict=True)
     """Return the paper's plain fit to the ECDF, which need not be a valid distribution."""
 

@@ -5,27 +5,30 @@ from itertools import starmap
 
 import numpy as np
 
+from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
+from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.fitted import STDERR, FittedCurves
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import extrapolation_warnings, outlier_warnings
 from ogive.fitting.phases import FIELDS, find_phases
+from ogive.fitting.potency import censor
 from ogive.fitting.reporting import fit_columns, fit_warnings, fitted_curves
 from ogive.fitting.rivals import Rival, widened
-from ogive.models.catalogue import candidates
+from ogive.fitting.robust import find_outliers
+from ogive.fitting.selection import Selection
+from ogive.models.catalogue import candidates, takes_doses
 from ogive.models.model import Family
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats, Integers, nullable
-from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import scaled
 from ogive.operations.cleaning import clean, refuse_lopsided
-from ogive.operations.fit.robust import find_outliers
-from ogive.operations.fit.schemas import FitOptions, Phase
-from ogive.operations.fit.selection import Selection
+from ogive.operations.examination import Examination, examine
+from ogive.operations.fit.schemas import FitOptions
 from ogive.operations.fit.warnings import model_warnings, shape_warnings
 from ogive.operations.results import Results
-from ogive.schemas.results import Estimate
+from ogive.schemas.results import Estimate, Phase
 
 LEAST_DISTINCT_X = 3
 # These mean something even for a flat line.
@@ -39,53 +42,91 @@ _NOT_FITTED = (
 
 # Exact and extreme series divide by zero or overflow. The NaN becomes null, with a warning.
 @np.errstate(all="ignore")
-def fit(wells: Wells, options: FitOptions) -> Results:
+def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
     results = Results(wells)
     notices = results.notices
     series, readings = clean(wells, notices, LEAST_DISTINCT_X)
-    constant = readings.min(readings.y) == readings.max(readings.y)
-    notices.fail(series[constant], "constant", "All the readings are equal: there is no curve.")
-    if options.doses:
+    # On a plate, or to an assay, a flat well is an ordinary finding.
+    if not (wells.plate_facts or assay.metrics):
+        constant = readings.min(readings.y) == readings.max(readings.y)
+        notices.fail(series[constant], "constant", "All the readings are equal: there is no curve.")
+    if takes_doses(options.model) or (options.model == "auto" and assay.logarithmic == "x"):
         message = "A dose cannot be negative. For logarithms of doses, fit the logistic."
         notices.fail(series[readings.x[readings.first] < 0], "negative_dose", message)
     elif options.model != "formula":
         refuse_lopsided(series, readings, notices)
-    if (usable := notices.sound(series)).any():
-        _fit(results, series[usable], readings.select(usable), options)
+    if not (usable := notices.sound(series)).any():
+        return results
+
+    examined = examine(results, series[usable], readings.select(usable), assay, options)
+    models = [call.model if options.model == "auto" else options.model for call in examined.calls]
+    is_blanked = wells.subtracted()[examined.wells] != 0
+    ways = list(zip(models, is_blanked.tolist(), strict=True))
+    for model, blanked in dict.fromkeys(ways):
+        own = options.model_copy(update={"model": model} | ({"blank": 0.0} if blanked else {}))
+        _fit(examined, np.array([way == (model, blanked) for way in ways]), own)
+    if options.model == "auto":
+        examined.file_notes()
     return results
 
 
-def _fit(results: Results, wells: Integers, readings: Curves, options: FitOptions) -> None:
+def _fit(examined: Examination, among: Flags, options: FitOptions) -> None:
+    results, wells, readings = (
+        examined.results,
+        examined.wells[among],
+        examined.readings.select(among),
+    )
     results.notices.warn(wells, extrapolation_warnings(readings, options.at))
-    if options.loss == "robust":
+    doses = takes_doses(options.model)
+    if options.loss == "robust" and not (doses and "ec50" in examined.names):  # not twice
         outliers = find_outliers(readings, options)
         results.notices.warn(wells, outlier_warnings(readings, outliers))
         readings = readings.keep(~outliers)
-    curves, scale = scaled(readings, log_x=options.doses, exact=options.model == "formula")
+    curves, scale = scaled(readings, log_x=doses, exact=options.model == "formula")
     selection = Selection(candidates(options.model), curves, scale, options)
     results.notices.fail(wells[~selection.is_fitted], "not_fitted", _NOT_FITTED)
     if options.model == "auto":
         rankings = zip(wells.tolist(), selection.rankings(), strict=True)
-        results.fields["ranking"] = {well: ranking for well, ranking in rankings if ranking}
+        results.fields["ranking"] |= {well: ranking for well, ranking in rankings if ranking}
+    is_silent = np.array([bool(call.name) and not call.signal for call in examined.calls])[among]
+    is_timed = (results.wells.plate_facts.get("timed", np.zeros(1)) == 1).any()
+
+    def names_of(family: Family) -> list[str]:
+        names = ["midpoint" if is_timed and name == "ec50" else name for name in family.metrics]
+        return names + ["x_at_threshold"] * (options.threshold is not None)
 
     def measure(family: Family, regression: Regression, chosen: Flags) -> tuple[Metrics, Estimates]:
         fit = fitted_curves(regression, wells[chosen], scale.select(chosen), options.level)
         metrics = Metrics(fit, options.blank, options.threshold)
-        names = [*family.metrics, *["x_at_threshold"] * (options.threshold is not None)]
-        values = metrics.named(names)
-        if (flat := regression.lacks_signal).any():
+        values = metrics.named(name for name in names_of(family) if name not in examined.names)
+        if (flat := regression.lacks_signal | is_silent[chosen]).any():
             for name in values.keys() - LEVEL_METRICS:
                 values[name] = np.where(flat[:, None], np.nan, values[name])
         return metrics, Estimates(fit, values)
 
-    rivals = []
+    rivals, theirs = [], []
     for family, regression, chosen, reach in selection.rivals():
-        rivals.append(estimates := measure(family, regression, chosen)[1])
-        results.rivals.append(Rival(estimates.fit, reach))
+        theirs.append(estimates := measure(family, regression, chosen)[1])
+        rivals.append(Rival(estimates.fit, reach))
+    results.rivals += rivals
     for family, regression, chosen in selection.winners():
         metrics, estimates = measure(family, regression, chosen)
-        _widen(estimates, results.rivals, rivals)
-        _report(results, regression, metrics, estimates, options)
+        _widen(estimates, rivals, theirs)
+        columns = _report(results, regression, metrics, estimates, options, rivals)
+        results.fits.append(columns := examined.adopted(columns, names_of(family)))
+        if doses and not is_timed:
+            _withhold_potency(columns, examined)
+
+
+def _withhold_potency(columns: FitColumns, examined: Examination) -> None:
+    """A parameter says no more than the metric of its name does."""
+    for place, name in enumerate([*columns.parameter_names, *columns.metric_names]):
+        estimates = columns.table[:, place]
+        if name in ("ec50", "hill") and name in examined.names:
+            rows, bounds = examined.withheld(columns, name)
+            estimates[rows] = bounds
+        elif name == "ec50":
+            censor(estimates, np.arange(len(estimates)), columns.fit.scale)
 
 
 def _widen(estimates: Estimates, rivals: list[Rival], theirs: list[Estimates]) -> None:
@@ -104,7 +145,8 @@ def _report(
     metrics: Metrics,
     estimates: Estimates,
     options: FitOptions,
-) -> None:
+    rivals: list[Rival],
+) -> FitColumns:
     fit = estimates.fit
     if fit.frame:
         # A formula has the conventional standard errors, which NIST certifies and others print.
@@ -115,14 +157,15 @@ def _report(
         if name in options.parameters and options.parameters[name].is_fixed:
             # As given, without the rounding of two scalings.
             estimates.table[:, place] = options.parameters[name].limits[0], np.nan, np.nan, np.nan
-    columns = fit_columns(regression, estimates, options.at, results.rivals)
-    results.fits.append(columns)
+    columns = fit_columns(regression, estimates, options.at, rivals)
     results.notices.warn(fit.wells, shape_warnings(regression, metrics, estimates.metric_names))
     results.notices.warn(fit.wells, fit_warnings(regression, estimates, columns))
     results.notices.warn(fit.wells, model_warnings(regression, fit, options.at))
     if fit.model.components:
         results.fields["components"] |= dict.fromkeys(fit.wells.tolist(), fit.model.components)
-        results.fields["phases"].update(_phases(regression, fit, results.rivals))
+        if fit.wells[0] not in results.fields["phases"]:  # the assay's stand
+            results.fields["phases"].update(_phases(regression, fit, rivals))
+    return columns
 
 
 def _phases(

@@ -1,11 +1,11 @@
 """The request, options and result of a fit."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ogive.models.catalogue import CATALOGUE, candidates
-from ogive.models.formulas.syntax import parse
+from ogive.models.formulas.syntax import parse, unambiguous
 from ogive.numerics.arrays import Integers
 from ogive.numerics.scaling import POSITIVE_DIMENSIONS, Dimension
 from ogive.operations.options import OperationOptions
@@ -13,7 +13,7 @@ from ogive.schemas import limits
 from ogive.schemas.errors import InputError
 from ogive.schemas.models import ModelOptions, Parameter
 from ogive.schemas.requests import Request
-from ogive.schemas.results import AssayResult, Estimate, Fit, Output
+from ogive.schemas.results import AssayResult, Fit, Rank
 
 _ROBUST_WORKLOAD = 6
 
@@ -30,15 +30,12 @@ class FitOptions(ModelOptions, OperationOptions):
     """Which model to fit, and how."""
 
     model: str = Field("auto", json_schema_extra=_list_models)
-    """`auto` ranks the time-course models by BIC. GET /v1/models describes the others."""
-
-    @property
-    def doses(self) -> bool:
-        return self.model != "auto" and CATALOGUE[self.model].doses
+    """`auto` is the assay's model, or the best of the time courses. GET /v1/models lists all."""
 
     @property
     def reported_metrics(self) -> tuple[str, ...]:
-        names = (name for family in candidates(self.model) for name in family.metrics)
+        names = [name for family in candidates(self.model) for name in family.metrics]
+        names += ["midpoint"]  # what the EC50 of a time course is called
         return (*dict.fromkeys(names), *["x_at_threshold"] * (self.threshold is not None))
 
     @property
@@ -74,6 +71,13 @@ class FitOptions(ModelOptions, OperationOptions):
         if formula is not None:
             parse(formula)
         return formula
+
+    @model_validator(mode="after")
+    def _check_names(self, info: ValidationInfo) -> Self:
+        """A stored job was accepted as it is, and keeps its meaning."""
+        if self.formula is not None and not (info.context or {}).get("stored"):
+            self.formula = unambiguous(self.formula, self.parameters.keys())
+        return self
 
     @field_validator("parameters")
     @classmethod
@@ -121,24 +125,6 @@ class FitRequest(Request[FitOptions]):
     options: FitOptions = Field(default_factory=FitOptions)
 
 
-class Rank(Output):
-    """One candidate of `auto`."""
-
-    model: str
-    bic: float | None
-    delta_bic: float
-    """Above the best. Under 2, the readings hardly tell the two apart."""
-    parameters: int
-
-
-class Phase(Output):
-    """A peak of the slope: the steepest point of one rise or fall."""
-
-    x: Estimate
-    y: Estimate
-    slope: Estimate
-
-
 class FitResult(AssayResult):
     """The fit of one series. With `status` "error", all of these are null."""
 
@@ -147,5 +133,3 @@ class FitResult(AssayResult):
     """For `auto`: the candidates that could be fitted, best first."""
     components: int | None = None
     """For `scurve`: the number of S-curves in the sum."""
-    phases: list[Phase] | None = None
-    """For `scurve`: from left to right."""

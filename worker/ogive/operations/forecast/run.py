@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import MetricColumns
 from ogive.fitting.fitted import STDERR
@@ -45,7 +46,7 @@ class _Answer(NamedTuple):
 
 # Candidates that do not suit a series overflow or divide by zero, and lose the backtest.
 @np.errstate(all="ignore")
-def forecast(wells: Wells, options: ForecastOptions) -> Results:
+def forecast(wells: Wells, options: ForecastOptions, _: Assay) -> Results:
     results = Results(wells)
     series, readings = clean(wells.placed("optional"), results.notices, LEAST_STEPS)
     usable = refuse_lopsided(series, readings, results.notices)

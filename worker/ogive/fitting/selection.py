@@ -11,7 +11,8 @@ from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, nullable
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import Scale
-from ogive.operations.fit.schemas import FitOptions, Rank
+from ogive.schemas.models import ModelOptions
+from ogive.schemas.results import Rank
 
 # So much more BIC is hardly any evidence against a model, and so much is strong evidence.
 WEAK_EXCESS, STRONG_EXCESS = 3.0, 6.0
@@ -19,7 +20,7 @@ LEAST_SHARE = 0.1  # more correlation than this is misfit, which does not excuse
 
 
 class Selection:
-    def __init__(self, families: list[Family], curves: Curves, scale: Scale, options: FitOptions):
+    def __init__(self, families: list[Family], curves: Curves, scale: Scale, options: ModelOptions):
         self._families, self._curves, self._scale = families, curves, scale
         self._candidates = [
             (number, candidate)
@@ -28,7 +29,7 @@ class Selection:
         ]
         self._bic = np.full((len(families), len(curves)), np.inf)
         for number, (members, fit, _) in self._candidates:
-            self._bic[number, members] = np.where(fit.exists, fit.bic, np.inf)
+            self._bic[number, members] = np.where(fit.exists, fit.correlated_bic, np.inf)
         self.is_fitted: Flags = np.isfinite(self._bic).any(axis=0)
         self._winner = np.where(self.is_fitted, self._bic.argmin(axis=0), -1)
 
@@ -81,7 +82,7 @@ class Selection:
         rankings: list[list[Rank]] = [[] for _ in range(len(self._curves))]
         excess = self._bic - self._bic.min(axis=0)
         for number, (members, fit, _) in self._candidates:
-            bics = fit.bic + criteria_offset(fit, self._scale.select(members))
+            bics = fit.correlated_bic + criteria_offset(fit, self._scale.select(members))
             rows = nullable(np.array([bics, excess[number, members]]).T)
             places = zip(members.nonzero()[0], rows, fit.free_count.tolist(), strict=True)
             for curve, (bic, delta), count in places:

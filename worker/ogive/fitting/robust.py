@@ -9,27 +9,27 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
-from ogive.models.catalogue import candidates
+from ogive.fitting.selection import Selection
+from ogive.models.catalogue import candidates, takes_doses
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import find_spikes
-from ogive.numerics.scaling import scaled
-from ogive.operations.fit.schemas import FitOptions
-from ogive.operations.fit.selection import Selection
+from ogive.numerics.scaling import BELOW_DOSES, scaled
+from ogive.schemas.models import ModelOptions
 
 STIFF_FITS, LATER_FITS = 3, 2
 CAUCHY_WIDTH = 1.5  # in standard deviations
 ONE_SIGMA = 0.6827  # the share of Gaussian noise within a standard deviation
 FALSE_ALARMS = 0.01  # the chance that a clean series loses a reading
 LEAST_OUTLIER = 0.02  # of the range; less may be the model's own misfit, and does no harm
-BELOW_DOSES = -0.1  # where dose 0 is put for comparing neighbours
 
 
-def find_outliers(readings: Curves, options: FitOptions) -> Flags:
+def find_outliers(readings: Curves, options: ModelOptions) -> Flags:
+    doses = takes_doses(options.model)
     # A huge spike would flatten the rest, and draw the first fit to itself.
-    curves, _ = scaled(readings, log_x=options.doses)
+    curves, _ = scaled(readings, log_x=doses)
     outliers = find_spikes(replace(curves, x=curves.x.clip(min=BELOW_DOSES)), curves.y)
-    curves, scale = scaled(readings.keep(~outliers), log_x=options.doses)
+    curves, scale = scaled(readings.keep(~outliers), log_x=doses)
 
     weighted = curves
     families = stiff = candidates(options.model)

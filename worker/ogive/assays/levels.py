@@ -1,0 +1,40 @@
+"""A first look at the wells of a plate, which no stray reading can mislead."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.experiment.blocks import blocks
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats
+
+
+class Levels(NamedTuple):
+    """Of each well's running median of three. NaN for a well with fewer readings."""
+
+    start: Floats
+    lowest: Floats
+    highest: Floats
+    rise: Floats  # the most by which it climbs from any earlier level
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def of(cls, wells: Wells) -> "Levels":
+        table = np.full((len(cls._fields), len(wells)), np.nan)
+        for members, x, y in blocks(wells, range(len(wells))):
+            if x.size > 2:
+                before, own, after = y[:, :-2], y[:, 1:-1], y[:, 2:]
+                level = own.clip(np.minimum(before, after), np.maximum(before, after))
+                rise = (level - np.minimum.accumulate(level, axis=1)).max(axis=1)
+                table[:, members] = level[:, 0], level.min(axis=1), level.max(axis=1), rise
+        return cls(*np.where(np.isfinite(table), table, np.nan))
+
+    @property
+    def change(self) -> Floats:
+        return self.highest - self.lowest
+
+
+def percentile(values: Floats, rank: float) -> float:
+    """Of those that are known, or NaN."""
+    known = values[~np.isnan(values)]
+    return float(np.percentile(known, rank)) if known.size else np.nan

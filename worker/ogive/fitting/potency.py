@@ -1,0 +1,20 @@
+"""An EC50 that the doses do not bracket is a bound, not a number."""
+
+import numpy as np
+
+from ogive.fitting.fitted import HIGH, LOW, VALUE
+from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.scaling import Scale
+
+
+def censor(ec50: Floats, rows: Integers, scale: Scale) -> Flags:
+    """Change those `rows` of [curve, field] in place, and return which of them lie beyond."""
+    # Rounded, so that the bound is the dose as it was given.
+    lowest, highest = (
+        np.array([float(f"{dose:.12g}") for dose in np.exp(logarithms).tolist()])
+        for logarithms in (scale.x_origin, scale.x_origin + scale.x_span)
+    )
+    below, above = ec50[rows, VALUE] < lowest, ec50[rows, VALUE] > highest
+    ec50[rows[below | above]] = np.nan
+    ec50[rows[below], HIGH], ec50[rows[above], LOW] = lowest[below], highest[above]
+    return below | above

@@ -1,0 +1,131 @@
+"""A smoother that assumes no shape, and knows its own errors.
+
+The slope of the curve, or of its logarithm, takes a random walk, and the readings scatter about
+the curve. That is the model of a Kalman smoother, solved here as one banded system, in time linear
+in the readings. How far the slope walks and the readings scatter is learnt along the curve, by
+MacKay's fixed point of the marginal likelihood, so a sharp corner does not roughen a straight part.
+"""
+
+import math
+
+import numpy as np
+
+from ogive.numerics import banded
+from ogive.numerics.arrays import Floats
+from ogive.numerics.banded import BANDS, SPARE
+from ogive.numerics.jit import kernel
+
+ROUNDS = 6
+# Variances are pooled over so many places on either side, and with so many degrees of freedom of
+# the whole curve's.
+REACH, NOISE_PRIOR, WALK_PRIOR = 10, 2.0, 0.1
+FIRST_NOISE, FIRST_WALK = 1e-4, 1e3  # on scaled curves; both are soon forgotten
+# Plate readers' errors are correlated by about 0.5, which leaves three readings the worth of one.
+DEPENDENCE = 3.0
+NOISE_FLOOR = 0.2  # on a log scale, noise grows in proportion to the level plus this
+STRAY = 3.0  # in standard deviations: a reading further from the curve counts for less
+LARGEST_STEP = 2.0  # in the logarithm, in one round
+
+
+@kernel(allocates=True)
+def smooth_all(
+    x: Floats, y: Floats, weight: Floats, resolution: Floats, logarithmic: bool
+) -> tuple[Floats, Floats, Floats]:
+    """From [curve, place]: the levels, and their precision's factors and covariance's bands.
+
+    If `logarithmic`, y must be positive, and the last two are those of the levels' logarithms.
+    """
+    count, size = x.shape
+    levels = np.empty((count, size))
+    factors = np.zeros((count, BANDS, size + SPARE))
+    covariance = np.zeros((count, BANDS, size + SPARE))
+    for i in range(count):
+        least = resolution[i] ** 2 / 12
+        _smooth(x[i], y[i], weight[i], least, logarithmic, levels[i], factors[i], covariance[i])
+    return levels, factors, covariance
+
+
+@kernel(allocates=True)
+def _smooth(
+    x: Floats,
+    y: Floats,
+    weight: Floats,
+    least_noise: float,
+    logarithmic: bool,
+    level: Floats,
+    matrix: Floats,
+    covariance: Floats,
+) -> None:
+    size = x.size
+    state = np.zeros(size + SPARE)
+    noise, walk = np.full(size, FIRST_NOISE), np.full(size - 2, FIRST_WALK)
+    precision, spread = np.empty(size), np.empty(size)
+    squares, freedom = np.zeros(size), np.empty(size)
+    for i in range(size):
+        level[i] = (y[max(i - 1, 0)] + y[i] + y[min(i + 1, size - 1)]) / 3
+    for _ in range(ROUNDS):
+        for i in range(size):
+            spread[i] = ((level[i] + NOISE_FLOOR) ** 2 if logarithmic else 1.0) / weight[i]
+            stray = (y[i] - level[i]) ** 2 / STRAY**2
+            variance = DEPENDENCE * max(noise[i] * spread[i], least_noise, stray)
+            if logarithmic:  # a Gauss-Newton step, so a reading near the blank counts for little
+                step = min(y[i] / level[i] - 1, LARGEST_STEP)
+                precision[i] = level[i] ** 2 / variance
+                state[i] = precision[i] * (math.log(level[i]) + step)
+            else:
+                precision[i], state[i] = 1 / variance, y[i] / variance
+        _assemble(x, precision, walk, matrix)
+        banded.factorise(matrix)
+        banded.solve(matrix, state)
+        banded.invert(matrix, covariance)
+
+        for i in range(size):
+            level[i] = math.exp(state[i]) if logarithmic else state[i]
+            squares[i] = (y[i] - level[i]) ** 2 / spread[i]
+            freedom[i] = 1 - covariance[0, i] * precision[i]
+        _pool(squares, freedom, NOISE_PRIOR, noise)
+        for i in range(size - 2):
+            a, b, c = _bend(x, i)
+            squares[i] = (a * state[i] + b * state[i + 1] + c * state[i + 2]) ** 2
+            doubt = a * (a * covariance[0, i] + 2 * b * covariance[1, i] + 2 * c * covariance[2, i])
+            doubt += b * (b * covariance[0, i + 1] + 2 * c * covariance[1, i + 1])
+            freedom[i] = 1 - (doubt + c * c * covariance[0, i + 2]) / walk[i]
+        _pool(squares, freedom, WALK_PRIOR, walk)
+        for i in range(size - 2):  # much stiffer, and rounding would lose the readings
+            walk[i] = max(walk[i], 1e-10 * _bend(x, i)[1] ** 2 / precision[i + 1])
+
+
+@kernel(inline=True)
+def _bend(x: Floats, i: int) -> tuple[float, float, float]:
+    """The weights of three levels in the change of slope, over the root of the time it has."""
+    root = math.sqrt((x[i + 2] - x[i]) / 2)
+    before, after = 1 / (root * (x[i + 1] - x[i])), 1 / (root * (x[i + 2] - x[i + 1]))
+    return before, -before - after, after
+
+
+@kernel()
+def _assemble(x: Floats, precision: Floats, walk: Floats, matrix: Floats) -> None:
+    for i in range(x.size):
+        matrix[0, i], matrix[1, i], matrix[2, i] = precision[i], 0.0, 0.0
+    for i in range(walk.size):
+        a, b, c = _bend(x, i)
+        stiffness = 1 / walk[i]
+        matrix[0, i] += stiffness * a * a
+        matrix[0, i + 1] += stiffness * b * b
+        matrix[0, i + 2] += stiffness * c * c
+        matrix[1, i] += stiffness * a * b
+        matrix[1, i + 1] += stiffness * b * c
+        matrix[2, i] += stiffness * a * c
+
+
+@kernel(sums=True)
+def _pool(squares: Floats, freedom: Floats, prior: float, variance: Floats) -> None:
+    """At each place, the nearby sum of squares over its degrees of freedom."""
+    all_squares, all_freedom = 0.0, 1e-9
+    for i in range(variance.size):
+        all_squares, all_freedom = all_squares + squares[i], all_freedom + max(freedom[i], 0.0)
+    for i in range(variance.size):
+        near_squares, near_freedom = prior * all_squares / all_freedom, prior
+        for j in range(max(i - REACH, 0), min(i + REACH + 1, variance.size)):
+            near_squares, near_freedom = near_squares + squares[j], near_freedom + freedom[j]
+        variance[i] = near_squares / max(near_freedom, prior)
