@@ -12,6 +12,7 @@ import {
   rounded,
   table,
   tally,
+  titled,
   warnings,
   words,
 } from "./dom.js";
@@ -36,6 +37,7 @@ export async function showResults(job, previewIds, filename) {
     failed: `The server gave up on some of the ${count(total)} series`,
   }[job.status];
   byId("summary").textContent = `${[ending, tally(job.summary)].filter(Boolean).join(": ")}.`;
+  byId("assay-choice").textContent = `Assay: ${words(job.assay.name)}. ${job.assay.reason}`;
   byId("job-warnings").replaceChildren(warnings(job.warnings));
   const stem = `${filename.replace(/\.[^.]*$/, "")}-${job.operation}`;
   for (const button of document.querySelectorAll("[data-download]")) {
@@ -43,7 +45,7 @@ export async function showResults(job, previewIds, filename) {
     button.onclick = guarded(() => download(`${url}/${route}`, `${stem}.${route.split(".")[1]}`));
   }
   showDoseResponses(job, job.plate?.dose_responses ?? []);
-  showGroups(job.plate?.groups ?? []);
+  showGroups(job, job.plate?.groups ?? []);
 
   const choose = guarded((id) => {
     byId("series").value = id;
@@ -83,12 +85,14 @@ function showDoseResponses(job, responses) {
     .replaceChildren(table("Dose responses", header, rows), warnings(notices));
 }
 
-function showGroups(groups) {
+function showGroups(job, groups) {
   byId("groups").hidden = !groups.length;
   const select = byId("group-metric");
   const metrics = new Set(groups.flatMap((group) => Object.keys(group.metrics)));
   fillSelect(select, metrics, words);
-  if (metrics.has("observed_maximum")) select.value = "observed_maximum"; // every well has it
+  // The assay's first answer, or else one that every well has.
+  const first = job.assay.name === "general" ? "observed_maximum" : Object.keys(job.units.metrics)[0];
+  if (metrics.has(first)) select.value = first;
   select.onchange = () => {
     const rows = groups.map((group) => {
       const { mean, sd, n } = group.metrics[select.value] ?? {};
@@ -101,7 +105,7 @@ function showGroups(groups) {
         n ?? 0,
       ];
     });
-    const header = ["Group", "Wells", "Outcomes", `Mean ${words(select.value)}`, "SD", "n"];
+    const header = ["Group", "Wells", "Outcomes", `Mean ${titled(job, select.value)}`, "SD", "n"];
     byId("group-table").replaceChildren(table("Replicate groups", header, rows));
   };
   select.onchange();

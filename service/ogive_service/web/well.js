@@ -11,6 +11,7 @@ import {
   latest,
   rounded,
   table,
+  titled,
   warnings,
   words,
 } from "./dom.js";
@@ -46,13 +47,13 @@ export async function showWell(job, url, id) {
 
 function details(job, result) {
   if (!result) throw new Error("The job was canceled before this series was analysed.");
-  const verdict = words(result.category ?? result.fit?.model ?? result.status);
+  const verdict = words(result.category ?? result.call ?? result.fit?.model ?? result.status);
   const rows = (estimates, title) =>
     Object.entries(estimates ?? {})
-      .filter(([, estimate]) => estimate.value !== null)
+      .filter(([, { value, low, high }]) => (value ?? low ?? high) !== null)
       .map(([name, estimate]) => [title(name), rounded(estimate.value), interval(estimate)]);
   const numbers = [
-    ...rows({ ...result.metrics, ...result.fit?.metrics }, words),
+    ...rows({ ...result.metrics, ...result.fit?.metrics }, (name) => titled(job, name)),
     ...rows(result.distribution?.quantiles, (name) => `quantile ${name}`),
     ...rows(result.fit?.parameters, (name) => `parameter ${name}`),
     ...(result.forecast?.x ?? []).map((x, step) => {

@@ -76,10 +76,10 @@ def _quality(fit: Regression, scale: Scale) -> Floats:
 
 
 def _at_bounds(fit: Regression) -> Flags:
-    """Exactly one bound: a fixed parameter is at both."""
+    """Exactly one bound: a fixed parameter is at both. A sum's limits are no concern of users'."""
     parameters = fit.solution.parameters
     reached: Flags = (parameters == fit.bounds.lower) ^ (parameters == fit.bounds.upper)
-    return reached
+    return reached & (not fit.model.redundant)
 
 
 def _names_by_curve(flags: Flags, names: list[str]) -> list[tuple[int, str]]:

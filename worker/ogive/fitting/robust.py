@@ -33,9 +33,9 @@ def find_outliers(readings: Curves, options: ModelOptions) -> Flags:
 
     weighted = curves
     families = stiff = candidates(options.model)
-    if any(family.name == "scurve" for family in families):
+    if any(family.flexible for family in families):
         # A sum of S-curves would bend to a pair of outliers, unless they already count for little.
-        stiff = [family for family in candidates("auto") if family.name != "scurve"]
+        stiff = [family for family in candidates("auto") if not family.flexible]
     for models in [stiff] * STIFF_FITS + [families] * LATER_FITS:
         fitted, degrees_of_freedom = Selection(models, weighted, scale, options).best_fit()
         misses = np.nan_to_num(np.abs(curves.y - fitted))

@@ -1,4 +1,4 @@
-"""Fit the candidate models to each curve, and rank them by BIC."""
+"""Fit the candidate models to each curve, and rank them by a BIC that allows for correlation."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ogive.fitting.reporting import criteria_offset
 from ogive.models.model import Family
-from ogive.models.regression import Regression
+from ogive.models.regression import Candidate, Regression
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, nullable
 from ogive.numerics.curves import Curves
@@ -20,16 +20,30 @@ LEAST_SHARE = 0.1  # more correlation than this is misfit, which does not excuse
 
 
 class Selection:
-    def __init__(self, families: list[Family], curves: Curves, scale: Scale, options: ModelOptions):
+    def __init__(
+        self,
+        families: list[Family],
+        curves: Curves,
+        scale: Scale,
+        options: ModelOptions,
+        plain: Flags | None = None,
+    ):
+        """A `plain` curve is given a flexible model only if every earlier one fits it poorly."""
         self._families, self._curves, self._scale = families, curves, scale
-        self._candidates = [
-            (number, candidate)
-            for number, family in enumerate(families)
-            for candidate in family.fit(curves, scale, options)
-        ]
+        self._candidates: list[tuple[int, Candidate]] = []
         self._bic = np.full((len(families), len(curves)), np.inf)
-        for number, (members, fit, _) in self._candidates:
-            self._bic[number, members] = np.where(fit.exists, fit.correlated_bic, np.inf)
+        for number, family in enumerate(families):
+            tried = np.ones(len(curves), dtype=bool)
+            if family.flexible and plain is not None and plain.any():
+                for _, (members, fit, _) in self._candidates:
+                    tried[members] &= fit.is_poor | ~plain[members]
+            if not tried.any():
+                continue
+            for own, fit, others in family.fit(curves.select(tried), scale.select(tried), options):
+                members = tried.copy()
+                members[tried] = own
+                self._candidates.append((number, Candidate(members, fit, others)))
+                self._bic[number, members] = np.where(fit.exists, fit.correlated_bic, np.inf)
         self.is_fitted: Flags = np.isfinite(self._bic).any(axis=0)
         self._winner = np.where(self.is_fitted, self._bic.argmin(axis=0), -1)
 

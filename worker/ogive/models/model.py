@@ -76,6 +76,7 @@ class Family(ABC):
     metrics: tuple[str, ...] = TIME_COURSE
     doses: bool = False  # x is a dose, and the model is one of its logarithm
     ranked: bool = False  # it is a candidate for `auto`
+    flexible: bool = False  # it can follow any curve, and the wander of a real well too
     workload: float = 1  # a fit's time beside a logistic's, for sizing chunks
 
     @abstractmethod

@@ -25,6 +25,8 @@ SIGNAL, SIGNAL_IN_FEW_READINGS = 0.002, 0.05
 CLOSE_FIT = 0.1
 # A level counts as seen if the fitted curve comes within this share of the change to it.
 SEEN = 0.1
+WANDER = 0.95  # residuals more correlated than this hold a shape yet to be fitted
+POOR_FIT = 0.05  # the RMS of the residuals beyond their noise, as a share of the range
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class Regression:
     def correlated_bic(self) -> Floats:
         """With AR(1) noise if that is worth its parameter. A real well wanders about any model."""
         seen = np.nan_to_num(noise.lagged_correlation(self.curves, self.residuals))
-        return self.bic + noise.correlation_allowance(self.curves.lengths, seen, 1.0)
+        return self.bic + noise.correlation_allowance(self.curves.lengths, seen, WANDER)
 
     @cached_property
     def degrees_of_freedom(self) -> Integers:
@@ -155,6 +157,10 @@ class Regression:
             correlation,
             self.constants,
         )
+
+    @cached_property
+    def is_poor(self) -> Flags:
+        return noise.excess_error(self.curves, self.residuals, self.variance) > POOR_FIT
 
     @cached_property
     def flat_rss(self) -> Floats:

@@ -30,6 +30,7 @@ class Examination:
     calls: list[Call]
     answers: MetricColumns | None = None  # None if the assay has nothing to say of these wells
     warned: dict[int, int] | None = None  # how many warnings each well had before any fit
+    phase_counts: Integers | None = None  # if the assay finds phases
 
     @property
     def names(self) -> list[str]:
@@ -93,7 +94,8 @@ def examine(
         readings = readings.keep(~found.spikes)
     results.notices.warn(wells, found.warnings)
     warned = {well: len(warnings) for well, warnings in results.notices.warnings.items()}
-    return Examination(results, wells, readings, list(found.calls), answers, warned)
+    counts = found.phases and np.bincount(found.phases.curves, minlength=wells.size)
+    return Examination(results, wells, readings, list(found.calls), answers, warned, counts)
 
 
 def _phases(found: Findings, wells: list[int]) -> dict[int, object]:

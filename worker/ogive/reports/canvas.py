@@ -12,6 +12,7 @@ from matplotlib.text import Text
 
 from ogive.numerics.arrays import Floats
 from ogive.reports import NOT_ANALYSED, Document, Format, lookup
+from ogive.reports.headlines import bound
 
 DOTS_PER_INCH, POINTS_PER_INCH = 160, 72
 INK, GREY, PALE = "#1f2933", "#66707a", "#d5dade"
@@ -45,6 +46,10 @@ LOOKS = {
     "baranyi": Look(SKY, "v"),
     "double_sigmoid": Look(RED, "^"),
     "scurve": Look(PINK, "*"),
+    **dict.fromkeys(("growth", "amplified", "transition", "active"), Look(BLUE, "o")),
+    "beyond_doses": Look(GREEN, "D"),
+    "bell_shaped": Look(RED, "^"),
+    **dict.fromkeys(("no_growth", "not_amplified", "no_transition", "inactive"), Look(GREY, "_")),
     "error": Look(INK, "x"),
     NOT_ANALYSED: Look(GREY, "|"),
 }
@@ -91,11 +96,14 @@ def spelled(*values: float) -> list[str]:
     return texts
 
 
-def describe(name: str, estimate: Document) -> str:
+def describe(name: str, estimate: Document, unit: str = "") -> str:
     """An entry of a legend, with the interval in brackets."""
+    unit = printable(unit, 16).replace("$", r"\$")
+    if estimate["value"] is None:
+        return f"{name} {bound(estimate)} {unit}".strip()
     known = [key for key in ("value", "low", "high") if estimate[key] is not None]
     text = dict(zip(known, spelled(*(estimate[key] for key in known)), strict=True))
-    lines = [f"{name} {text['value']}"]
+    lines = [f"{name} {text['value']} {unit}".strip()]
     if len(known) > 1:
         lines.append(f"({text.get('low', 'unknown')} to {text.get('high', 'unknown')})")
     return "\n".join(textwrap.fill(line, LEGEND_CHARACTERS) for line in lines)

@@ -1,11 +1,10 @@
 """The table of results: one row for each series, under names that the data cannot change."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any
 
-from ogive.assays import ASSAYS
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.formulas.syntax import parse
 from ogive.models.model import METRIC_DIMENSIONS
@@ -13,6 +12,7 @@ from ogive.operations.categorize.schemas import CATEGORIZE_METRICS
 from ogive.operations.distribution.schemas import PROBABILITIES
 from ogive.operations.forecast.schemas import FORECAST_METRICS
 from ogive.reports import Document, TooLargeError, lookup
+from ogive.reports.headlines import assay_of, unit
 
 # Series with metadata keys all their own would otherwise make a vast table of empty cells.
 MAX_CELLS = 50_000_000
@@ -118,23 +118,46 @@ def conditions(path: str, wells: Iterable[Document]) -> list[Columns]:
     return [fields(path, keys), fields(f"{path}.factors".lstrip("."), list(factors), "factors.")]
 
 
-def _metrics(job: Document, of_fit: Sequence[str]) -> list[Columns]:
-    """The assay's first."""
-    assay = ASSAYS.get(lookup(job, "assay.name"))
-    own = assay.metrics if assay else ()
+def _answers(job: Document) -> list[Columns]:
+    """The assay's call and metrics, each with its unit."""
+    if not (own := assay_of(job).metrics):
+        return []
     return [
-        estimates("metrics", own),
-        estimates("fit.metrics", [n for n in of_fit if n not in own]),
+        fields("", ("call",)),
+        *(
+            columns
+            for name in own
+            for columns in (
+                estimates("metrics", [name]),
+                _constant(f"{name}.unit", unit(job, name)),
+            )
+        ),
     ]
+
+
+def _constant(name: str, value: str | None) -> Columns:
+    return Columns((name,), lambda _: [value or None])
+
+
+def _fitted(job: Document, names: Sequence[str]) -> Columns:
+    """The fit's metrics, less those that are the assay's."""
+    own = assay_of(job).metrics
+    shown = estimates("fit.metrics", [name for name in names if name not in own])
+    return replace(shown, estimates=shown.estimates | {("fit.metrics", name) for name in own})
+
+
+def _units(job: Document) -> list[Columns]:
+    return [_constant(f"{axis}.unit", job["units"][axis]) for axis in "xy" if job.get("units")]
 
 
 def findings(job: Document) -> list[Columns]:
     match job["operation"]:
         case "categorize":
             return [
+                *_answers(job),
                 fields("", ("category", "reason")),
                 fields("fit", ("model",)),
-                *_metrics(job, CATEGORIZE_METRICS),
+                _fitted(job, CATEGORIZE_METRICS),
                 fields("fit", FIT_QUALITY),
                 parameters("logistic", "double_sigmoid"),
             ]
@@ -142,9 +165,10 @@ def findings(job: Document) -> list[Columns]:
             formula = lookup(job, "provenance.options.formula")
             measured = {"x_at_threshold"}.union(*(each.metrics for each in CATALOGUE.values()))
             return [
+                *_answers(job),
                 fields("fit", ("model",)),
                 fields("", ("components",)),
-                *_metrics(job, [name for name in METRIC_DIMENSIONS if name in measured]),
+                _fitted(job, [name for name in METRIC_DIMENSIONS if name in measured]),
                 fields("fit", FIT_QUALITY),
                 parameters(*CATALOGUE, extra=parse(formula).parameters if formula else ()),
             ]
@@ -189,6 +213,7 @@ def results_table(job: Document, results: Iterable[Document]) -> Table:
         *conditions("well", wells),
         *findings(job),
         NOTICES,
+        *_units(job),
         fields("metadata", list(keys), "metadata."),
     ]
     if len(wells) * sum(len(each.names) for each in columns) > MAX_CELLS:

@@ -1,6 +1,7 @@
 """The panels of a fitted curve: readings, fit, band, landmarks and residuals."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ogive.numerics.arrays import Floats
 from ogive.reports import Document, lookup
 from ogive.reports.canvas import GREY, INK, describe, draw_band, spelled
 from ogive.reports.doses import DoseAxis
+from ogive.reports.headlines import assay_of, bound, unit
 
 _MANY_READINGS = 5_000  # more are embedded in an SVG as one image
 _MOST_DOSE_TICKS = 8
@@ -36,7 +38,8 @@ def draw_readings(axes: Axes, x: Floats, y: Floats, **style: Any) -> None:
 
 def draw_fit(
     main: Axes,
-    below: Axes,
+    below: Axes | None,
+    job: Document,
     fit: Document,
     colour: str,
     x: Floats,
@@ -44,6 +47,7 @@ def draw_fit(
     axis: DoseAxis | None,
     level: str,
 ) -> None:
+    """With its residuals `below`. An assay draws its own landmarks."""
     curve = np.array([fit["curve"][key] for key in ("x", "y", "low", "high")], dtype=float)
     curve = curve[:, curve[0].argsort()]
     residuals = y - np.interp(x, curve[0], curve[1], left=np.nan, right=np.nan)
@@ -63,11 +67,16 @@ def draw_fit(
 
     least, most = (float(extreme(np.append(y, fitted))) for extreme in (np.nanmin, np.nanmax))
     reach = _REACH * (most - least)
-    _draw_levels(main, fit, least - reach, most + reach)
+    is_general = not assay_of(job).metrics
+    if is_general:
+        _draw_levels(main, fit, least - reach, most + reach)
     bottom, top = main.get_ylim()
     if reach:
         main.set_ylim(max(bottom, least - 1.1 * reach), min(top, most + 1.1 * reach))
-    _draw_landmarks(main, fit, at[scaled], fitted[scaled], axis)
+    names = _LANDMARKS if is_general else ["x_at_threshold"]
+    _draw_landmarks(main, job, fit, names, at[scaled], fitted[scaled], axis)
+    if below is None:
+        return
 
     below.axhline(0, color=colour, lw=0.8)
     draw_readings(below, axis.place(x) if axis else x, residuals)
@@ -90,15 +99,21 @@ def _draw_levels(axes: Axes, fit: Document, least: float, most: float) -> None:
 
 
 def _draw_landmarks(
-    axes: Axes, fit: Document, at: Floats, fitted: Floats, axis: DoseAxis | None
+    axes: Axes,
+    job: Document,
+    fit: Document,
+    names: Iterable[str],
+    at: Floats,
+    fitted: Floats,
+    axis: DoseAxis | None,
 ) -> None:
     """Each stands on the curve. One beyond the readings is only listed."""
-    for name, marker in _LANDMARKS.items():
-        value = lookup(fit, f"metrics.{name}.value")
-        if value is None:
+    for name in names:
+        marker, estimate = _LANDMARKS[name], fit["metrics"].get(name)
+        if estimate is None or ((value := estimate["value"]) is None and not bound(estimate)):
             continue
-        label = describe(name, fit["metrics"][name])
-        if not at.size or not at[0] <= value <= at[-1]:
+        label = describe(name, estimate, unit(job, name))
+        if value is None or not at.size or not at[0] <= value <= at[-1]:
             axes.plot([], [], " ", label=f"{label}\nbeyond the readings")
             continue
         place, height = math.log10(value) if axis else value, np.interp(value, at, fitted)

@@ -5,17 +5,18 @@ from typing import Self
 
 import numpy as np
 
-from ogive.models.catalogue import CATALOGUE
+from ogive.models.catalogue import takes_doses
 from ogive.numerics.arrays import Floats
 from ogive.reports import Document, lookup
+from ogive.reports.headlines import assay_of
 
 # From 0 to the lowest positive dose, as a share of the decades that the doses span.
 _ZERO_GAP = 0.2
 
 
 def has_doses(job: Document) -> bool:
-    entry = CATALOGUE.get(lookup(job, "provenance.options.model"))
-    return entry is not None and entry.doses
+    model = lookup(job, "provenance.options.model")
+    return takes_doses(model) or assay_of(job).logarithmic == "x"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from matplotlib.path import Path
 
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
-from ogive.reports import Document, Format, lookup, outcome
+from ogive.reports import Document, Format, lookup
 from ogive.reports.arrangement import Arrangement, arrange
 from ogive.reports.canvas import (
     GREY,
@@ -30,6 +30,7 @@ from ogive.reports.canvas import (
     source,
     write,
 )
+from ogive.reports.headlines import assay_of, bound, titled, unit, verdict
 from ogive.reports.lettering import write_names
 from ogive.reports.sketches import Sketches, sketch
 from ogive.schemas import limits
@@ -67,7 +68,7 @@ def draw_plate(
 ) -> bytes:
     by_id = {result["id"]: result for result in results}
     matched = [by_id.get(name) for name in readings.ids]
-    outcomes = [outcome(job, result) for result in matched]
+    outcomes = [verdict(job, result) for result in matched]
     roles = {role: [bool(lookup(each, f"well.{role}")) for each in matched] for role in _ROLES}
     layout = arrange(readings.ids, [well.plate for well in readings.mapped])
     is_plate = bool(layout.row_names)
@@ -104,8 +105,10 @@ def draw_plate(
     filename = "" if lookup(job, "provenance.source.files") else source(job, "filename")
     title = (filename, source(job, "channel"), job["operation"])
     write(figure, _LEFT, 0.32, " · ".join(filter(None, title)), size=11, weight="bold")
+    answer = _write_answers(axes, job, matched, wells)
     subtracted = any(lookup(each, "well.subtracted") is not None for each in matched)
-    caption = sketches.caption + " Blanks were subtracted from the samples." * subtracted
+    subtracted &= assay_of(job).logarithmic != "y"
+    caption = sketches.caption + " Blanks were subtracted from the samples." * subtracted + answer
     write(figure, _LEFT, height - 0.7 * _LINE, caption, size=8, color=GREY)
 
     picture = render(figure, format)
@@ -113,6 +116,27 @@ def draw_plate(
         return picture
     drawing, closing, _ = picture.rpartition(b"</svg>")
     return drawing + _targets(wells, readings.ids, outcomes, width, height).encode() + closing
+
+
+def _write_answers(
+    axes: Axes, job: Document, results: Sequence[Document | None], wells: _Wells
+) -> str:
+    """The assay's first headline metric in a corner of each well. Returns its caption."""
+    assay = assay_of(job)
+    if (name := assay.headline[0]) not in assay.metrics:
+        return ""
+    estimates = [lookup(result, f"metrics.{name}") for result in results]
+    texts = [_brief(each) if each else "" for each in estimates]
+    size = float(np.clip(wells.size[0] * 8, _SMALLEST_NAME, _LARGEST_NAME)) / POINTS_PER_INCH
+    corner = {"y": (0.76, 0.9), "x": (0.3, 0.9), None: (0.27, 0.5)}[assay.logarithmic]
+    write_names(axes, wells.at(*corner), texts, size)
+    return f" Numbers: {titled(name, printable(unit(job, name), 16))}."
+
+
+def _brief(estimate: Document) -> str:
+    if estimate["value"] is None:
+        return bound(estimate)
+    return f"{float(format(estimate['value'], '.3g')):g}"  # three digits, without an exponent
 
 
 def _well_width(columns: int, names: Sequence[str]) -> float:
@@ -183,11 +207,13 @@ def _draw_curves(
         if start < len(line):
             by_colour[INK].append(origin + line[start - 1 :] * extent)
     width = float(np.clip(wells.size[0] * 1.4, 0.7, 1.3))
-    for colour, lines in by_colour.items():
+    marks = zip(origins, sketches.marks, strict=False)
+    pens = [(INK, width / 2, [origin + mark * extent for origin, mark in marks if mark.size])]
+    for colour, pen, lines in [*pens, *((colour, width, own) for colour, own in by_colour.items())]:
         for first in range(0, len(lines), _LINES_PER_PATH):
             joined = lines[first : first + _LINES_PER_PATH]
             points = np.concatenate([part for line in joined for part in (line, _PEN_UP)])
-            axes.add_artist(Line2D(*points.T, color=colour, linewidth=width))
+            axes.add_artist(Line2D(*points.T, color=colour, linewidth=pen))
 
 
 def _name_rows_and_columns(axes: Axes, wells: _Wells, layout: Arrangement, origins: Floats) -> None:

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ogive.numerics.arrays import Floats
-from ogive.reports import Document, Format, TooLargeError, lookup, outcome
+from ogive.reports import Document, Format, TooLargeError, lookup
+from ogive.reports.assay_plot import draw_answers, draw_culture, grows
 from ogive.reports.canvas import (
     GREY,
     LOOKS,
@@ -22,10 +23,13 @@ from ogive.reports.curve_plot import draw_fit, draw_readings, mark_doses
 from ogive.reports.distribution_plot import draw_distribution
 from ogive.reports.doses import DoseAxis, has_doses
 from ogive.reports.forecast_plot import draw_forecast
+from ogive.reports.headlines import assay_of, titled, verdict
 
 # Lengths are in inches, from the top left corner.
 _WIDTH, _LEFT, _PANEL_WIDTH = 8.0, 0.85, 4.9
 _PANEL_HEIGHT, _RESIDUALS_HEIGHT, _BETWEEN, _BOTTOM, _LINE = 3.1, 0.85, 0.2, 0.6, 0.17
+_LINEAR_HEIGHT = 1.5  # below a culture's logarithm
+_BLANKED = ", less the blank"
 _CHARACTERS_PER_LINE, _MOST_LINES = 108, 4
 _LARGEST = 1e300  # beyond this, laying out the ticks overflows
 
@@ -36,21 +40,19 @@ def draw_series(job: Document, result: Document, x: Floats, y: Floats, format: F
         raise TooLargeError(f"Values over {_LARGEST:g} cannot be drawn. Send them in larger units.")
     is_sample = job["operation"] == "distribution"
     has_curve = not is_sample and lookup(result, "fit.curve") is not None
-    found, notes = outcome(job, result), _notes(result)
+    is_culture = grows(job, result)
+    found, notes = verdict(job, result), _notes(result)
     top = 0.6 + len(notes) * _LINE
-    height = top + _PANEL_HEIGHT + has_curve * (_BETWEEN + _RESIDUALS_HEIGHT) + _BOTTOM
-    figure = Figure((_WIDTH, height))
+    second = _LINEAR_HEIGHT if is_culture else _RESIDUALS_HEIGHT * has_curve
+    figure = Figure((_WIDTH, top + _PANEL_HEIGHT + (second and _BETWEEN + second) + _BOTTOM))
     write(figure, _LEFT, 0.32, _title(result, found), size=11, weight="bold")
     for line, note in enumerate(notes):
         write(figure, _LEFT, 0.53 + line * _LINE, note, size=8.5, color=GREY)
 
-    main = lowest = _panel(figure, top, _PANEL_HEIGHT)
+    main = _panel(figure, top, _PANEL_HEIGHT)
+    lowest = _panel(figure, top + _PANEL_HEIGHT + _BETWEEN, second, main) if second else main
     level = f"{100 * (lookup(job, 'provenance.options.level') or 0.95):g} %"
-    unit, quantity = source(job, "x_unit"), source(job, "channel") or "y"
-    if lookup(result, "well.subtracted") is not None:
-        quantity += ", less the blank"
-    across = "dose" if has_doses(job) else "time" if unit == "h" else "x"
-    across += f" ({unit})" * bool(unit)
+    across, quantity = _labels(job, result)
     if is_sample:
         draw_distribution(main, result, y, level)
         across, quantity = quantity, "density"
@@ -58,24 +60,39 @@ def draw_series(job: Document, result: Document, x: Floats, y: Floats, format: F
         draw_forecast(main, job, result, x, y, level)
     else:
         axis = DoseAxis.of(x) if has_doses(job) else None
-        draw_readings(main, axis.place(x) if axis else x, y, label="readings")
+        if assay_of(job).metrics:
+            draw_answers(main, job, result, x, axis)
+        linear, residuals = (lowest, None) if is_culture else (main, lowest)
+        draw_readings(linear, axis.place(x) if axis else x, y, label="readings")
         if has_curve:
-            lowest = _panel(figure, top + _PANEL_HEIGHT + _BETWEEN, _RESIDUALS_HEIGHT, main)
             colour = LOOKS.get(found, PLAIN_LOOK).colour
-            draw_fit(main, lowest, result["fit"], colour, x, y, axis, level)
+            draw_fit(linear, residuals, job, result["fit"], colour, x, y, axis, level)
         if axis:
             mark_doses(lowest, axis)
-    main.set_ylabel(quantity, size=9, parse_math=False)
+        if is_culture:
+            draw_culture(main, result, x, y)
+            _finish(lowest, quantity)
+            quantity = quantity.removesuffix(_BLANKED) + _BLANKED
     lowest.set_xlabel(across, size=9, parse_math=False)
-    if y.size:
-        main.legend(
-            loc="upper left",
-            bbox_to_anchor=(1.01, 1.02),
-            frameon=False,
-            fontsize=8,
-            labelspacing=0.7,
-        )
+    _finish(main, quantity, has_legend=y.size > 0)
     return render(figure, format)
+
+
+def _labels(job: Document, result: Document) -> tuple[str, str]:
+    unit, quantity = source(job, "x_unit"), source(job, "channel")
+    if (y_unit := lookup(job, "units.y")) and y_unit not in quantity:
+        quantity = titled(quantity or "reading", y_unit) if y_unit != "OD" or quantity else y_unit
+    quantity = (quantity or "y") + _BLANKED * (lookup(result, "well.subtracted") is not None)
+    across = "dose" if has_doses(job) else "time" if unit == "h" else "x"
+    across = "temperature" if assay_of(job).units.get("x") == "°C" else across
+    return "cycle" if unit == "cycle" and "units" in job else titled(across, unit), quantity
+
+
+def _finish(axes: Axes, quantity: str, *, has_legend: bool = True) -> None:
+    axes.set_ylabel(quantity, size=9, parse_math=False)
+    if has_legend:
+        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1.02)}
+        axes.legend(**place, frameon=False, fontsize=8, labelspacing=0.7)
 
 
 def _title(result: Document, found: str) -> str:

@@ -20,6 +20,8 @@ from ogive.reports.columns import (
     results_table,
     tabulate,
 )
+from ogive.reports.headlines import assay_of
+from ogive.schemas.results import Phase
 
 # A sheet's name, the path to an object of equally long arrays, and their keys.
 _ARRAYS = (
@@ -28,13 +30,14 @@ _ARRAYS = (
     ("Curves", "fit.curve", ("x", "y", "slope", "low", "high")),
 )
 # A sheet's name, the path to a list of objects, and their columns.
-_LISTS = (
-    ("Members", "members", fields("", ("name", "weight", "rmse"))),
-    ("Modes", "distribution.modes", fields("", ("x", "density"))),
-    ("Ranking", "ranking", fields("", ("model", "bic", "delta_bic", "parameters"))),
-    ("Phases", "phases", estimates("", ("x", "y", "slope"))),
-    ("Tests", "tests", fields("", ("name", "passed", "value", "threshold"))),
-)
+_LISTS = {
+    "Members": ("members", fields("", ("name", "weight", "rmse"))),
+    "Modes": ("distribution.modes", fields("", ("x", "density"))),
+    "Ranking": ("ranking", fields("", ("model", "bic", "delta_bic", "parameters"))),
+    "Phases": ("phases", estimates("", ("x", "y", "slope"))),
+    "Tests": ("tests", fields("", ("name", "passed", "value", "threshold"))),
+    "Notes": ("notes", fields("", ("code", "message"))),
+}
 _JOB_FIELDS = ("id", "operation", "status", "created_at", "finished_at")
 _WELLS = Columns(("wells",), lambda document: [", ".join(document["wells"])])
 
@@ -72,9 +75,15 @@ def sheets(job: Document, results: Iterable[Document]) -> Iterator[Table]:
 
 def _details(job: Document) -> list[_Details]:
     shown = frozenset().union(*(each.estimates for each in findings(job)))
+    lists = dict(_LISTS)
+    if assay_of(job).metrics:
+        lists["Phases"] = "phases", estimates("", tuple(Phase.model_fields))
     return [
         *(_Details(name, keys, partial(_array_rows, path, keys)) for name, path, keys in _ARRAYS),
-        *(_Details(name, of.names, partial(_list_rows, path, of)) for name, path, of in _LISTS),
+        *(
+            _Details(name, of.names, partial(_list_rows, path, of))
+            for name, (path, of) in lists.items()
+        ),
         _Details("Other estimates", ("name", *ESTIMATE_FIELDS), partial(_other_estimates, shown)),
     ]
 

@@ -18,6 +18,7 @@ from ogive.schemas.results import Notice
 BLANKED = 0.03
 LEAST_GROWTH = 0.01  # settling and drift stay under this
 LEAST_START, HIGHEST_START, HIGHEST_READING = -0.05, 0.6, 4.0  # of a plate of cultures
+FINEST = 1e-6  # no reader resolves less
 TURBIDITY = range(540, 751)  # nm; a shorter wavelength is mostly a chromogen's
 LEAST_HOURS = 2.0  # a shorter run is an enzyme's
 MAD_TO_SIGMA = 1.4826
@@ -43,6 +44,7 @@ def recognise(experiment: Experiment) -> str | None:
     if units.y == "OD":
         return "It is a time course of optical density."
     is_low = LEAST_START < percentile(levels.start, 50) < HIGHEST_START
+    is_low &= not 0 < percentile(levels.change, 25) < FINEST
     if is_low and LEAST_GROWTH < percentile(levels.highest, 100) < HIGHEST_READING:
         return "It is a time course, and its readings look like optical densities."
     return None

@@ -9,6 +9,7 @@ from ogive.models.scurve.centers import steepest
 from ogive.models.scurve.rules import Rules, median, plain_rules, spacing
 from ogive.models.scurve.search import Search, Sum
 from ogive.numerics.arrays import Floats
+from ogive.numerics.noise import correlation_allowance
 from ogive.schemas.models import ModelOptions
 
 NARROWEST = 3  # half-width, in steps of x: a narrower component would fit one noisy reading
@@ -67,10 +68,9 @@ def _bic(length: int, unknowns: int, rss: float, correlation: float) -> float:
 
     Without the second, the slow wander of a real plate is fitted as one false phase after another.
     """
-    cost = math.log(length)
-    allowed = min(max(correlation, 0), NOISE_CORRELATION)
-    allowance = min(length * math.log1p(allowed * (allowed - 2 * correlation)) + cost, 0)
-    return length * math.log(max(rss, EXACT_RSS * length)) + unknowns * cost + allowance
+    allowance = float(correlation_allowance(length, correlation, NOISE_CORRELATION))
+    deviance = length * math.log(max(rss, EXACT_RSS * length))
+    return deviance + unknowns * math.log(length) + allowance
 
 
 def _rules(x: Floats, y: Floats, weight: Floats, options: ModelOptions) -> Rules:

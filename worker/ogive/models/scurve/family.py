@@ -40,6 +40,7 @@ SCURVE = Sums(
     formula="offset + the sum of weight_i * g(rate_i * (x - center_i))",
     metrics=ANY_SHAPE,
     ranked=True,
+    flexible=True,
     workload=50,
 )
 

@@ -91,7 +91,8 @@ class Tally:
         """The order statistics that enclose each reported quantile; NaN where there is none."""
         low, high = _enclosing_ranks(self.size, level)
         ordered = np.concatenate([[np.nan], self.values.repeat(self.counts), [np.nan]])
-        return ordered[low] - self._rounding, ordered[high] + self._rounding
+        ends = ordered[low] - self._rounding, ordered[high] + self._rounding
+        return ends[0].clip(min=0), ends[1]
 
 
 def tally(sample: Floats, options: DistributionOptions) -> Tally:

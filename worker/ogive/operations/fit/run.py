@@ -83,7 +83,9 @@ def _fit(examined: Examination, among: Flags, options: FitOptions) -> None:
         results.notices.warn(wells, outlier_warnings(readings, outliers))
         readings = readings.keep(~outliers)
     curves, scale = scaled(readings, log_x=doses, exact=options.model == "formula")
-    selection = Selection(candidates(options.model), curves, scale, options)
+    # Where the assay gives the answers and finds one phase, the fit is only a summary.
+    plain = None if examined.phase_counts is None else examined.phase_counts[among] < 2
+    selection = Selection(candidates(options.model), curves, scale, options, plain)
     results.notices.fail(wells[~selection.is_fitted], "not_fitted", _NOT_FITTED)
     if options.model == "auto":
         rankings = zip(wells.tolist(), selection.rankings(), strict=True)
@@ -112,7 +114,7 @@ def _fit(examined: Examination, among: Flags, options: FitOptions) -> None:
     for family, regression, chosen in selection.winners():
         metrics, estimates = measure(family, regression, chosen)
         _widen(estimates, rivals, theirs)
-        columns = _report(results, regression, metrics, estimates, options, rivals)
+        columns = _report(examined, regression, metrics, estimates, options, rivals)
         results.fits.append(columns := examined.adopted(columns, names_of(family)))
         if doses and not is_timed:
             _withhold_potency(columns, examined)
@@ -140,14 +142,14 @@ def _widen(estimates: Estimates, rivals: list[Rival], theirs: list[Estimates]) -
 
 
 def _report(
-    results: Results,
+    examined: Examination,
     regression: Regression,
     metrics: Metrics,
     estimates: Estimates,
     options: FitOptions,
     rivals: list[Rival],
 ) -> FitColumns:
-    fit = estimates.fit
+    results, fit = examined.results, estimates.fit
     if fit.frame:
         # A formula has the conventional standard errors, which NIST certifies and others print.
         root = regression.covariance_root(np.zeros(fit.wells.size))
@@ -163,7 +165,7 @@ def _report(
     results.notices.warn(fit.wells, model_warnings(regression, fit, options.at))
     if fit.model.components:
         results.fields["components"] |= dict.fromkeys(fit.wells.tolist(), fit.model.components)
-        if fit.wells[0] not in results.fields["phases"]:  # the assay's stand
+        if examined.phase_counts is None:
             results.fields["phases"].update(_phases(regression, fit, rivals))
     return columns
 

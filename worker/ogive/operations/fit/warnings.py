@@ -8,10 +8,8 @@ from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import warnings_where
 from ogive.models.regression import SEEN, Regression
-from ogive.numerics import noise
 from ogive.schemas.results import Notice
 
-POOR_FIT = 0.05  # the RMS of the residuals beyond their noise, as a share of the range
 STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its rise made
 
 
@@ -26,7 +24,7 @@ def shape_warnings(
         "The fit is no better than a flat line, so the metrics of its shape are null.",
     )
     yield from warnings_where(
-        noise.excess_error(fit.curves, fit.residuals, fit.variance) > POOR_FIT,
+        fit.is_poor,
         "poor_fit",
         "The readings depart from this model by more than noise; its metrics may mislead.",
     )
