@@ -25,7 +25,7 @@ LAWS = {
 
 
 def simulate(count, seed):
-    """With Baranyi's lag, noise that is correlated and grows with the signal, and three decimals."""
+    """With Baranyi's lag, and correlated noise that grows with the signal, to three decimals."""
     random = np.random.default_rng(seed)
     return [_culture(list(LAWS)[i % len(LAWS)], random) for i in range(count)]
 

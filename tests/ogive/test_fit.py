@@ -167,7 +167,7 @@ def test_bounds_and_fixed_values_are_in_the_users_units():
     assert result.fit.parameters["baseline"] == ogive.Estimate(0.1, None, None, None)
     assert (found(result)["center"], found(result)["rate"]) == pytest.approx((9, 0.5))
     assert [w.message for w in result.warnings if w.code == "at_bound"] == [
-        "The fit stopped at the limit set for rate."
+        "The fit stopped at the limit set for rate. Widen it, or try another model."
     ]
     y = published("4pl", TRUTHS["4pl"], DOSES)
     capped = ogive.fit(DOSES, y, model="4pl", parameters={"ec50": {"min": 0, "max": 0.5}})

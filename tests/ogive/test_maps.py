@@ -163,7 +163,10 @@ def test_a_blank_serves_its_own_medium(columns):
 )
 def test_a_well_without_a_blank_of_its_own_is_named(columns, levels, code):
     analysis = mapped(**columns)
-    assert (subtracted(analysis), codes(analysis)) == (levels, [code])
+    assert (subtracted(analysis), codes(analysis)) == (
+        levels,
+        [code, *["blank_unknown"] * (None in levels)],
+    )
     assert "B1" in analysis.warnings[0].message
 
 

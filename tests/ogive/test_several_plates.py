@@ -163,7 +163,10 @@ def test_a_plate_without_blanks_does_not_borrow_them():
     layout = with_plates("run_1", "run_3").replace(b"run_3,C1,blank", b"run_3,C1,x")
     layout = layout.replace(b"3,C2,blank", b"3,C2,x").replace(b"3,C3,blank", b"3,C3,x")
     analysis = analysed(layout, *RUNS)
-    assert (analysis["run_3/A1"].well.subtracted, codes(analysis)) == (None, ["no_blank"])
+    assert (analysis["run_3/A1"].well.subtracted, codes(analysis)) == (
+        None,
+        ["no_blank", "blank_unknown"],
+    )
 
 
 def test_each_plate_is_a_panel_of_the_picture():

@@ -9,14 +9,14 @@ from ogive.operations import CATEGORIZE, OPERATIONS
 from ogive_service.cli import main
 
 
-def misbehave(wells, options):
+def misbehave(wells, options, assay):
     for metadata in wells.metadata:
         if metadata.get("raise"):
             raise ZeroDivisionError
         if metadata.get("exit"):
             os._exit(1)
         time.sleep(metadata.get("sleep", 0))
-    return CATEGORIZE.run(wells, options)
+    return CATEGORIZE.run(wells, options, assay)
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ def _survey(
     facts: dict[str, Floats] = defaultdict(lambda: np.full(len(wells), np.nan))
     facts["subtracted"] = wells.subtracted()
     facts["timed"][:] = experiment.axis not in (None, "dose")
-    warnings = {}
+    warnings: dict[str, Notice] = {}
     for plate in experiment.plates if assay.survey else ():
         assert assay.survey
         with np.errstate(all="ignore"):

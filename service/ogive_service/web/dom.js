@@ -12,6 +12,10 @@ export function element(tag, properties, ...children) {
 
 export const words = (name) => name.replaceAll("_", " ");
 
+/** "growth rate (1/h)" */
+export const titled = (job, name) =>
+  job.units.metrics[name] ? `${words(name)} (${job.units.metrics[name]})` : words(name);
+
 export const count = (number) => number.toLocaleString("en");
 
 /** "3 sigmoidal, 1 no signal" */

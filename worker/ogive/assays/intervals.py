@@ -3,11 +3,18 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ogive.numerics.arrays import Floats
+from ogive.assays.assay import Phases
+from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.rises import Rises
-from ogive.numerics.scaling import Dimension
+from ogive.numerics.scaling import Dimension, Scale
+from ogive.numerics.splines import at
 
-STEEPEST = {"x": Dimension.POSITION, "y": Dimension.LEVEL, "slope": Dimension.SLOPE}
+PHASE = {
+    "x": Dimension.POSITION,
+    "y": Dimension.LEVEL,
+    "slope": Dimension.SLOPE,
+    "gain": Dimension.HEIGHT,
+}
 
 
 def estimate(value: Floats, stderr: Floats, level: float, *, positive: bool = False) -> Floats:
@@ -19,13 +26,21 @@ def estimate(value: Floats, stderr: Floats, level: float, *, positive: bool = Fa
     return np.stack([value, stderr, value - margin, value + margin], axis=-1)
 
 
-def steepest_points(rises: Rises, level: float) -> list[Floats]:
-    """The estimates of STEEPEST."""
-    splines = rises.splines
-    x, y, slope = (
-        (value, splines.stderr(gradient)) for value, gradient in (rises.x, rises.y, rises.slope)
-    )
+def gathered(
+    parts: list[tuple[Integers, Floats]], dimensions: dict[str, Dimension], scale: Scale
+) -> Phases:
+    """In order and in the user's units, from some scaled phases at a time and their curves."""
+    curves = np.concatenate([np.empty(0, dtype=int), *(curves for curves, _ in parts)])
+    table = np.concatenate([np.empty((0, len(dimensions), 4)), *(table for _, table in parts)])
+    order = curves.argsort(kind="stable")
+    table = scale.select(curves[order]).estimates_to_user(table[order], list(dimensions.values()))
+    return Phases(curves[order], list(dimensions), table)
+
+
+def phases_of(rises: Rises, level: float) -> Floats:
+    """As [rise, one of PHASE, field]."""
+    splines, found = rises.splines, (rises.x, rises.y, rises.slope, rises.gain)
+    errors = [splines.stderr(gradient) for _, gradient in found]
     # A peak of one cell is known only to lie somewhere in it.
-    cell = splines.steps[np.arange(rises.curves.size), rises.steepest_cell]
-    x = x[0], np.hypot(x[1], cell / np.sqrt(12))
-    return [estimate(*x, level), estimate(*y, level), estimate(*slope, level)]
+    errors[0] = np.hypot(errors[0], at(splines.steps, rises.steepest_cell) / np.sqrt(12))
+    return estimate(np.transpose([value for value, _ in found]), np.transpose(errors), level)

@@ -52,7 +52,7 @@ def outlier_warnings(readings: Curves, outliers: Flags) -> Iterator[tuple[int, N
         span = slice(*readings.offsets[curve : curve + 2])
         x = readings.x[span][outliers[span]]
         places = name_some([f"{value:.10g}" for value in x.tolist()])
-        message = f"Left out as outliers: the readings at x = {places}."
+        message = f"Left out as outliers: the readings at x = {places}. Check them in the plot."
         yield curve, Notice(code="outliers", message=message)
 
 
@@ -61,5 +61,5 @@ def extrapolation_warnings(
 ) -> Iterator[tuple[int, Notice]]:
     if at:
         outside = (min(at) < readings.x[readings.first]) | (max(at) > readings.x[readings.last])
-        message = "Some of the x values in `at` lie outside the readings."
+        message = "Some of the x values in `at` lie outside the readings; do not rely on those."
         yield from warnings_where(outside & among, "extrapolation", message)

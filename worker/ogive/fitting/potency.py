@@ -6,6 +6,8 @@ from ogive.fitting.fitted import HIGH, LOW, VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.scaling import Scale
 
+BEYOND_DOSES = "The EC50 lies beyond the doses, so it has only a bound. Test a wider range."
+
 
 def censor(ec50: Floats, rows: Integers, scale: Scale) -> Flags:
     """Change those `rows` of [curve, field] in place, and return which of them lie beyond."""
@@ -15,6 +17,7 @@ def censor(ec50: Floats, rows: Integers, scale: Scale) -> Flags:
         for logarithms in (scale.x_origin, scale.x_origin + scale.x_span)
     )
     below, above = ec50[rows, VALUE] < lowest, ec50[rows, VALUE] > highest
-    ec50[rows[below | above]] = np.nan
+    beyond: Flags = below | above
+    ec50[rows[beyond]] = np.nan
     ec50[rows[below], HIGH], ec50[rows[above], LOW] = lowest[below], highest[above]
-    return below | above
+    return beyond

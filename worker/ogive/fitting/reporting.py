@@ -42,16 +42,15 @@ def fit_warnings(
     """Each with the number of its curve."""
     names = [*estimates.parameter_names, *estimates.metric_names]
     for curve, some in _names_by_curve(estimates.undetermined, names):
-        yield curve, Notice(code="undetermined", message=f"The readings do not determine {some}.")
+        message = f"The readings do not determine {some}. Read more often, or use a simpler model."
+        yield curve, Notice(code="undetermined", message=message)
     for curve, some in _names_by_curve(_at_bounds(fit), names):
-        yield (
-            curve,
-            Notice(code="at_bound", message=f"The fit stopped at the limit set for {some}."),
-        )
+        message = f"The fit stopped at the limit set for {some}. Widen it, or try another model."
+        yield curve, Notice(code="at_bound", message=message)
     yield from warnings_where(
         ~fit.solution.converged,
         "not_converged",
-        "The fit was still creeping when it was stopped; the readings constrain it weakly.",
+        "The fit was still creeping when it was stopped. Try more `effort`, or a simpler model.",
     )
     yield from warnings_where(
         estimates.overflowed | ~np.isfinite(columns.quality[0]), *OUT_OF_RANGE

@@ -53,11 +53,12 @@ class Splines:
     def slope_error(self) -> Floats:
         shared = self.gain[:, 1:] * self.gain[:, :-1] * self.covariance[:, 1, : self.knots.size - 1]
         variance = self.error[:, 1:] ** 2 + self.error[:, :-1] ** 2 - 2 * shared
-        return np.sqrt(variance.clip(min=0)) / self.steps
+        error: Floats = np.sqrt(variance.clip(min=0)) / self.steps
+        return error
 
     def unit(self, knots: Integers) -> Floats:
         """The gradient of each curve's y at its own knot."""
-        return (self.knots == knots[:, None]) * 1.0
+        return np.where(self.knots == knots[:, None], 1.0, 0.0)
 
     def through_slopes(self, gradient: Floats) -> Floats:
         """From a gradient in the slopes to one in y."""

@@ -14,7 +14,7 @@ from ogive.numerics.arrays import Floats, Integers, nullable
 from ogive.numerics.curves import Curves
 from ogive.operations.results import Results
 from ogive.schemas.requests import AssayOptions
-from ogive.schemas.results import Estimate, Phase
+from ogive.schemas.results import Estimate, Notice, Phase
 
 # Warnings that concern what was asked for, whichever model answers.
 _ALWAYS = frozenset({"extrapolation", "threshold_not_crossed", "out_of_range"})
@@ -62,7 +62,7 @@ class Examination:
         warnings, notes = self.results.notices.warnings, self.results.fields["notes"]
         for well, call in zip(self.wells.tolist(), self.calls, strict=True):
             earlier, is_answered = self.warned.get(well, 0), call.name or call.signal is False
-            kept, filed = warnings[well][:earlier], []
+            kept, filed = warnings[well][:earlier], list[Notice]()
             for each in warnings[well][earlier:]:
                 is_note = each.code not in _ALWAYS if is_answered else each.code in _TECHNICAL
                 (filed if is_note else kept).append(each)

@@ -126,6 +126,10 @@ def source(job: Document, key: str) -> str:
     return printable(lookup(job, f"provenance.source.{key}") or "", 48)
 
 
+def x_unit(job: Document) -> str:
+    return printable(lookup(job, "units.x") or source(job, "x_unit"), 48)
+
+
 def render(figure: Figure, format: Format) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format=format, dpi=DOTS_PER_INCH, facecolor="white", **_SAVING[format])

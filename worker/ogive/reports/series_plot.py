@@ -18,6 +18,7 @@ from ogive.reports.canvas import (
     render,
     source,
     write,
+    x_unit,
 )
 from ogive.reports.curve_plot import draw_fit, draw_readings, mark_doses
 from ogive.reports.distribution_plot import draw_distribution
@@ -79,20 +80,25 @@ def draw_series(job: Document, result: Document, x: Floats, y: Floats, format: F
 
 
 def _labels(job: Document, result: Document) -> tuple[str, str]:
-    unit, quantity = source(job, "x_unit"), source(job, "channel")
+    unit, quantity = x_unit(job), source(job, "channel")
     if (y_unit := lookup(job, "units.y")) and y_unit not in quantity:
         quantity = titled(quantity or "reading", y_unit) if y_unit != "OD" or quantity else y_unit
     quantity = (quantity or "y") + _BLANKED * (lookup(result, "well.subtracted") is not None)
     across = "dose" if has_doses(job) else "time" if unit == "h" else "x"
-    across = "temperature" if assay_of(job).units.get("x") == "°C" else across
-    return "cycle" if unit == "cycle" and "units" in job else titled(across, unit), quantity
+    across = "temperature" if unit == "°C" else across
+    return unit if unit in ("cycle", "read") else titled(across, unit), quantity
 
 
 def _finish(axes: Axes, quantity: str, *, has_legend: bool = True) -> None:
     axes.set_ylabel(quantity, size=9, parse_math=False)
     if has_legend:
-        place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1.02)}
-        axes.legend(**place, frameon=False, fontsize=8, labelspacing=0.7)
+        axes.legend(
+            loc="upper left",
+            bbox_to_anchor=(1.01, 1.02),
+            frameon=False,
+            fontsize=8,
+            labelspacing=0.7,
+        )
 
 
 def _title(result: Document, found: str) -> str:

@@ -9,8 +9,8 @@ from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
 from ogive.numerics.scaling import Dimension
 from ogive.reports import Document, lookup
-from ogive.reports.canvas import readings, source, spelled, thinned
-from ogive.reports.cultures import DEPTH, above_blank, tangent
+from ogive.reports.canvas import readings, spelled, thinned, x_unit
+from ogive.reports.cultures import PLATE_DEPTH, above_blank, tangent
 from ogive.reports.doses import DoseAxis, has_doses
 from ogive.reports.headlines import assay_of
 
@@ -60,7 +60,7 @@ def sketch(
     least, most = _extent(points)
     heights = _range(least[1], most[1])
     if is_logarithmic := is_logarithmic and most[1] > 0:
-        what, floor = "Readings less the blank", DEPTH * most[1]
+        what, floor = "Readings less the blank", PLATE_DEPTH * most[1]
         heights = f"{_range(max(least[1], floor), most[1])} (logarithmic)"
         points[:, 1] = np.log(points[:, 1].clip(min=floor))
         least, most = _extent(points)
@@ -69,7 +69,7 @@ def sketch(
         lowest = 10**axis.start if axis.zero is None else 0
         across = f"dose {_range(lowest, 10**axis.end)} (logarithmic)"
     else:
-        across = f"x {_range(least[0], most[0])} {source(job, 'x_unit')}".strip()
+        across = f"x {_range(least[0], most[0])} {x_unit(job)}".strip()
     caption = f"{what}. All on one scale: {across}, y {heights}."
     marks = [_scaled(_mark(job, each, least, most, axis), least, most) for each in results]
     return Sketches(scaled, starts, caption, [mark.clip(0, 1) for mark in marks])
@@ -85,11 +85,11 @@ def _mark(
         if top and (line := tangent(result, top)) is not None:
             x, log_n = line[0], np.log(line[1])
             heights = log_n.clip(min=least[1])
-            return np.c_[np.interp(heights, log_n, x), heights]
+            return np.column_stack([np.interp(heights, log_n, x), heights])
     elif assay.metrics.get(assay.headline[0]) is Dimension.POSITION and (
         value := lookup(result, f"metrics.{assay.headline[0]}.value")
     ):
-        return np.c_[[np.log10(value) if axis else value] * 2, (least[1], most[1])]
+        return np.column_stack([[np.log10(value) if axis else value] * 2, (least[1], most[1])])
     return np.empty((0, 2))
 
 

@@ -7,7 +7,7 @@ from ogive.assays.dose_response import DOSE_RESPONSE
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.fitted import VALUE
 from ogive.fitting.notices import warnings_where
-from ogive.fitting.potency import censor
+from ogive.fitting.potency import BEYOND_DOSES, censor
 from ogive.fitting.reporting import fitted_curves
 from ogive.fitting.robust import find_outliers
 from ogive.models.catalogue import CATALOGUE
@@ -71,7 +71,7 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
         *warnings_where(
             called(BEYOND),
             "ec50_outside_doses",
-            "The EC50 lies beyond the doses, so it has only a bound. Test a wider range.",
+            BEYOND_DOSES,
         ),
         *warnings_where(
             called(BELL_SHAPED),

@@ -11,9 +11,18 @@ from ogive.numerics.splines import at
 
 PAST_LAG = 0.2  # of the steepest slope: from there on, the culture is taken to have left its lag
 LEAST_CELLS = 4
+# The least share of its first reading that is cells: more if a culture starts near its full pace.
+SPARSE, DENSE, UNDER_WAY = 0.1, 0.5, 0.5
 
 
-def inoculum_from_shape(first: Rises) -> Floats:
+def likely_inoculum(first: Rises, reading: Floats) -> Floats:
+    """From each culture's first rise, and its `reading` at the foot of that."""
+    is_under_way = at(first.splines.slope, first.foot) > UNDER_WAY * first.slope[0]
+    sparse = np.minimum(SPARSE * reading, SPARSE**2 * first.gain[0])
+    return np.fmax(_from_shape(first), np.where(is_under_way, DENSE * reading, sparse))
+
+
+def _from_shape(first: Rises) -> Floats:
     """How far below its foot each rise would have stood still; NaN if it does not show.
 
     While a culture grows freely its slope is μ·N, and as it begins to slow, μ·N·(1 - N/K). So the

@@ -21,6 +21,7 @@ LEAST_START, HIGHEST_START, HIGHEST_READING = -0.05, 0.6, 4.0  # of a plate of c
 FINEST = 1e-6  # no reader resolves less
 TURBIDITY = range(540, 751)  # nm; a shorter wavelength is mostly a chromogen's
 LEAST_HOURS = 2.0  # a shorter run is an enzyme's
+APART = 4  # in standard deviations of the flat wells: how far the sterile lie below the cultures
 MAD_TO_SIGMA = 1.4826
 _WAVELENGTH = re.compile(r"(?<!\d)[2-9]\d\d(?!\d)")
 
@@ -63,7 +64,8 @@ def survey(wells: Wells, options: AssayOptions) -> Survey:
         if well.blank and not well.excluded:
             media[Condition.of(well)].append(place)
     is_flat = levels.change < 2 * LEAST_GROWTH
-    is_below = is_flat & (middle < percentile(levels.lowest[~is_flat], 10) - LEAST_GROWTH)
+    gap = np.fmax(LEAST_GROWTH, APART * _spread([middle[is_flat]]))
+    is_below = is_flat & (middle < percentile(levels.lowest[~is_flat], 10) - gap)
     pools = list(media.values()) or [np.flatnonzero(is_below).tolist()]
 
     blank = np.full(len(wells), np.nan if options.blank is None else options.blank)

@@ -52,7 +52,8 @@ class Tangent:
         (start, end), cells = self.ends, self.splines.knots[:-1]
         rates = self.sign * np.diff(np.log(self.n)) / self.splines.steps
         peak = np.where((cells >= start[:, None]) & (cells < end[:, None]), rates, 0).max(axis=1)
-        return np.hypot(self.stderr(self.rate[1]), (peak - self.rate[0]) / 2)
+        error: Floats = np.hypot(self.stderr(self.rate[1]), (peak - self.rate[0]) / 2)
+        return error
 
     def lag(self, foot: Integers) -> tuple[Floats, Floats]:
         """Where it meets the level at the knot `foot`."""
@@ -65,7 +66,8 @@ class Tangent:
         return (mean * self.splines.x).sum(axis=1) - duration, gradient
 
     def stderr(self, gradient: Floats) -> Floats:
-        return np.hypot(self.splines.stderr(gradient), self.spread * gradient.sum(axis=1))
+        error: Floats = np.hypot(self.splines.stderr(gradient), self.spread * gradient.sum(axis=1))
+        return error
 
 
 @kernel(allocates=True)

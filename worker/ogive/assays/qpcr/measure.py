@@ -4,6 +4,7 @@ The plateau is left out. Its shape differs from well to well, and says nothing o
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ogive.assays.assay import Call, Facts, Findings
 from ogive.fitting.estimates import Estimates
@@ -89,7 +90,8 @@ def _has_amplified(
     clarity = np.minimum(fitted_rise, SLOW_RISE * height) / np.sqrt(fit.variance)
     level = np.abs(scale.y_origin + baseline * scale.y_span + np.nan_to_num(facts["subtracted"]))
     amplified: Flags = fit.exists & (clarity > CLEAR) & (rise > DRIFT * level)
-    return amplified & (~(rise < FAINT * facts["signal"]) | (clarity > UNMISTAKABLE))
+    amplified &= ~(rise < FAINT * facts["signal"]) | (clarity > UNMISTAKABLE)
+    return amplified
 
 
 def _take_off(curves: Curves, cycle: Floats) -> tuple[Floats, Floats]:
@@ -109,7 +111,7 @@ def _fit(curves: Curves, cycle: Floats, steepest: Floats, height: Floats) -> Reg
     # A well that takes off early needs every cycle of its baseline.
     start = (np.minimum(end, 1) - LEAST_FITTED * cycle).clip(0, (UNSETTLED - 0.5) * cycle)
     curves = curves.keep((curves.x >= curves.each(start)) & (curves.x <= curves.each(end)))
-    ranges = {
+    ranges: dict[str, tuple[ArrayLike, ArrayLike]] = {
         "baseline": (-2, 2),
         "amplitude": (0, 20),
         "rate": (RATES[0] / cycle, RATES[1] / cycle),

@@ -25,8 +25,7 @@ _OPERATORS = {
 _FOREIGN = re.compile(r"[^A-Za-z0-9_.,()+*/^\s-]|[^\x00-\x7f]")
 _LEADING_Y = re.compile(r"\s*y\s*=")
 _NUMBER_OR_NAME = re.compile(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?P<name>[A-Za-z_]\w*)")
-_LONE_E, _POWER_OF_E = re.compile(r"(?<![\w.])e(?!\w)"), re.compile(r"(?<![\w.])e\s*(\^|\*\*)")
-_MISTAKEN = {"e": "exp(1) for Euler's number", "X": "x for the variable"}
+_LONE_E = re.compile(r"(?<![\w.])e(?!\w)")
 _DEEPEST = 100
 _EXCERPT = 20
 
@@ -74,15 +73,29 @@ def parse(text: str) -> Formula:
 
 
 def unambiguous(text: str, declared: Collection[str]) -> str:
-    """With `e^` spelt out. Raises ValueError for a name that may be no parameter."""
-    if "e" not in declared and _POWER_OF_E.search(text):
-        text = _LONE_E.sub("exp(1)", text)
-    for name, remedy in _MISTAKEN.items():
-        if name in parse(text).parameters and name not in declared:
-            raise ValueError(
-                f"{name} in the formula is ambiguous: write {remedy}, or list {name} under "
-                "parameters if it is one"
-            )
+    """With Euler's number spelt out. Raises ValueError for a name that may be no parameter.
+
+    `e` is drc's name for the EC50, so it is the number only under an exponent that holds x. As a
+    factor of other parameters, as in Zwietering's Gompertz curve, it could be either.
+    """
+    formula = parse(text)
+    if "X" in formula.parameters and "X" not in declared:
+        raise ValueError("the formula has both x and X: write x, or list X under parameters")
+    has_x: list[bool] = []
+    is_doubtful = False
+    for step, operands in zip(formula.steps, formula.operands, strict=True):
+        has_x.append(step == "x" or any(has_x[each] for each in operands))
+        if "e" in declared or "e" not in (formula.steps[each] for each in operands):
+            continue
+        if step is functions.POWER and has_x[operands[1]]:
+            return _LONE_E.sub("exp(1)", text)
+        is_product = step is functions.MULTIPLY or step is functions.DIVIDE
+        is_doubtful |= is_product and all(formula.varies[each] for each in operands)
+    if is_doubtful:
+        raise ValueError(
+            "e in the formula is ambiguous: write exp(1) for Euler's number, or list e under "
+            "parameters if it is one"
+        )
     return text
 
 

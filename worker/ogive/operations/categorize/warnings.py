@@ -25,7 +25,8 @@ def warnings_of(
     yield from warnings_where(
         readings.lengths < LEAST_READINGS,
         "few_readings",
-        f"With fewer than {LEAST_READINGS} readings, a weak signal or a decline may be missed.",
+        f"With fewer than {LEAST_READINGS} readings, a weak signal or a decline may be missed. "
+        "Read more often.",
     )
     yield from warnings_where(
         chosen & fits.reweighted,
@@ -35,16 +36,19 @@ def warnings_of(
     yield from warnings_where(
         chosen & (np.where(is_single, single.first_share, double.first_share) > SEEN),
         "baseline_not_seen",
-        "The rise began before the first reading; the baseline and the lag are extrapolated.",
+        "The rise began before the first reading; the baseline and the lag are extrapolated. "
+        "Start reading earlier.",
     )
     yield from warnings_where(
         is_single & (single.last_share < 1 - SEEN),
         "plateau_not_reached",
-        "The curve is still rising at the last reading; the maximum is extrapolated.",
+        "The curve is still rising at the last reading; the maximum is extrapolated. "
+        "Read for longer.",
     )
     yield from warnings_where(
         is_double & (double.last_share - final_ratio > SEEN * (1 - final_ratio)),
         "decline_not_finished",
-        "The curve is still falling at the last reading; the final level is extrapolated.",
+        "The curve is still falling at the last reading; the final level is extrapolated. "
+        "Read for longer.",
     )
     yield from extrapolation_warnings(readings, at, chosen)

@@ -9,7 +9,7 @@ from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
-from ogive.fitting.fitted import STDERR, FittedCurves
+from ogive.fitting.fitted import HIGH, LOW, STDERR, FittedCurves
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import extrapolation_warnings, outlier_warnings
 from ogive.fitting.phases import FIELDS, find_phases
@@ -114,10 +114,24 @@ def _fit(examined: Examination, among: Flags, options: FitOptions) -> None:
     for family, regression, chosen in selection.winners():
         metrics, estimates = measure(family, regression, chosen)
         _widen(estimates, rivals, theirs)
+        if options.model == "auto" and options.blank is None:
+            _allow_for_inoculum(estimates)
         columns = _report(examined, regression, metrics, estimates, options, rivals)
         results.fits.append(columns := examined.adopted(columns, names_of(family)))
         if doses and not is_timed:
             _withhold_potency(columns, examined)
+
+
+def _allow_for_inoculum(estimates: Estimates) -> None:
+    """The baseline was taken for the blank, which may lie anywhere between that and 0."""
+    if "growth_rate" not in estimates.metric_names:
+        return
+    fit, names = estimates.fit, ("growth_rate", "doubling_time")
+    slowest = Estimates(fit, Metrics(fit, blank=0).named(names)).metrics
+    slowest[fit.scale.y_origin <= 0] = np.nan
+    rate, doubling = (estimates.metrics[:, estimates.metric_names.index(name)] for name in names)
+    np.copyto(rate[:, LOW], slowest[:, 0, LOW], where=slowest[:, 0, LOW] < rate[:, LOW])
+    np.copyto(doubling[:, HIGH], slowest[:, 1, HIGH], where=slowest[:, 1, HIGH] > doubling[:, HIGH])
 
 
 def _withhold_potency(columns: FitColumns, examined: Examination) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import warnings_where
+from ogive.fitting.potency import BEYOND_DOSES
 from ogive.models.regression import SEEN, Regression
 from ogive.schemas.results import Notice
 
@@ -21,12 +22,14 @@ def shape_warnings(
     yield from warnings_where(
         flat,
         "no_better_than_flat",
-        "The fit is no better than a flat line, so the metrics of its shape are null.",
+        "The fit is no better than a flat line, so the metrics of its shape are null. Take the "
+        "series for flat, or try another model.",
     )
     yield from warnings_where(
         fit.is_poor,
         "poor_fit",
-        "The readings depart from this model by more than noise; its metrics may mislead.",
+        "The readings depart from this model by more than noise. Look at the plot, and try "
+        "the model scurve.",
     )
     first, last = fit.solution.fitted[fit.curves.first], fit.solution.fitted[fit.curves.last]
     if "amplitude" in fit.model.parameters and not fit.model.frame:
@@ -39,36 +42,38 @@ def shape_warnings(
     yield from warnings_where(
         began_before & ~flat,
         "baseline_not_seen",
-        "The curve is already moving at the first reading, so its baseline was not observed.",
+        "The curve is already moving at the first reading, so its baseline was not observed. "
+        "Start reading earlier, or fix the baseline.",
     )
     yield from warnings_where(
         goes_on & ~flat,
         "plateau_not_reached",
-        "The curve is still moving at the last reading, so its plateau was not observed.",
+        "The curve is still moving at the last reading, so its plateau was not observed. "
+        "Read for longer before you rely on the final level.",
     )
     if "lag" in names:
         yield from warnings_where(
             (metrics["lag"][:, 0] < 0) & ~flat,
             "negative_lag",
-            "The lag comes out before the first reading: no lag phase was observed.",
+            "The lag comes out before the first reading: report that no lag was observed.",
         )
     if "max_slope" in names:
         yield from warnings_where(
             ~metrics.steepest.is_inside & ~flat,
             "max_slope_at_edge",
-            "The curve is steepest at the first or last reading, and may be steeper beyond it.",
+            "The curve is steepest at the first or last reading, so take max_slope as a bound.",
         )
     if "ec50" in names:
         yield from warnings_where(
             (np.abs(metrics["ec50"][:, 0] - 0.5) > 0.5) & ~flat,
             "ec50_outside_doses",
-            "The EC50 lies outside the positive doses that were tested.",
+            BEYOND_DOSES,
         )
     if "x_at_threshold" in names:
         yield from warnings_where(
             np.isnan(metrics["x_at_threshold"][:, 0]),
             "threshold_not_crossed",
-            "The curve does not cross the threshold within the readings.",
+            "The curve does not cross the threshold within the readings. Check its units.",
         )
 
 
