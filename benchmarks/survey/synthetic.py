@@ -35,6 +35,9 @@ def curve_of(model):
 
 
 def dose_response_of(model):
+    if model == "bell":
+        rise = dose_response_of("4pl")
+        return lambda x, rng, number: rise(10 * x, rng, number) - rise(x / 10, rng, number)
     return lambda x, rng, number: TRUTHS.get(model, TRUTHS["4pl"])[1](x * rng.lognormal())
 
 

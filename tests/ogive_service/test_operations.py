@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import ogive
-from ogive.operations.categorize.schemas import CategorizeOptions
+from ogive.operations.categorize.schemas import CATEGORIZE_METRICS, CategorizeOptions
 from ogive.version import libraries
 from tests.ogive_service import jobs
 
@@ -44,7 +44,8 @@ def test_a_short_job_is_answered_with_the_whole_contract(client):
             "libraries": libraries(),
         },
         "assay": {"name": "general", "reason": job["assay"]["reason"]},
-        "units": {"x": None, "y": None, "concentration": None},
+        "units": dict.fromkeys(("x", "y", "concentration"))
+        | {"metrics": dict.fromkeys(CATEGORIZE_METRICS)},
         "map_columns": [],
         "webhook": None,
         "warnings": [],

@@ -70,10 +70,11 @@ def test_its_idempotency_key_still_finds_it(client):
 
 
 def assert_holds(new, old):
-    """Later releases add fields, and their arithmetic may round in another way."""
+    """Later releases add fields, reword messages, and may round in another way."""
     if isinstance(old, dict):
         for name, value in old.items():
-            assert_holds(new[name], value)
+            if name != "message":
+                assert_holds(new[name], value)
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):
             assert_holds(*pair)

@@ -19,12 +19,12 @@ def printable(text: object) -> Text:
 
 
 def print_summary(job: Document, results: list[Document], console: Console) -> None:
-    tally: Counter[str] = Counter(job["summary"])
+    tally = Counter(verdict(job, result) for result in results)
     counts = ", ".join(f"{n:,} {name}" for name, n in tally.most_common())
     console.print(printable(f"{len(results):,} series: {counts}"))
 
     if assay := job.get("assay"):
-        console.print(printable(f"Assay: {assay['name']}. {assay['reason']}"))
+        console.print(printable(f"Assay: {assay['name']}. {assay['reason']}"), soft_wrap=True)
 
     shown = results[:_MOST_ROWS]
     names = headline(job, results)[:_MOST_METRICS]

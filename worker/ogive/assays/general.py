@@ -11,6 +11,7 @@ from ogive.schemas.requests import AssayOptions
 # A well only drifts if it changes by less than this share of its plate's real signals, and by less
 # than this share of its own level.
 FAINT, DRIFT = 0.1, 0.5
+KEPT = 0.75  # of its change: a faint well that ends so far up is left to be judged alone
 STRONGEST = 98  # a percentile, since a screen has few hits
 
 DRIFTS = Call(
@@ -22,7 +23,8 @@ def _survey(plate: Wells, _: AssayOptions) -> Survey:
     levels = Levels.of(plate)
     level = np.abs((levels.lowest + levels.highest) / 2 + plate.subtracted())
     limit = np.minimum(FAINT * percentile(levels.change, STRONGEST), DRIFT * level)
-    return Survey({"drifts": (levels.change < limit) * 1.0})
+    is_kept = levels.end - levels.start > KEPT * levels.change
+    return Survey({"drifts": ((levels.change < limit) & ~is_kept) * 1.0})
 
 
 def _measure(curves: Curves, facts: Facts, _: AssayOptions) -> Findings | None:

@@ -13,6 +13,7 @@ class Levels(NamedTuple):
     """Of each well's running median of three. NaN for a well with fewer readings."""
 
     start: Floats
+    end: Floats
     lowest: Floats
     highest: Floats
     rise: Floats  # the most by which it climbs from any earlier level
@@ -26,7 +27,7 @@ class Levels(NamedTuple):
                 before, own, after = y[:, :-2], y[:, 1:-1], y[:, 2:]
                 level = own.clip(np.minimum(before, after), np.maximum(before, after))
                 rise = (level - np.minimum.accumulate(level, axis=1)).max(axis=1)
-                table[:, members] = level[:, 0], level.min(axis=1), level.max(axis=1), rise
+                table[:, members] = *level.T[[0, -1]], level.min(axis=1), level.max(axis=1), rise
         return cls(*np.where(np.isfinite(table), table, np.nan))
 
     @property

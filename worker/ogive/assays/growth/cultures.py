@@ -15,8 +15,7 @@ from ogive.numerics.rises import CLEAR, Rises
 from ogive.numerics.splines import Splines, at
 
 LEAST_DEATH = 0.15  # of the rise
-# Of the rise. The least inoculum that the readings show, and the most that zeroing has hidden.
-LEAST_INOCULUM, HIDDEN_INOCULUM = 0.001, 0.1
+LEAST_INOCULUM = 0.001  # of the rise
 
 
 class Medium(NamedTuple):
@@ -27,6 +26,7 @@ class Medium(NamedTuple):
     spread: Floats
     zero: Floats  # a reading of 0, before any blank was subtracted
     least_growth: Floats
+    hidden: Floats  # the share of the rise that the blank may hide, if it is only assumed
 
     def select(self, curves: Flags | Integers) -> "Medium":
         return Medium(*(values[curves] for values in self))
@@ -56,8 +56,8 @@ class Cultures:
         highest = start - LEAST_INOCULUM * rise
         if (is_known := medium.blank <= highest).all():
             return medium.blank, medium.blank, medium.blank
-        # A blank above the start is wrong for this well, or the readings were zeroed on the first.
-        hidden = start - HIDDEN_INOCULUM * rise
+        # A blank above the start is as far out for this well, or took the inoculum along.
+        hidden = highest - np.fmax(medium.blank - start, medium.hidden * rise)
         lowest = np.fmax(medium.sterile - CLEAR * medium.spread, medium.zero)
         lowest = np.where(np.isnan(medium.blank) & (lowest < highest), lowest, hidden)
         reading = np.where(np.isnan(medium.blank), start - medium.zero, 0)
@@ -93,12 +93,14 @@ class Cultures:
         # The lag ends with the first phase, even if a later one is faster.
         last = np.where(tangents[0].ends[0] < self.first.top, last, self.first.top)
         tangents = self._tangents(splines, everyone, (foot, last), 1.0)
-        lags = [(each, *each.lag(foot)) for each in tangents]
-        lag = _spanning([estimate(at, each.stderr(moves), self.level) for each, at, moves in lags])
-        lag[:, [VALUE, LOW, HIGH]] = lag[:, [VALUE, LOW, HIGH]].clip(0, 1)
-
         start, spread = at(splines.y, foot), tangents[0].spread
         doubt = np.hypot(at(splines.error, foot), spread)
+        lags = [(each, *each.lag(foot, doubt)) for each in tangents]
+        lag = _spanning([estimate(at, each.stderr(moves), self.level) for each, at, moves in lags])
+        lag[:, [VALUE, LOW, HIGH]] = lag[:, [VALUE, LOW, HIGH]].clip(0, 1)
+        # An inoculum that is lost in the noise may have been growing from the start.
+        lag[start - tangents[0].blank < doubt, STDERR:HIGH] = np.nan, 0
+
         blanks = [each.blank for each in tangents]
         inocula = [estimate(start - each, doubt, self.level).clip(min=0) for each in blanks]
         return {

@@ -22,6 +22,7 @@ DRIFT = 0.1  # of the reading at the start, with its blank: evaporation moves a 
 HUMP = 5  # a rise that is all lost again, as condensation's is, must be so many times larger
 SETTLING = 0.5  # of the start: what a rise must gain if it never speeds up, as a culture does
 LEAST_PHASE = 0.2  # of the largest one's gain
+ZEROED = 0.1  # of the rise: the most inoculum that is lost if readings were zeroed on the first
 BELOW_READINGS = 0.005  # of their range: how far the floor of the logarithm must lie
 
 GROWS = Call("growth", True)
@@ -74,7 +75,9 @@ def _medium(curves: Curves, scale: Scale, facts: Facts, options: AssayOptions) -
     blank = np.where(np.isnan(facts["spread"]), own, facts["blank"])
     levels = blank, facts["sterile"], -np.nan_to_num(facts["subtracted"])
     blank, sterile, zero = ((level - origin) / span for level in levels)
-    return Medium(blank, sterile, np.nan_to_num(facts["spread"]) / span, zero, LEAST_GROWTH / span)
+    is_measured = (np.nan_to_num(facts["subtracted"]) != 0) | (options.blank is not None)
+    spread, hidden = np.nan_to_num(facts["spread"]) / span, np.where(is_measured, 0, ZEROED)
+    return Medium(blank, sterile, spread, zero, LEAST_GROWTH / span, hidden)
 
 
 def _fill(table: Floats, curves: Integers, metrics: dict[str, Floats]) -> None:

@@ -55,14 +55,15 @@ class Tangent:
         error: Floats = np.hypot(self.stderr(self.rate[1]), (peak - self.rate[0]) / 2)
         return error
 
-    def lag(self, foot: Integers) -> tuple[Floats, Floats]:
-        """Where it meets the level at the knot `foot`."""
+    def lag(self, foot: Integers, least: Floats) -> tuple[Floats, Floats]:
+        """Where it meets the level at the knot `foot`, or the `least` N that can be seen."""
         (start, end), knots, (rate, steepens) = self.ends, self.splines.knots, self.rate
         mean = (knots >= start[:, None]) & (knots <= end[:, None])
         mean = mean / mean.sum(axis=1, keepdims=True)
         climb = mean - self.splines.unit(foot)
-        duration = (climb * np.log(self.n)).sum(axis=1) / rate
-        gradient = (duration[:, None] * steepens - climb / self.n) / rate[:, None]
+        n = np.maximum(self.n, least[:, None] * self.splines.unit(foot))
+        duration = (climb * np.log(n)).sum(axis=1) / rate
+        gradient = (duration[:, None] * steepens - climb / n) / rate[:, None]
         return (mean * self.splines.x).sum(axis=1) - duration, gradient
 
     def stderr(self, gradient: Floats) -> Floats:

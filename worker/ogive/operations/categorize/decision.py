@@ -169,9 +169,6 @@ def _model_tests(fit: Regression, evidence: Evidence, thresholds: Thresholds) ->
     if (name := "signal") in thresholds:
         failure = "its few readings could be noise (p = {value:.2g})"
         yield _test(name, evidence.signal, operator.lt, thresholds[name], failure)
-    if (name := "regrowth") in thresholds:
-        failure = "it rises, falls and rises again, by {value:.0%} of its range"
-        yield _test(name, evidence.regrowth, operator.lt, thresholds[name], failure)
     if (name := "misfit") in thresholds:
         # Real curves are never exactly the model, but one that goes up and down must be near it.
         threshold = np.where(evidence.is_wavy, thresholds["misfit_if_wavy"], thresholds[name])
@@ -228,6 +225,9 @@ def _decline_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]
 
 
 def _double_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
+    if (name := "regrowth") in thresholds:
+        failure = "it rises again after its fall, by over {value:.0%} of its range"
+        yield _test(name, evidence.regrowth, operator.lt, thresholds[name], failure)
     if (name := "rises_first") in thresholds:
         failure = "no clear rise comes before the fall"
         yield _test(name, evidence.rises_first, operator.gt, thresholds[name], failure)

@@ -60,7 +60,7 @@ def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
 
     examined = examine(results, series[usable], readings.select(usable), assay, options)
     models = [call.model if options.model == "auto" else options.model for call in examined.calls]
-    is_blanked = wells.subtracted()[examined.wells] != 0
+    is_blanked = wells.plate_facts.get("subtracted", np.zeros(len(wells)))[examined.wells] != 0
     ways = list(zip(models, is_blanked.tolist(), strict=True))
     for model, blanked in dict.fromkeys(ways):
         own = options.model_copy(update={"model": model} | ({"blank": 0.0} if blanked else {}))
