@@ -26,6 +26,10 @@ class Levels(NamedTuple):
             if x.size > 2:
                 before, own, after = y[:, :-2], y[:, 1:-1], y[:, 2:]
                 level = own.clip(np.minimum(before, after), np.maximum(before, after))
+                if x.size > 3:  # Tukey's rule keeps a last reading that goes on as those before it
+                    last, trend = level[:, -1], 3 * level[:, -1] - 2 * level[:, -2]
+                    end = y[:, -1].clip(np.minimum(last, trend), np.maximum(last, trend))
+                    level = np.c_[level, end]
                 rise = (level - np.minimum.accumulate(level, axis=1)).max(axis=1)
                 table[:, members] = *level.T[[0, -1]], level.min(axis=1), level.max(axis=1), rise
         return cls(*np.where(np.isfinite(table), table, np.nan))

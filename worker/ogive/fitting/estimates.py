@@ -62,7 +62,8 @@ class Estimates:
         if not keep_undetermined:
             # A step between two readings has no known slope, but its place is known to that gap.
             is_placed = is_position & (value > 0) & (value < 1)
-            self.table[self.undetermined & ~is_placed, VALUE] = np.nan
+            is_exact = np.isnan(critical)  # no reading is left over to tell the error by
+            self.table[self.undetermined & ~is_placed & ~is_exact, VALUE] = np.nan
 
     @property
     def metrics(self) -> Floats:

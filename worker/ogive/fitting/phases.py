@@ -13,7 +13,9 @@ from ogive.numerics.arrays import Floats
 from ogive.numerics.peaks import PROMINENCE, prominent
 from ogive.numerics.scaling import Dimension
 
-LEAST_CHANGE = 3  # in standard deviations of the noise: a smaller rise or fall is no phase
+# A rise or fall is no phase under so many standard deviations of the noise, or this share of the
+# range, by which a real plateau wanders.
+LEAST_CHANGE, LEAST_SHARE = 3, 0.1
 FIELDS = {"x": Dimension.POSITION, "y": Dimension.LEVEL, "slope": Dimension.SLOPE}
 
 
@@ -27,7 +29,7 @@ def find_phases(sums: Regression, fit: FittedCurves, rivals: list[Rival]) -> lis
         return none
     curves = sums.curves
     noise = np.sqrt(sums.variance * curves.lengths / curves.sum(curves.weight**2))
-    least = np.where(sums.lacks_signal, np.inf, LEAST_CHANGE * noise)
+    least = np.where(sums.lacks_signal, np.inf, np.maximum(LEAST_CHANGE * noise, LEAST_SHARE))
     readings = np.split(np.array([curves.x, sums.solution.fitted]), curves.first[1:], axis=1)
     found = list(map(_stretches, fit.parameters, readings, least))
     if not (most := max(map(len, found))):

@@ -63,7 +63,10 @@ class Regression:
     @cached_property
     def exists(self) -> Flags:
         """Whether each curve had readings enough for this model, and was fitted."""
-        enough = (self.curves.distinct >= self.free_count) & (self.curves.lengths > self.free_count)
+        # The means of four doses have the same 4PL as their replicates, though no intervals.
+        spare = 0 if self.model.doses and self.model.monotone else 1
+        enough = self.curves.distinct >= self.free_count
+        enough &= self.curves.lengths >= self.free_count + spare
         return enough & np.isfinite(self.solution.rss)
 
     @cached_property
@@ -160,7 +163,8 @@ class Regression:
 
     @cached_property
     def is_poor(self) -> Flags:
-        return noise.excess_error(self.curves, self.residuals, self.variance) > POOR_FIT
+        excess = noise.excess_error(self.curves, self.residuals, self.variance)
+        return (excess > POOR_FIT) & (self.degrees_of_freedom > 0)
 
     @cached_property
     def flat_rss(self) -> Floats:

@@ -23,7 +23,9 @@ FIRST_NOISE, FIRST_WALK = 1e-4, 1e3  # on scaled curves; both are soon forgotten
 # Plate readers' errors are correlated by about 0.5, which leaves three readings the worth of one.
 DEPENDENCE = 3.0
 NOISE_FLOOR = 0.2  # on a log scale, noise grows in proportion to the level plus this
-STRAY = 3.0  # in standard deviations: a reading further from the curve counts for less
+# In standard deviations. A reading further from the curve than the first counts for less, and one
+# further than the second adds no more to the noise.
+STRAY, WILD = 3.0, 5.0
 LARGEST_STEP = 2.0  # in the logarithm, in one round
 
 
@@ -81,7 +83,7 @@ def _smooth(
 
         for i in range(size):
             level[i] = math.exp(state[i]) if logarithmic else state[i]
-            squares[i] = (y[i] - level[i]) ** 2 / spread[i]
+            squares[i] = min((y[i] - level[i]) ** 2 / spread[i], WILD**2 * noise[i])
             freedom[i] = 1 - covariance[0, i] * precision[i]
         _pool(squares, freedom, NOISE_PRIOR, noise)
         for i in range(size - 2):

@@ -1,6 +1,6 @@
 """Smoothed curves as matrices of [curve, knot], with the errors of whatever is read off them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -96,6 +96,16 @@ def smooth(curves: Curves, floor: Floats | None = None) -> Iterator[tuple[Intege
         )
         gain = np.ones_like(levels) if floor is None else levels
         yield members, Splines(x[knots], levels + base, y[knots], gain, factors, covariance)
+
+
+def residuals(curves: Curves, smoothed: Iterable[tuple[Integers, Splines]]) -> Floats:
+    """Of every reading; 0 where a curve was left out."""
+    misses = np.zeros(curves.y.size)
+    for members, splines in smoothed:
+        for curve, x, y in zip(members.tolist(), splines.x, splines.y, strict=True):
+            own = slice(*curves.offsets[curve : curve + 2])
+            misses[own] = curves.y[own] - np.interp(curves.x[own], x, y)
+    return misses
 
 
 @kernel(allocates=True)

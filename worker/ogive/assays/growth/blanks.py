@@ -13,11 +13,17 @@ PAST_LAG = 0.2  # of the steepest slope: from there on, the culture is taken to 
 LEAST_CELLS = 4
 # The least share of its first reading that is cells: more if a culture starts near its full pace.
 SPARSE, DENSE, UNDER_WAY = 0.1, 0.5, 0.5
+EARLY = 0.03  # of the rise: the part that is its start
 
 
 def likely_inoculum(first: Rises, reading: Floats) -> Floats:
     """From each culture's first rise, and its `reading` at the foot of that."""
-    is_under_way = at(first.splines.slope, first.foot) > UNDER_WAY * first.slope[0]
+    splines = first.splines
+    has_risen = splines.y - at(splines.y, first.foot)[:, None] > EARLY * first.gain[0][:, None]
+    is_early = (
+        splines.knots[:-1] < (has_risen & (splines.knots > first.foot[:, None])).argmax(1)[:, None]
+    )
+    is_under_way = np.where(is_early, splines.slope, 0).max(axis=1) > UNDER_WAY * first.slope[0]
     sparse = np.minimum(SPARSE * reading, SPARSE**2 * first.gain[0])
     return np.fmax(_from_shape(first), np.where(is_under_way, DENSE * reading, sparse))
 

@@ -12,10 +12,10 @@ from ogive.assays.intervals import PHASE, estimate, gathered
 from ogive.fitting.fitted import VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
-from ogive.numerics.outliers import without_spikes
+from ogive.numerics.outliers import find_spikes, without_spikes
 from ogive.numerics.rises import CLEAR, SUMMIT, Rises
 from ogive.numerics.scaling import Dimension, Scale
-from ogive.numerics.splines import Splines, at, smooth
+from ogive.numerics.splines import Splines, at, residuals, smooth
 from ogive.schemas.requests import AssayOptions
 
 DRIFT = 0.1  # of the reading at the start, with its blank: evaporation moves a sterile well so far
@@ -40,7 +40,10 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     phases = []
     # The smoother wants a floor near the blank. No answer is counted from it.
     floor = np.where(np.isnan(medium.blank), medium.zero / 10, medium.blank)
-    for members, splines in smooth(curves, floor.clip(-1, -BELOW_READINGS)):
+    smoothed = list(smooth(curves, floor.clip(-1, -BELOW_READINGS)))
+    # A steep rise hides a spike from its neighbours, but the smoother has passed it by.
+    spikes[~spikes] = find_spikes(curves, residuals(curves, smoothed))
+    for members, splines in smoothed:
         own = medium.select(members)
         found = {"blank_level": estimate(own.blank, own.spread, options.level)}
         _fill(table, members, found | _yields(splines, own, options.level))

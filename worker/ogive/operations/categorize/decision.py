@@ -63,7 +63,7 @@ class Decision:
             self.double_tests = [
                 *_model_tests(double, evidence, thresholds),
                 *decline,
-                *_double_tests(evidence, thresholds),
+                *_double_tests(evidence, thresholds, calls),
             ]
         is_single, is_double = _all_passed(self.single_tests), _all_passed(self.double_tests)
         self.signal_tests = list(_signal_tests(evidence, thresholds, is_single, is_double, calls))
@@ -81,6 +81,9 @@ class Decision:
         self._unproven = np.array([bool(call.sigmoidal) for call in calls]) & single.exists
         self._unproven &= self.has_signal & ~self.is_single & ~self.is_double
         self.is_single |= self._unproven
+        self._regrows = self.is_double.copy()
+        if self._regrows.any():
+            self._regrows &= evidence.regrowth > thresholds.get("regrowth", np.inf)
         self._evidence, self._calls = evidence, calls
 
     def verdicts(self) -> Iterator[tuple[Category, str]]:
@@ -92,6 +95,8 @@ class Decision:
         for curve, (is_single, is_double, both_pass, percent) in enumerate(rows):
             if self._unproven[curve]:
                 yield "sigmoidal", self._calls[curve].sigmoidal
+            elif is_double and self._regrows[curve]:
+                yield "double_sigmoidal", "The curve rises, peaks and declines, and then recovers."
             elif is_single or is_double:
                 yield _acceptance(is_single, percent, both_pass)
             elif not self.has_signal[curve]:
@@ -224,10 +229,13 @@ def _decline_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]
         yield _test(name, evidence.fits.double.last_share, operator.lt, thresholds[name], failure)
 
 
-def _double_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
+def _double_tests(evidence: Evidence, thresholds: Thresholds, calls: list[Call]) -> Iterator[Test]:
     if (name := "regrowth") in thresholds:
         failure = "it rises again after its fall, by over {value:.0%} of its range"
-        yield _test(name, evidence.regrowth, operator.lt, thresholds[name], failure)
+        # A culture that regrows is a finding. An unknown signal may only flicker.
+        is_known = np.array([bool(call.signal) for call in calls])
+        threshold = np.where(is_known, thresholds[name], thresholds["regrowth_if_unknown"])
+        yield _test(name, evidence.regrowth, operator.lt, threshold, failure)
     if (name := "rises_first") in thresholds:
         failure = "no clear rise comes before the fall"
         yield _test(name, evidence.rises_first, operator.gt, thresholds[name], failure)

@@ -81,6 +81,7 @@ ADAPTIVE = Rules(
         "decline_beyond_doubt": 0.125,
         "rises_first": 0.25,
         "regrowth": 0.25,
+        "regrowth_if_unknown": 0.5,
     },
 )
 
