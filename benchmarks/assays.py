@@ -7,6 +7,7 @@ cultures of `benchmarks.cultures` are scored.
 import argparse
 import csv
 import tempfile
+import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -210,16 +211,15 @@ def against_gaussian_process(curves):
     }
     some = curves[::10]
     rivals = {
-        "Ogive": lambda: cultures.estimate(some),
+        "in a plate of 96": lambda: [cultures.estimate([each] * 96) for each in some],
         "alone": lambda: [cultures.estimate([each]) for each in some],
     }
     if cultures.has_gaussian_process():
-        rivals["process"] = lambda: [cultures.gaussian_process(each) for each in some]
+        rivals["the process"] = lambda: [cultures.gaussian_process(each) for each in some]
     with one_core():
-        seconds = median_seconds(rivals, 3)
-    return scores | {
-        f"ms a curve: {name}": 1e3 * each / len(some) for name, each in seconds.items()
-    }
+        seconds = median_seconds(rivals, 3, time.process_time)
+    seconds["in a plate of 96"] /= 96
+    return scores | {f"ms a curve, {name}": 1e3 * s / len(some) for name, s in seconds.items()}
 
 
 def main():

@@ -141,3 +141,19 @@ def test_parameters_that_cannot_be_told_apart_are_null():
 @pytest.mark.parametrize("formula", ["a * log(x - 5)", "a + 9^9^9^9^x"])
 def test_a_formula_that_is_not_finite_is_an_error(formula):
     assert fit(formula).error.code == "not_fitted"
+
+
+def test_e_under_an_exponent_with_x_is_eulers_number():
+    x = np.arange(10.0)
+    found = fit("a * e^(-k * x)", x, 5 * np.exp(-0.3 * x)).fit.parameters
+    assert {name: each.value for name, each in found.items()} == pytest.approx({"a": 5, "k": 0.3})
+
+
+@pytest.mark.parametrize(
+    ("formula", "name"),
+    [("a * exp(-exp(mu * e / a * (lag - x) + 1))", "e"), ("a * x / (k + X)", "X")],
+)
+def test_a_name_that_may_be_no_parameter_must_be_declared(formula, name):
+    with pytest.raises(ValueError, match=f"list {name} under parameters"):
+        fit(formula)
+    assert name in fit(formula, parameters={name: {"start": 1}}).fit.parameters

@@ -7,6 +7,7 @@ from tests.servers import ROOT
 PROGRAM = """
 import gc, numpy as np, ogive
 from ogive.numerics.jit import Kernel
+from ogive.assays import ASSAYS
 from ogive.models.catalogue import CATALOGUE
 from ogive.operations import OPERATIONS
 from tests.ogive.curves import PULSE, RISE, X, noisy
@@ -25,6 +26,8 @@ for model in CATALOGUE.keys() - {"formula"}:
     ogive.fit(X, rows, model=model, at=[1], threshold=1, blank=0, starts=5)
 ogive.fit(X, rows, model="scurve", centers="steepest", components=1, anchored=True)
 ogive.fit(X, rows, model="formula", formula="a + b*x", loss="robust")
+for assay in ASSAYS:
+    ogive.fit(X, rows, assay=assay), ogive.categorize(X, rows, assay=assay)
 ogive.distribution(rows)
 for y in (rows, rows[:, :20], np.tile(rows, 6)):
     ogive.forecast(y, horizon=5, threshold=1)

@@ -14,7 +14,7 @@ from ogive.numerics.splines import Splines, at
 LULL = 0.5
 # ... and by this many standard errors. A rise itself must be as many.
 CLEAR = 3.0
-SUMMIT = 0.8  # the steepest point is the centre of the slope's peak above this share of its height
+SUMMIT = 0.9  # the steepest point is the centre of the slope's peak above this share of its height
 
 
 @dataclass(frozen=True)

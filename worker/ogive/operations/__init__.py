@@ -25,6 +25,7 @@ CATEGORIZE = Operation(
     function="ogive.operations.categorize.run:categorize",
     tally="category",
     seconds_per_point=1e-7,
+    warm_up_options=({}, {"detail": True}),
 )
 
 FIT = Operation(

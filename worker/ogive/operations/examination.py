@@ -69,6 +69,7 @@ class Examination:
             warnings[well], notes[well] = kept, filed
 
 
+@np.errstate(all="ignore")
 def examine(
     results: Results, wells: Integers, readings: Curves, assay: Assay, options: AssayOptions
 ) -> Examination:

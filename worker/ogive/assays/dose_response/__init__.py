@@ -18,7 +18,7 @@ def _recognise(experiment: Experiment) -> str | None:
 
 
 def _survey(plate: Wells, _: AssayOptions) -> Survey:
-    return Survey({"effect": percentile(Levels.of(plate).change, STRONG)})
+    return Survey({"effect": percentile(Levels.of(plate).change, STRONG), "series": len(plate)})
 
 
 DOSE_RESPONSE = Assay(

@@ -23,9 +23,11 @@ from ogive.schemas.requests import AssayOptions
 SIGNIFICANT = 0.01
 # An effect matters if it is this share of the response. A smaller one must be so many times its
 # noise, and the same share of the plate's real effects.
-MATTERS, UNMISTAKABLE = 0.25, 20.0
+MATTERS, UNMISTAKABLE = 0.2, 20.0
 # A bell comes back by this share of its height, and at least two doses stand on its upper half.
 RETURN, LEAST_DOSES = 0.5, 2
+
+SCREEN = 24  # series
 
 ACTIVE = Call("active", True, "4pl")
 BEYOND = Call("beyond_doses", True, "4pl")
@@ -67,9 +69,11 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     def called(call: Call) -> Flags:
         return np.array([each is call for each in calls])
 
+    # In a screen it is routine, and the call says enough.
+    is_screen = facts["series"] >= SCREEN
     warnings = [
         *warnings_where(
-            called(BEYOND),
+            called(BEYOND) & ~is_screen,
             "ec50_outside_doses",
             BEYOND_DOSES,
         ),

@@ -13,7 +13,7 @@ from ogive.fitting.fitted import VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import find_spikes, without_spikes
-from ogive.numerics.rises import CLEAR, SUMMIT, Rises
+from ogive.numerics.rises import CLEAR, Rises
 from ogive.numerics.scaling import Dimension, Scale
 from ogive.numerics.splines import Splines, at, residuals, smooth
 from ogive.schemas.requests import AssayOptions
@@ -21,6 +21,7 @@ from ogive.schemas.requests import AssayOptions
 DRIFT = 0.1  # of the reading at the start, with its blank: evaporation moves a sterile well so far
 HUMP = 5  # a rise that is all lost again, as condensation's is, must be so many times larger
 SETTLING = 0.5  # of the start: what a rise must gain if it never speeds up, as a culture does
+FULL_PACE = 0.8  # of the steepest slope
 LEAST_PHASE = 0.2  # of the largest one's gain
 ZEROED = 0.1  # of the rise: the most inoculum that is lost if readings were zeroed on the first
 BELOW_READINGS = 0.005  # of their range: how far the floor of the logarithm must lie
@@ -40,9 +41,11 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     phases = []
     # The smoother wants a floor near the blank. No answer is counted from it.
     floor = np.where(np.isnan(medium.blank), medium.zero / 10, medium.blank)
-    smoothed = list(smooth(curves, floor.clip(-1, -BELOW_READINGS)))
-    # A steep rise hides a spike from its neighbours, but the smoother has passed it by.
-    spikes[~spikes] = find_spikes(curves, residuals(curves, smoothed))
+    floor = floor.clip(-1, -BELOW_READINGS)
+    smoothed = list(smooth(curves, floor))
+    # A steep rise hides a spike from its neighbours, but not from the smoother.
+    if (hidden := find_spikes(curves, residuals(curves, smoothed))).any():
+        spikes[~spikes], smoothed = hidden, list(smooth(curves.keep(~hidden), floor))
     for members, splines in smoothed:
         own = medium.select(members)
         found = {"blank_level": estimate(own.blank, own.spread, options.level)}
@@ -109,7 +112,7 @@ def _grows(splines: Splines, medium: Medium) -> Flags:
     rise, kept = at(splines.y, top) - start, splines.y[:, -1] - start
     least = np.maximum(medium.least_growth, DRIFT * (start - medium.zero))
     scatter = np.sqrt(((splines.readings - splines.y) ** 2).mean(axis=1))
-    only_slows = splines.slope[:, 0] > SUMMIT * splines.slope.max(axis=1)
+    only_slows = splines.slope[:, 0] > FULL_PACE * splines.slope.max(axis=1)
     settles = only_slows & (rise < SETTLING * (start - np.fmax(medium.blank, medium.zero)))
     grows: Flags = ((kept > least) | (rise > HUMP * least)) & (rise > CLEAR * scatter) & ~settles
     return grows

@@ -11,7 +11,7 @@ from ogive.numerics.splines import Splines, at
 
 # A rate is sustained if it holds for nearly a doubling, or half of all the change if that is less,
 # and for so many steps between readings.
-SUSTAINED, LEAST_STEPS = 0.6, 3
+SUSTAINED, LEAST_STEPS = 0.6, 4
 DETECTION = 0.02  # of the highest N: below it, ln N is mostly the error of the blank
 LEAST_N = 1e-4  # of the range of the readings
 

@@ -11,12 +11,13 @@ from ogive.fitting.fitted import HIGH, LOW, STDERR, VALUE
 from ogive.numerics.arrays import Flags
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import without_spikes
-from ogive.numerics.rises import CLEAR, SUMMIT, Rises
+from ogive.numerics.rises import CLEAR, Rises
 from ogive.numerics.scaling import Dimension
 from ogive.numerics.splines import smooth
 from ogive.schemas.requests import AssayOptions
 
 LEAST_TRANSITION = 0.15  # of the largest one's gain
+CALM = 0.75  # of its steepest slope: a transition starts more gently than this
 
 MELTS = Call("transition", True)
 NO_TRANSITION = Call("no_transition", False, "logistic", "it has no melting transition")
@@ -53,5 +54,5 @@ def _is_transition(rises: Rises) -> Flags:
     before = splines.knots[:-1] < rises.steepest_cell[:, None]
     calmest = np.where(before, splines.slope + CLEAR * splines.slope_error, np.inf).min(axis=1)
     is_passed = rises.steepest_cell < splines.knots[-2]
-    is_transition: Flags = (calmest < SUMMIT * rises.slope[0]) & is_passed
+    is_transition: Flags = (calmest < CALM * rises.slope[0]) & is_passed
     return is_transition
