@@ -145,6 +145,15 @@ def test_death_has_a_rate_of_its_own_and_is_not_the_steepest_slope():
     assert ogive.fit(HOURS, read(n)).fit.metrics["max_slope"].value == pytest.approx(0.15, rel=0.15)
 
 
+def test_a_dense_culture_that_is_killed_has_a_signal_and_a_death_rate():
+    y = read(0.8 * np.exp(-0.2 * HOURS))
+    result = ogive.fit(HOURS, y, assay="growth", blank=BLANK)
+    assert (result.call, values(result)["growth_rate"]) == ("declines", None)
+    assert values(result)["death_rate"] == pytest.approx(0.2, rel=0.1)
+    assert result.fit.metrics["max_slope"].value < -0.1
+    assert ogive.categorize(HOURS, y, assay="growth").category == "ambiguous"
+
+
 @pytest.mark.parametrize("assay", ["growth", "general"])
 def test_lysis_and_regrowth_is_named(assay):
     n = 0.02 + 0.6 * np.exp(-(((HOURS - 6) / 2) ** 2)) + 0.45 * expit(1.2 * (HOURS - 21))

@@ -47,7 +47,7 @@ LOOKS = {
     "double_sigmoid": Look(RED, "^"),
     "scurve": Look(PINK, "*"),
     **dict.fromkeys(("growth", "amplified", "transition", "active"), Look(BLUE, "o")),
-    "beyond_doses": Look(GREEN, "D"),
+    **dict.fromkeys(("declines", "beyond_doses"), Look(GREEN, "D")),
     "bell_shaped": Look(RED, "^"),
     **dict.fromkeys(("no_growth", "not_amplified", "no_transition", "inactive"), Look(GREY, "_")),
     "error": Look(INK, "x"),

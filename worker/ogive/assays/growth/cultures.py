@@ -80,11 +80,8 @@ class Cultures:
         return _spanning([estimate(*rate, self.level, positive=True) for rate in rates])
 
     def metrics(self) -> dict[str, Floats]:
-        splines, foot, everyone = (
-            self.first.splines,
-            self.first.foot,
-            np.arange(self.first.foot.size),
-        )
+        splines, foot = self.first.splines, self.first.foot
+        everyone = np.arange(foot.size)
         last = np.full(foot.size, splines.knots[-1])
         tangents = self._tangents(splines, everyone, (foot, last), 1.0)
         rate = self._rate(tangents)
@@ -96,7 +93,7 @@ class Cultures:
         start, spread = at(splines.y, foot), tangents[0].spread
         doubt = np.hypot(at(splines.error, foot), spread)
         lags = [(each, *each.lag(foot, doubt)) for each in tangents]
-        lag = _spanning([estimate(at, each.stderr(moves), self.level) for each, at, moves in lags])
+        lag = _spanning([estimate(x, each.stderr(moves), self.level) for each, x, moves in lags])
         lag[:, [VALUE, LOW, HIGH]] = lag[:, [VALUE, LOW, HIGH]].clip(0, 1)
         # An inoculum that is lost in the noise may have been growing from the start.
         lag[start - tangents[0].blank < doubt, STDERR:HIGH] = np.nan, 0

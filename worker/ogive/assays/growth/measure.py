@@ -8,6 +8,7 @@ from ogive.assays.assay import Call, Facts, Findings
 from ogive.assays.growth import GROWTH
 from ogive.assays.growth.cultures import Cultures, Medium
 from ogive.assays.growth.plate import BLANK_UNKNOWN, BLANKED, LEAST_GROWTH
+from ogive.assays.growth.rates import Tangent
 from ogive.assays.intervals import PHASE, estimate, gathered
 from ogive.fitting.fitted import VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
@@ -22,6 +23,7 @@ DRIFT = 0.1  # of the reading at the start, with its blank: evaporation moves a 
 HUMP = 5  # a rise that is all lost again, as condensation's is, must be so many times larger
 SETTLING = 0.5  # of the start: what a rise must gain if it never speeds up, as a culture does
 FULL_PACE = 0.8  # of the steepest slope
+CLEARED = 0.05  # of the run: condensation that was there at the start is gone by then
 LEAST_PHASE = 0.2  # of the largest one's gain
 ZEROED = 0.1  # of the rise: the most inoculum that is lost if readings were zeroed on the first
 BELOW_READINGS = 0.005  # of their range: how far the floor of the logarithm must lie
@@ -30,6 +32,7 @@ GROWS = Call("growth", True)
 NO_GROWTH = Call(
     "no_growth", False, "logistic", "it rises by no more than noise, settling or drift would"
 )
+DECLINES = Call("declines", None)
 _METRICS = list(GROWTH.metrics)
 _PHASE = PHASE | {"growth_rate": Dimension.RATE}
 
@@ -38,7 +41,7 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     curves, scale, spikes = without_spikes(readings)
     medium, is_alone = _medium(curves, scale, facts, options), np.isnan(facts["spread"])
     table = np.full((len(curves), len(_METRICS), 4), np.nan)
-    phases = []
+    phases, declines = [], np.zeros(len(curves), dtype=bool)
     # The smoother wants a floor near the blank. No answer is counted from it.
     floor = np.where(np.isnan(medium.blank), medium.zero / 10, medium.blank)
     floor = floor.clip(-1, -BELOW_READINGS)
@@ -50,8 +53,12 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
         own = medium.select(members)
         found = {"blank_level": estimate(own.blank, own.spread, options.level)}
         _fill(table, members, found | _yields(splines, own, options.level))
-        rises = Rises.of(splines, LEAST_PHASE)
-        if (rises := rises.select(_grows(splines, own)[rises.curves])).curves.size:
+        rises, growing = Rises.of(splines, LEAST_PHASE), _grows(splines, own)
+        if (falls := _declines(splines, own) & ~growing).any():
+            declines[members[falls]] = True
+            rate = _death_rate(splines.select(falls), own.select(falls), options.level)
+            _fill(table, members[falls], {"death_rate": rate})
+        if (rises := rises.select(growing[rises.curves])).curves.size:
             cultures = Cultures(rises, own, options.level)
             _fill(table, members[cultures.first.curves], cultures.metrics())
             has_rate = ~np.isnan(table[members[rises.curves], 0, VALUE])
@@ -68,7 +75,7 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     unknown = np.flatnonzero(is_alone & grows & np.isnan(medium.blank)).tolist()
     return Findings(
         answers,
-        [GROWS if each else NO_GROWTH for each in grows.tolist()],
+        [(NO_GROWTH, DECLINES, GROWS)[each] for each in np.where(grows, 2, declines).tolist()],
         spikes,
         gathered(phases, _PHASE, scale),
         [(curve, BLANK_UNKNOWN) for curve in unknown],
@@ -116,3 +123,17 @@ def _grows(splines: Splines, medium: Medium) -> Flags:
     settles = only_slows & (rise < SETTLING * (start - np.fmax(medium.blank, medium.zero)))
     grows: Flags = ((kept > least) | (rise > HUMP * least)) & (rise > CLEAR * scatter) & ~settles
     return grows
+
+
+def _declines(splines: Splines, medium: Medium) -> Flags:
+    """Whether a culture that is dense from the start is killed."""
+    start, end = at(splines.y, (splines.x >= CLEARED).argmax(axis=1)), splines.y[:, -1]
+    least = np.maximum(medium.least_growth, DRIFT * (end - medium.zero))
+    return start - end > HUMP * least
+
+
+def _death_rate(splines: Splines, medium: Medium, level: float) -> Floats:
+    """NaN where the blank is not known, since nothing in a fall hints at it."""
+    ends = splines.y.argmax(axis=1), splines.y.argmin(axis=1)
+    tangent = Tangent(splines, medium.blank, medium.spread, *ends, sign=-1.0)
+    return estimate(tangent.rate[0], tangent.rate_error, level, positive=True)

@@ -62,20 +62,21 @@ def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
     models = [call.model if options.model == "auto" else options.model for call in examined.calls]
     is_blanked = wells.plate_facts.get("subtracted", np.zeros(len(wells)))[examined.wells] != 0
     ways = list(zip(models, is_blanked.tolist(), strict=True))
+    # A model that the user names is measured whatever the assay thinks, as that may be a bad guess.
+    is_silent = np.array([bool(call.name) and call.signal is False for call in examined.calls])
+    is_silent &= options.model == "auto"
     for model, blanked in dict.fromkeys(ways):
         own = options.model_copy(update={"model": model} | ({"blank": 0.0} if blanked else {}))
-        _fit(examined, np.array([way == (model, blanked) for way in ways]), own)
+        among = np.array([way == (model, blanked) for way in ways])
+        _fit(examined, among, is_silent[among], own)
     if options.model == "auto":
         examined.file_notes()
     return results
 
 
-def _fit(examined: Examination, among: Flags, options: FitOptions) -> None:
-    results, wells, readings = (
-        examined.results,
-        examined.wells[among],
-        examined.readings.select(among),
-    )
+def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOptions) -> None:
+    results, wells = examined.results, examined.wells[among]
+    readings = examined.readings.select(among)
     results.notices.warn(wells, extrapolation_warnings(readings, options.at))
     doses = takes_doses(options.model)
     if options.loss == "robust" and not (doses and "ec50" in examined.names):  # not twice
@@ -90,7 +91,6 @@ def _fit(examined: Examination, among: Flags, options: FitOptions) -> None:
     if options.model == "auto":
         rankings = zip(wells.tolist(), selection.rankings(), strict=True)
         results.fields["ranking"] |= {well: ranking for well, ranking in rankings if ranking}
-    is_silent = np.array([bool(call.name) and not call.signal for call in examined.calls])[among]
     is_timed = (results.wells.plate_facts.get("timed", np.zeros(1)) == 1).any()
 
     def names_of(family: Family) -> list[str]:
