@@ -20,6 +20,12 @@ from benchmarks.timing import median_seconds, one_core
 
 GROWTH_PLATES = ("phage_rep1", "yields", "tetracycline", "cdiff_r1")
 OTHER_GROWTH_PLATES = ("cdiff_r3", "run_vub", "run_biolog", "run_clariostar")
+UNSEEN_GROWTH_PLATES = (
+    "bioscreen_c.csv",
+    "gen5_mixed_time_cells.xlsx",
+    "tecan_magellan_growth_death.asc",
+    "wide_quoted.csv",
+)
 REPLICATED_QPCR = ("qpcr_vimcfx96_60", "qpcr_lievens1", "qpcr_rutledge")
 RATED_QPCR = ("qpcr_kb_a", "qpcr_ras002")
 SEEDING = ("rtquic_1", "rtquic_3")
@@ -120,6 +126,34 @@ def growth_plates(names):
         ours, theirs = average(scatter, axis=0)
         scores[f"replicates' {name} CV, over the yardstick's"] = ours / theirs
     return scores | {"sterile wells with a rate": sterile, "lags that differ by operation": lags}
+
+
+def unseen_growth_plates():
+    """Exports without a map, whose flat wells give the option `blank`."""
+    close = []
+    for name in UNSEEN_GROWTH_PLATES:
+        experiment = ogive.read(reference.PLATES / name)
+        wells = experiment.wells
+        curves = [(wells.x[wells.points(i)], wells.y[wells.points(i)]) for i in range(len(wells))]
+        blank = np.median([np.median(y) for _, y in curves if np.ptp(y) < 0.03])
+        for result, (x, y) in zip(ogive.categorize(experiment, blank=blank), curves, strict=True):
+            if y.max() - y[0] > 0.15:
+                close.append(
+                    abs(value(result, "growth_rate") / yardstick(x, y - blank) - 1) <= 0.25
+                )
+    return {f"of {len(close)} rates, within 25 % of the yardstick": np.mean(close)}
+
+
+def unseen_qpcr():
+    results = ogive.fit(ogive.read(reference.ASSAYS / "qpcr_lightcycler480_raw.txt"))
+    rows = filter(None, reference.table("qpcr_lightcycler480_cp.txt", "\t")[2:])
+    ours, theirs = np.array(
+        [(value(results[row[2]], "cq"), float(row[4] or "nan")) for row in rows]
+    ).T
+    return {
+        f"of {ours.size} calls, as the instrument's": np.sum(np.isnan(ours) == np.isnan(theirs)),
+        "median distance of Cq from its Cp": np.nanmedian(np.abs(ours - theirs)),
+    }
 
 
 def qpcr():
@@ -225,11 +259,12 @@ def against_gaussian_process(curves):
 def main():
     published = reference.CULTURES
     sections = {
-        "fresh": lambda: simulated(cultures.simulate(300, seed=2027)),
+        "fresh": lambda: simulated(cultures.simulate(300, seed=12)),
         "cultures": lambda: simulated(reference.records(published)),
         "process": lambda: against_gaussian_process(reference.records(published)),
         "plates": lambda: growth_plates(GROWTH_PLATES),
         "cdiff_r3": lambda: growth_plates(["cdiff_r3"]),
+        "unseen": lambda: unseen_growth_plates() | unseen_qpcr(),
         "qpcr": qpcr,
         "seeding": seeding,
         "melts": melts,

@@ -39,15 +39,15 @@ def series_of(curves):
     return [{"x": curve["time"], "y": curve["intensity"]} for curve in curves]
 
 
-def _rows(name, delimiter=","):
+def table(name, delimiter=","):
     return list(csv.reader((ASSAYS / name).read_text().splitlines(), delimiter=delimiter))
 
 
 def poliovirus():
     """The cells as series, and the published row for each."""
-    (_, *ids), *rows = _rows("poliovirus_gfp.csv")
+    (_, *ids), *rows = table("poliovirus_gfp.csv")
     hours, *cells = np.array(rows[:-4], dtype=float).T.tolist()  # the last rows are flags
-    header, *calls = _rows("poliovirus_gfp_sicegar.csv")
+    header, *calls = table("poliovirus_gfp_sicegar.csv")
     published = {row[1]: dict(zip(header, row, strict=True)) for row in calls}
     series = [{"id": name, "x": hours, "y": y} for name, y in zip(ids, cells, strict=True)]
     return series, [published[name] for name in ids]
@@ -56,16 +56,16 @@ def poliovirus():
 def lightcycler():
     """The wells as series, and whether the instrument gave each a Cp."""
     wells = {}
-    for row in filter(None, _rows("qpcr_lightcycler480_raw.txt", "\t")[2:]):
+    for row in filter(None, table("qpcr_lightcycler480_raw.txt", "\t")[2:]):
         well = wells.setdefault(row[0], {"id": row[0], "x": [], "y": []})
         well["x"].append(float(row[4]))
         well["y"].append(float(row[7]))
-    cp = {row[2]: row[4] for row in filter(None, _rows("qpcr_lightcycler480_cp.txt", "\t")[2:])}
+    cp = {row[2]: row[4] for row in filter(None, table("qpcr_lightcycler480_cp.txt", "\t")[2:])}
     return list(wells.values()), [bool(cp[name]) for name in wells]
 
 
 def assay_columns(name):
-    header, *rows = _rows(name)
+    header, *rows = table(name)
     return dict(zip(header, np.array(rows, dtype=float).T, strict=True))
 
 
