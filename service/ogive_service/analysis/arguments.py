@@ -61,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser, operation: str) -> None:
     add("--y-column", metavar="NAME")
     add("--id-columns", metavar="A,B", type=lambda text: [n.strip() for n in text.split(",")])
     add("--x-unit", metavar="UNIT", help="the unit of times that do not state it")
+    add("--interval", metavar="TIME", help="the time between reads of a file without times: 10min")
 
     add = parser.add_argument_group("options").add_argument
     for name, (kind, text) in (FLAGS[operation] | COMMON_FLAGS).items():

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from ogive.readers import File, Upload
+from ogive.readers.formats.allotrope import is_document
 from ogive.reports import TooLargeError, plots, tables
 from ogive.schemas.files import FileOptions
 from ogive_service.analysis.arguments import options_of
@@ -52,7 +53,8 @@ def _work(arguments: argparse.Namespace) -> Work:
         raise CommandError(REFUSED, "--series says what --plot draws; give --plot too.")
     options = options_of(arguments)
     reading = FileOptions(**{name: vars(arguments)[name] for name in FileOptions.model_fields})
-    if all(path.suffix.lower() != ".json" for path in arguments.files):
+    pairs = zip(arguments.files, files, strict=True)
+    if all(path.suffix.lower() != ".json" or is_document(file.data) for path, file in pairs):
         return Work(arguments.operation, Upload(files, layout, reading), {"options": options})
     if files[1:] or layout is not None or reading != FileOptions():
         message = "A .json request takes no other file, --layout, channel or columns."

@@ -17,7 +17,7 @@ _FILE = {"type": "string", "format": "binary"}
 _TEXT = {"type": "string"}
 _FIELDS = {
     "file": _FILE
-    | {"description": "CSV, TSV, text or xlsx, as the instrument saved it. Repeat for more plates"},
+    | {"description": "Text, a workbook, RDML or Allotrope JSON. Repeat for more plates"},
     "layout": _FILE | {"description": "A plate map, as a grid or a list"},
     "options": _TEXT | {"description": "The operation's options, as JSON"},
     "metadata": _TEXT | {"description": "A JSON object, echoed in the job"},

@@ -31,6 +31,7 @@ class Experiment:
     source: Source | None = None  # if it was read from files
     sha256: str = ""  # of those, or of the request
     axis: AxisKind | None = None  # what x is, where the file says
+    is_secondary: bool = False  # among its file's channels
 
     def __repr__(self) -> str:
         plates = [plate.name for plate in self.plates if plate.name]

@@ -7,7 +7,8 @@ from itertools import pairwise
 from ogive.experiment.positions import well_position
 from ogive.readers import grids
 from ogive.readers.columns import Column
-from ogive.readers.down import axis_columns
+from ogive.readers.down import axis_columns, is_in_a_header
+from ogive.readers.facts import unlabelled
 from ogive.readers.names import AXES, MAX_NAME_LENGTH, Heading, heading_of
 from ogive.readers.numbers import is_marker, is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
@@ -55,7 +56,11 @@ def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool
     if len(points) < 2 or not all(map(is_value, points[:MIN_POINTS])):
         return None
     below = rows[header + 1]
+    if is_in_a_header(rows, header):
+        return None
     timed = len(points) >= MIN_POINTS and all(map(is_time, points[1:MIN_POINTS]))
+    if timed and heading_of(text_of(row.at(start - 1))) is Heading.CYCLE:
+        return None  # genes, such as 16S and 18S
     if timed:
         return (
             start
@@ -69,7 +74,7 @@ def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool
     names_rows = any(heading_of(text) in _ROW_LABELS for text in texts)
     if not any(map(is_word, below.cells[:start])) and not (names_rows and points[0] in ("0", 0)):
         return None
-    if anchors and anchors[-1] == len(labels.cells) - 1:
+    if anchors and not any(map(text_of, labels.cells[anchors[-1] + 1 :])):
         # Under "Time, 1, 2, 3" there may be a row of units, and then the times.
         following = rows[header + 1 : header + 1 + LOOK_AHEAD]
         down = any(is_value(other.at(anchors[-1])) for other in following)
@@ -146,7 +151,11 @@ def table_across(sheet: Sheet, header: int, end: int, start: int, floor: int) ->
     )
     if above is not None and signals:
         headings = above
-    keys = [text_of(headings.at(at)) or f"label {at + 1}" for at in range(start)]
+    keys = [text_of(headings.at(at)) for at in range(start)]
+    keys = [
+        key if key and heading_of(key) is not Heading.TIME else unlabelled(at)
+        for at, key in enumerate(keys)
+    ]
     width = max(len(row.cells) for row in rows) - start
     points = padded([row.cells[start:] for row in rows], width)
     columns = []
@@ -169,7 +178,7 @@ def _place(sheet: Sheet, line: int, first_column: int) -> Callable[[int], str]:
 
 
 def _axis_name(labels: list[str]) -> str:
-    name = labels[-1] if labels else ""
+    name = next(filter(None, reversed(labels)), "")
     return "x" if not name or heading_of(name) in _ROW_LABELS else name
 
 
@@ -182,4 +191,4 @@ def _series_name(labels: list[str], keys: list[str]) -> tuple[str, dict[str, str
     if len(keys) > 1 and heading_of(keys[0]) is Heading.ROW and well_position("".join(labels[:2])):
         wells = ["".join(labels[:2])]
     name = wells[0] if wells else "/".join(filter(None, labels))
-    return name, {key: label for key, label in facts.items() if label != name}
+    return name, {key: label for key, label in facts.items() if label != name or not wells}

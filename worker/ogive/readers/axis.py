@@ -14,10 +14,11 @@ from ogive.readers import times
 from ogive.readers.cells import stated_unit
 from ogive.readers.columns import Column, factorized
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import Heading, unit_in, words_of
+from ogive.readers.names import READ, Heading, unit_in, words_of
 from ogive.readers.sheets import Cell, text_of
 from ogive.readers.tables import Table
 from ogive.readers.times import DAY, HOUR, SECONDS_IN, UNIT_CHOICES
+from ogive.schemas.files import FileOptions
 
 # As in "Age (days)". A lone m, d or s could as well be metres, a diameter or siemens.
 _ENDS_IN_UNIT = re.compile(r"^[^/]*[(\[_ ](?:h|hrs?|hours?|min|minutes|sec|seconds|days?)[)\]]?$")
@@ -70,11 +71,21 @@ def rises(x: Floats) -> bool:
     return not np.count_nonzero(x[1:] <= x[:-1])
 
 
-def read_axis(table: Table, column: Column, x_unit: str | None) -> Axis:
+def restarts(x: Floats) -> Integers:
+    """Where x goes back to its beginning, if it does nothing else but rise."""
+    starts = np.flatnonzero(x[1:] < x[:-1]) + 1
+    is_whole = np.diff([0, *starts, len(x)]).min() > 1 and (x[starts] < x[1]).all()
+    return starts if is_whole else starts[:0]
+
+
+def read_axis(table: Table, column: Column, options: FileOptions) -> Axis:
     """`x_unit` is used only where the file states none."""
+    x_unit = options.x_unit
+    if column.name == READ or (column.heading is Heading.CYCLE and options.interval):
+        x_unit = None  # it is that of the interval
     given = SECONDS_IN.get((x_unit or "").strip().lower())
     is_time = column.heading in (Heading.TIME, Heading.X) or _ENDS_IN_UNIT.search(column.name)
-    stated = unit_in(column.name) if is_time else None
+    stated = (unit_in(column.name) if is_time else None) or SECONDS_IN.get(column.unit or "")
     numbers = table.numbers.read(column)
     spelt = np.flatnonzero(np.isnan(numbers)).tolist()
     if any(times.is_time(column.cells[at]) for at in spelt):
@@ -93,7 +104,10 @@ def read_axis(table: Table, column: Column, x_unit: str | None) -> Axis:
             "set x_unit to get hours."
         )
         table.warn("unknown_x_unit", message)
-    return Axis(column, numbers, x_unit)
+    axis = Axis(column, numbers, x_unit)
+    if axis.quantity.kind == "read":
+        axis.unit = x_unit or "read"
+    return axis
 
 
 @np.errstate(over="ignore")
@@ -151,6 +165,8 @@ def _dated_axis(table: Table, column: Column) -> Axis:
     cells = [cell for cell in dict.fromkeys(column.cells) if times.is_time(cell)]
     orders = [[times.date_of(cell, day_first) for cell in cells] for day_first in (True, False)]
     valid = [[date for date in dates if date] for dates in orders if None not in dates]
+    if len(unbroken := list(filter(_is_one_run, valid))) == 1:
+        valid = unbroken
     if not valid or (valid[0] != valid[-1] and not _on_one_day(valid)):
         odd = [a is None or a != b for a, b in zip(*orders, strict=True)].index(True)
         cause = "may have its day or its month first" if valid else "is not a date like the others"
@@ -173,6 +189,12 @@ def _dated_axis(table: Table, column: Column) -> Axis:
     table.warn("dates_as_x", message)
     values = np.array([elapsed.get(cell, np.nan) for cell in column.cells])
     return Axis(column, values, "month" if monthly else "h")
+
+
+def _is_one_run(dates: list[dt.datetime]) -> bool:
+    """Several reads a day, with no day left out. Read the wrong way, midnight would be a month."""
+    days = sorted({date.toordinal() for date in dates})
+    return len(days) < len(dates) and days[-1] - days[0] == len(days) - 1
 
 
 def _on_one_day(orders: list[list[dt.datetime]]) -> bool:

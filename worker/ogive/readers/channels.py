@@ -1,4 +1,4 @@
-"""The tables of some sheets as named channels."""
+"""The tables of one plate as named channels."""
 
 from collections import Counter
 from itertools import chain
@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 
 from ogive.readers.axis import Quantity
-from ogive.readers.finder import find_tables
+from ogive.readers.intervals import apply_interval
 from ogive.readers.messages import FileError, named, too_large
-from ogive.readers.series import Part, read_table
-from ogive.readers.sheets import Sheet
-from ogive.readers.tables import distinct
+from ogive.readers.parts import Part
+from ogive.readers.series import read_table
+from ogive.readers.tables import Table, distinct
 from ogive.readers.traces import Signal
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
@@ -19,10 +19,10 @@ from ogive.schemas.results import Notice
 
 
 def read_channels(
-    sheets: list[Sheet], options: FileOptions, x: XMode
+    tables: list[Table], options: FileOptions, x: XMode
 ) -> tuple[list[Signal], list[Notice]]:
     """All of them, and the warnings that belong to none."""
-    tables, notices = find_tables(sheets, options.x_column, has_x=x != "absent")
+    notices = []
     parts: list[Part] = []
     refusals = []
     for table in tables:
@@ -31,7 +31,7 @@ def read_channels(
         except FileError as error:
             refusals.append((table, error))
     # A table beside the readings, such as a plate map, need not have their columns.
-    largest = max(tables, key=lambda table: table.length * len(table.columns))
+    largest = max(tables, key=lambda t: (not t.is_secondary, t.length * len(t.columns)))
     for table, refusal in refusals:
         if not parts or (table is largest and not options.channel):
             raise refusal
@@ -45,7 +45,10 @@ def read_channels(
             part.x_unit, part.quantity = None, Quantity()
             for trace in part.traces:
                 trace.x = None
-    return list(map(_signal, _names(channels), channels)), notices
+    signals = list(map(_signal, _names(channels), channels))
+    for signal in signals:
+        apply_interval(signal, options)
+    return signals, notices
 
 
 def _gather(parts: list[Part]) -> list[list[Part]]:
@@ -115,7 +118,9 @@ def _signal(name: str | None, parts: list[Part]) -> Signal:
     if len(traces) > limits.MAX_SERIES:
         raise too_large("the file", limits.MAX_SERIES, "series")
     signal = Signal(name, parts[0].x_unit, traces, quantity=parts[0].quantity)
+    signal.y_unit, signal.is_secondary = parts[0].table.y_unit, parts[0].table.is_secondary
     for part in parts:
+        signal.names_give_way |= part.names_give_way
         signal.notices += [*part.table.notices, *part.notices]
         if part.description:
             signal.columns += [c for c in part.description.columns if c not in signal.columns]

@@ -5,39 +5,66 @@ from statistics import median_high
 
 import numpy as np
 
+from ogive.experiment.positions import well_position
 from ogive.numerics.arrays import Integers
-from ogive.readers.axis import Axis, rises
+from ogive.readers.axis import Axis, restarts, rises
 from ogive.readers.columns import Column
-from ogive.readers.messages import named, quoted
+from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.numbers import rough_number
 from ogive.readers.tables import Table
 from ogive.schemas.results import Notice, name_some
 
+MAX_REPEATS = 0.25  # of a well's times; fewer may have been rounded to the same
 
-def check_order(table: Table, axis: Axis | None, runs: list[Integers]) -> None:
-    """Warns of the first time that comes twice in a series, or at which its clock goes back."""
+
+def check_order(
+    table: Table, axis: Axis | None, runs: list[Integers], settled_by: str | None = None
+) -> None:
+    """A well has one reading at a time. Where the series are wells, and so `settled_by` names a
+    form field, an x that starts again or often repeats is refused. Anything less is a warning.
+    """
     if axis is None or not axis.is_time:
         return
-    for run in runs:
-        if rises(axis.values[run]):
-            continue
+    unordered = [run for run in runs if not rises(axis.values[run])]
+    for run in unordered if settled_by else ():
+        x = axis.values[run]
+        repeats = len(x) - len(np.unique(x))
+        if (starts := restarts(x)).size or repeats > max(1, MAX_REPEATS * len(x)):
+            at = starts[0] if starts.size else np.flatnonzero(np.diff(x) <= 0)[0] + 1
+            names = [column.name for column in table.columns if column.name]
+            choices = [name for name in names if not well_position(name)]
+            raise FileError(
+                str(settled_by),
+                f"x {'starts again' if starts.size else 'repeats'} within one well in "
+                f"{axis.column.place(int(run[at]))}, so its readings are not one curve; label each "
+                f"plate, channel or stage in a column, or set {settled_by} from {named(choices)} "
+                "to read them as they are",
+                choices,
+            )
+    for run in unordered:
         seen, before = set(), -np.inf
-        for point, x in zip(run.tolist(), axis.values[run].tolist(), strict=True):
-            if x in seen:
+        for point, now in zip(run.tolist(), axis.values[run].tolist(), strict=True):
+            if now in seen:
                 table.warn(
                     "repeated_x",
                     f"The x in {axis.column.place(point)} comes twice in one series, and both "
                     "readings were kept; set id_columns if they belong to different series.",
                 )
                 return
-            if axis.is_clock and x < before:
+            if (axis.is_clock or settled_by) and now < before:
                 table.warn(
                     "time_goes_back",
                     f"The time in {axis.column.place(point)} is earlier than the one before; check "
                     "that its format hides no hours or days.",
                 )
                 return
-            seen.add(before := x)
+            seen.add(before := now)
+
+
+def check_decimal_mark(table: Table) -> None:
+    if table.numbers.doubt:
+        message = f"{table.numbers.doubt}, though nothing in the table shows its decimal mark."
+        table.warn("assumed_decimal_mark", message)
 
 
 def check_sizes(table: Table, axis: Axis | None, sizes: dict[str, int]) -> None:

@@ -4,12 +4,13 @@ import datetime as dt
 
 import numpy as np
 
+from ogive.experiment.positions import are_of_a_plate, well_position
 from ogive.numerics.arrays import Floats
 from ogive.readers import times
 from ogive.readers.axis import read_axis, rises
-from ogive.readers.columns import Column, are_wells
+from ogive.readers.columns import Column, are_wells, first_with
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import AXES, Heading, unit_in
+from ogive.readers.names import AXES, READ, Heading, unit_in
 from ogive.readers.numbers import rough_number
 from ogive.readers.sheets import text_of
 from ogive.readers.tables import Table
@@ -17,6 +18,8 @@ from ogive.readers.times import DAY
 from ogive.schemas.files import FileOptions
 
 PROBED = 20  # cells of a column, by which it is judged
+MIN_TIMES = 3
+MIN_RAMP = 10  # degrees, which a melt spans and an incubator does not
 SAME_TIME = 0.01  # of the run: two columns of times may differ by their rounding
 
 
@@ -28,6 +31,14 @@ def _probe(column: Column) -> list[str]:
 def _spells_times(column: Column) -> bool:
     cells = [cell for cell in column.cells[:PROBED] if text_of(cell)]
     return 2 * sum(map(times.is_time, cells)) > len(cells)
+
+
+def _may_be_times(column: Column) -> bool:
+    """Whatever its name. A gene is called 18S and a treatment 24h, but they have few levels."""
+    if column.heading is Heading.TARGET or not _spells_times(column):
+        return False
+    levels = [text for text in column.factor().levels if text]
+    return 2 * sum(map(times.is_time, levels)) > len(levels) >= min(MIN_TIMES, len(column.cells))
 
 
 def _holds_values(column: Column) -> bool:
@@ -44,6 +55,8 @@ def is_time_course(table: Table) -> bool:
 def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | None:
     if options.x_column is not None:
         return table.column(options.x_column, "x_column")
+    if table.x is not None:
+        return table.x
     taken = [table.column(name, "id_columns") for name in options.id_columns or ()]
     taken += [table.column(options.y_column, "y_column")] if options.y_column else []
     free = [column for column in table.columns if column not in taken]
@@ -54,13 +67,33 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
     if len(table.columns) > 1:
         if by_heading[Heading.TIME]:
             return _choose_time(table, by_heading[Heading.TIME], by_heading[Heading.CYCLE], options)
-        spelt = [column for column in free[:PROBED] if _spells_times(column)]
+        spelt = [column for column in free[:PROBED] if _may_be_times(column)]
         for candidates in (spelt, *by_heading.values()):
             if len({column.name for column in candidates}) > 1:
                 raise _which(candidates, "several columns could be x")
             if candidates:
                 return candidates[0]
-    return _first_if_ordered(table, [c for c in free if _holds_values(c)], bool(taken), required)
+    numeric = [column for column in free if _holds_values(column)]
+    for column in numeric[: PROBED if first_with(free, Heading.WELL) else 1]:
+        if _is_a_ramp(table, column):
+            return column
+    measured = [column for column in numeric if column.heading is not Heading.AMBIENT]
+    is_plate = len(measured) > 1 and are_of_a_plate([column.name for column in measured])
+    if measured and (
+        (is_plate and well_position(measured[0].name))
+        or (options.interval and not counts_rows(measured[0]))
+    ):
+        return Column(READ, list(map(str, range(table.length))), measured[0].place)
+    return _first_if_ordered(table, numeric, bool(taken), required)
+
+
+def _is_a_ramp(table: Table, column: Column) -> bool:
+    if column.heading is not Heading.AMBIENT or column.name[0] not in "Tt":
+        return False
+    values = table.numbers.read(column)
+    values = values[~np.isnan(values)]
+    steps = np.diff(values)
+    return bool(steps.size and np.ptp(values) > MIN_RAMP and 10 * (steps < 0).sum() <= steps.size)
 
 
 def _which(candidates: list[Column], cause: str) -> FileError:
@@ -85,12 +118,18 @@ def _choose_time(
     rivals = known or varying
     if len(rivals) == 2 and (clock := _clock_beside_dates(*sorted(rivals, key=_is_dates))):
         return clock
+    # A time since the start is surer than a stamp, whose day and month may be swapped.
+    rivals = [column for column in rivals if not _is_stamped(column)] or rivals
     if len(rivals) > 1:
         scratch = Table(table.sheet, table.columns)
-        axes = [read_axis(scratch, column, options.x_unit).values for column in rivals]
+        axes = [read_axis(scratch, column, options).values for column in rivals]
         if not all(_agree(axes[0], other) for other in axes[1:]):
             raise _which(rivals, "several columns hold times that differ")
     return rivals[0]
+
+
+def _is_stamped(column: Column) -> bool:
+    return all(map(times.is_date, _probe(column)))
 
 
 def _is_dates(column: Column) -> bool:

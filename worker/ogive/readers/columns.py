@@ -48,6 +48,8 @@ class Column:
     """Whether the draft is known to have a number for every cell."""
     is_result: bool = False
     """Whether it is a grid that an instrument worked out, in an export that serves as a map."""
+    unit: str | None = None
+    """Of times whose format implies it."""
     heading: Heading = field(init=False)
     _factor: Factor | None = field(init=False, default=None)
 
@@ -67,8 +69,8 @@ class Column:
             self._factor = Factor(levels, merged[codes])
         return self._factor
 
-    def refill(self, texts: list[str]) -> None:
-        self.cells = texts
+    def refill(self, cells: Sequence[Cell]) -> None:
+        self.cells = cells
         self.draft, self.is_plain, self._factor = None, False, None
 
     def part(self, points: Integers) -> "Column":

@@ -27,6 +27,7 @@ _ROLES: dict[Role, re.Pattern[str]] = {
     "standard": re.compile(r"standards?|std|calibrator"),
 }
 _UNIT = re.compile(r"(?:(?:conc|concentration|dose) )?units?")
+_MAY_NAME_SAMPLES = (Heading.OTHER, Heading.WELL, Heading.PLATE, Heading.TARGET)
 _DILUTION = re.compile(r"(?:fold )?dil(?:ution)?(?: factor)?")
 
 
@@ -127,9 +128,7 @@ class _Reader:
 
     def _likeliest_sample(self) -> Column | None:
         """Under a heading that is not known: a column of words, and best one that names blanks."""
-        unknown = [
-            c for c in self.free if c.heading in (Heading.OTHER, Heading.WELL, Heading.PLATE)
-        ]
+        unknown = [c for c in self.free if c.heading in _MAY_NAME_SAMPLES]
         worded = [c for c in unknown if any(map(is_word, c.cells)) and not is_medium(c.name)]
         worded.sort(key=lambda column: not any(map(names_a_blank, column.texts())))
         choices = worded or (unknown if len(self.columns) == 1 else [])
@@ -145,7 +144,7 @@ class _Reader:
         roles: list[Role | None] = [None] * self.found.count
         naming = [c for c, use in self.uses.items() if use in ("sample", "group", "concentration")]
         for column in [column for column in self.free if column.heading is Heading.KIND]:
-            known = [_role(text) for text in column.texts()]
+            known = [role_of(text) for text in column.texts()]
             roles = [
                 new if new and new != "sample" else old
                 for old, new in zip(roles, known, strict=True)
@@ -202,7 +201,7 @@ class _Reader:
         )
 
 
-def _role(text: str) -> Role | None:
+def role_of(text: str) -> Role | None:
     if names_a_blank(text):
         return "blank"
     words = " ".join(word for word in words_of(text) if not word.isdigit())

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ogive.experiment.positions import well_position
 from ogive.readers import grids
+from ogive.readers.facts import MAP_HEADINGS, REPLICATE, unlabelled
 from ogive.readers.messages import FileError, quoted
 from ogive.readers.names import AXES, Heading, heading_of, is_summary, unit_in
 from ogive.readers.numbers import is_marker, is_number
@@ -29,7 +30,8 @@ def axis_columns(row: Row, x_column: str | None) -> list[int]:
 def first_point(rows: list[Row], header: int, anchors: list[int]) -> int | None:
     """The first row under a header with a value in an anchor column, if a table starts there."""
     width = len(rows[header].texts())
-    if width < 2 or any(map(is_time, rows[header].cells[anchors[0] + 1 : anchors[0] + 2])):
+    counts = heading_of(text_of(rows[header].at(anchors[0]))) is Heading.CYCLE  # before "18S"
+    if width < 2 or (is_time(rows[header].at(anchors[0] + 1)) and not counts):
         return None  # a setting, such as the time of day
     for position in range(header + 1, min(header + 1 + MAX_HEADER_ROWS, len(rows))):
         row = rows[position]
@@ -44,14 +46,15 @@ def _adds_to_header(row: Row, header: Row, x: int) -> bool:
     """Whether a row says more of the header's columns, and is not a header itself."""
     label = row.at(x)
     heading = heading_of(text_of(label))
-    if _is_unit(label):
+    if _is_unit(label) or heading in MAP_HEADINGS - {Heading.CONCENTRATION}:
         return True
     if heading in (Heading.TIME, Heading.CYCLE, Heading.X) or 2 * len(row.texts()) < len(
         header.texts()
     ):
         return _wells_in(header) > 1 and heading is Heading.OTHER and not row.gap
     if heading is Heading.CONCENTRATION:
-        return any(map(is_number, row.cells)) and len(row.cells) == len(header.cells)
+        amounts = any(text[0].isdigit() for text in row.texts())
+        return amounts and len(row.cells) <= len(header.cells)
     if heading is Heading.OTHER and is_word(label):
         return _wells_in(header) > 1 or any(map(is_number, row.cells))
     return True
@@ -125,17 +128,22 @@ def tables_down(
     top = header
     if header > floor and _wells_in(rows[header - 1]) > max(1, _wells_in(rows[header])):
         top -= 1
+    top = _top_of_map(rows, top, anchors[0], floor)
     titles = titles_above(rows, top, floor)
     channels = reads_under_header(sheet, rows[header], rows[first:end], anchors[0])
     if channels:
-        return [table_of_reads(reads, titles[at : at + 1]) for at, reads in enumerate(channels)]
+        tables = list(map(table_of_reads, channels))
+        tables[0].titles = titles
+        return tables
     between = rows[header + 1 : first]
     untimed = [row for row in between if _holds_readings(row, anchors[0])]
+    if _are_a_map(rows[header], between, anchors[0]):
+        untimed = []
     headers = [*rows[top : header + 1], *(row for row in between if row not in untimed)]
     margin = anchors[0] - 1
     if untimed and is_word(untimed[-1].at(margin)) and not text_of(rows[first].at(margin)):
         titles = [text_of(untimed[-1].at(margin))]  # a label where the readings begin
-    naming = max(headers, key=_wells_in)
+    naming = max(headers, key=lambda row: (_wells_in(row) * _may_name(row), row is rows[header]))
     names = [
         text_of(naming.at(column)) or text_of(rows[header].at(column))
         for column in range(max(len(row.cells) for row in headers))
@@ -145,7 +153,54 @@ def tables_down(
         names[column] = " ".join([text_of(rows[header].at(column)), *units])
     described = [row for row in headers if row is not naming and not _is_unit(row.at(anchors[0]))]
     body = [*untimed, *rows[first:end]]
-    return [_table(sheet, _cover(sheet, names, body), described, body, titles)]
+    return [
+        _table(sheet, _cover(sheet, names, body, rows[header]), described, body, titles, anchors[0])
+    ]
+
+
+def _label_of(row: Row, x: int) -> str:
+    return text_of(row.at(x)) or text_of(row.at(0))
+
+
+def _may_name(row: Row) -> bool:
+    """Samples too are called S1 and S2."""
+    return heading_of(text_of(row.at(0))) not in MAP_HEADINGS
+
+
+def is_in_a_header(rows: list[Row], position: int) -> bool:
+    """Whether a row such as "replicate, 1, 2, 3" is of a map, over a header with times under it."""
+    for at in range(position, min(position + MAX_HEADER_ROWS, len(rows) - 1)):
+        if not is_word(label := rows[at].at(0)):
+            return False
+        if heading_of(text_of(label)) in (Heading.TIME, Heading.CYCLE):
+            return at > position and not is_value(rows[at].at(1)) and is_value(rows[at + 1].at(0))
+    return False
+
+
+def _top_of_map(rows: list[Row], header: int, x: int, floor: int) -> int:
+    """The first of the labelled rows that stand on a header and are as wide, if they are a map."""
+    top = header
+    while (
+        top > max(floor, header - MAX_HEADER_ROWS)
+        and is_word(_label_of(rows[top - 1], x))
+        and 2 * len(rows[top - 1].texts()) > len(rows[header].texts())
+        and x + 2 < len(rows[top - 1].cells) <= len(rows[header].cells)
+    ):
+        top -= 1
+    headings = {heading_of(_label_of(row, x)) for row in rows[top:header]}
+    return top if headings & MAP_HEADINGS else header
+
+
+def _are_a_map(header: Row, between: list[Row], x: int) -> bool:
+    """Whether the rows under the names describe the series, and are not readings without an x."""
+    labels = [_label_of(row, x) for row in between]
+    if any(heading_of(label) in (Heading.REPLICATE, Heading.CONCENTRATION) for label in labels):
+        return True
+    if not between or any(labels) or len(between) > 2 or _wells_in(header) > 1:
+        return False
+    # Without labels, the first row counts replicates.
+    counts = between[0].texts()
+    return "1" in counts and all(map(REPLICATE.fullmatch, counts))
 
 
 def _holds_readings(row: Row, x: int) -> bool:
@@ -159,7 +214,7 @@ def _wells_in(row: Row) -> int:
     return len(set(texts)) if 2 * sum(map(bool, map(well_position, sample))) > len(sample) else 0
 
 
-def _cover(sheet: Sheet, names: list[str], body: list[Row]) -> list[str]:
+def _cover(sheet: Sheet, names: list[str], body: list[Row], header: Row) -> list[str]:
     """A name, if only an empty one, for every column that the body fills."""
     longer = [row for row in body if len(row.cells) > len(names)]
     if not longer:
@@ -168,11 +223,12 @@ def _cover(sheet: Sheet, names: list[str], body: list[Row]) -> list[str]:
         extra = {len(row.cells) - len(names) for row in body}
         if extra == {1} and all(text_of(row.at(0)) == str(at) for at, row in enumerate(body, 1)):
             return ["", *names]  # R gives its row numbers no header
+        width = max(len(names), len(header.cells) + header.padding)
         for row in longer:
-            if is_number(cell := row.at(len(names))):
+            if is_number(cell := row.at(width)):
                 raise FileError(
                     "file",
-                    f"line {row.line} has {len(row.cells)} cells but the header has {len(names)}, "
+                    f"line {row.line} has {len(row.cells)} cells but the header has {width}, "
                     f"which leaves {quoted(text_of(cell))} without a name; name every column, and "
                     "quote any cell that holds the separator",
                 )
@@ -180,14 +236,21 @@ def _cover(sheet: Sheet, names: list[str], body: list[Row]) -> list[str]:
 
 
 def _table(
-    sheet: Sheet, names: list[str], described: list[Row], body: list[Row], titles: list[str]
+    sheet: Sheet,
+    names: list[str],
+    described: list[Row],
+    body: list[Row],
+    titles: list[str],
+    x: int = 0,
 ) -> Table:
     if len(names) == 1:
         body = _with_empty_rows(body)
     table = table_under(sheet, names, body)
-    for row in described:
-        label = text_of(row.at(0))
-        key = label if label and heading_of(label) is not Heading.TIME else "label"
+    for at, row in enumerate(described):
+        label = _label_of(row, x)
+        if heading_of(label) in (Heading.TIME, Heading.CYCLE):
+            label = text_of(row.at(0)) if x else ""
+        key = label or unlabelled(at)
         for column, text in zip(table.columns[1:], map(text_of, row.cells[1:]), strict=False):
             if text and not is_marker(text):
                 column.facts[key] = text

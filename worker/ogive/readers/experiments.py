@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ogive.experiment.experiment import Experiment
 from ogive.numerics.collector import collector_paused
-from ogive.readers.formats import read_sheets
+from ogive.readers.documents import Document
 from ogive.readers.layout import apply_map
-from ogive.readers.messages import FileError, named
+from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.plates import File, prefixed, read_plates
 from ogive.readers.spelling import unify_spellings
 from ogive.readers.titles import unit_of
@@ -53,7 +53,7 @@ class Upload:
                 signal.name,
                 Units(
                     x=signal.quantity.unit,
-                    y=unit_of(signal.name),
+                    y=signal.y_unit or unit_of(signal.name),
                     concentration=signal.concentration_unit,
                 ),
                 tuple(signal.columns),
@@ -68,33 +68,43 @@ class Upload:
                 ),
                 _digest(digests.encode()) if files[1:] else digests,
                 signal.quantity.kind,
+                signal.is_secondary,
             )
             for signal in signals
         ]
 
     def experiment(self, x: XMode | None) -> Experiment:
-        """That of the only channel, or of the one that was named."""
+        """That of the channel that was named, or else of the default one."""
         channels = self.channels(x)
-        check_one_channel([each.channel for each in channels])
-        return channels[0]
+        names = [each.channel for each in channels]
+        chosen = channels[default_channel(names, [each.is_secondary for each in channels])]
+        if others := [name or "" for name in names if name != chosen.channel]:
+            message = (
+                f"{quoted(chosen.channel or '')} was read; set channel to read {named(others)}."
+            )
+            notice = Notice(code="other_channels", message=message)
+            return replace(chosen, warnings=(*chosen.warnings, notice))
+        return chosen
 
 
 def describe_wells(signals: list[Signal], layout: bytes | None) -> list[Notice]:
     notices = []
     if layout is not None:
         try:
-            sheets = read_sheets(layout)
+            sheets = Document(layout).sheets
             notices = [notice for signal in signals for notice in apply_map(signal, sheets)]
         except FileError as error:
             raise FileError("layout", error.message, error.choices) from None
     return notices + [notice for signal in signals for notice in unify_spellings(signal.traces)]
 
 
-def check_one_channel(names: list[str | None]) -> None:
-    if len(names) > 1:
+def default_channel(names: list[str | None], secondary: list[bool]) -> int:
+    """The place of the only channel, or of the only one that is not secondary."""
+    if len(names) > 1 and secondary.count(False) != 1:
         choices = [name or "" for name in names]
         message = f"the file has {len(names)} channels; set channel to one of {named(choices)}"
         raise FileError("channel", message, choices)
+    return secondary.index(False) if names[1:] else 0
 
 
 def _digest(data: bytes) -> str:

@@ -1,18 +1,20 @@
 """Finds the tables among a file's titles, settings and results.
 
 A table is known by its x: a name such as Time with values under it or beside it, a row of times,
-or grids with a time each. Only in a file that has none of these is any block of numbers a table.
+or grids or lists of wells with a time each. Only in a file that has none of these are grids and
+lists without times read, or any other block of numbers.
 """
 
 import re
 from dataclasses import dataclass
 
-from ogive.readers import across, down, grids
+from ogive.readers import across, down, grids, lists
 from ogive.readers.choice import is_time_course
+from ogive.readers.facts import MAP_HEADINGS
 from ogive.readers.messages import FileError
-from ogive.readers.names import Heading
+from ogive.readers.names import Heading, heading_of
 from ogive.readers.numbers import is_marker, is_number
-from ogive.readers.reads import Read, captioned_read, courses, table_of_reads
+from ogive.readers.reads import Read, TimedReads, UntimedReads, holds_numbers, table_of_reads
 from ogive.readers.sheets import Row, Sheet, text_of
 from ogive.readers.tables import Table
 from ogive.readers.times import is_value, is_word
@@ -52,14 +54,19 @@ def find_tables(
     blocks = _Scan(x_column, has_x=True, plain=False).of(sheets)
     if not has_x:
         blocks = [block for block in blocks if is_time_course(block.tables[0])]
-    # A small table with a named x may be a setting, above a table of bare numbers.
-    if sum(len(block.rows) for block in blocks) < MIN_SHARE * sum(len(s.rows) for s in sheets):
-        others = _Scan(x_column, has_x, plain=True).of(sheets)
-        if not blocks or max(block.size for block in blocks) < MIN_PLATE_CELLS:
+    blocks = [block for block in blocks if not _is_plate_map(block)] or blocks
+    # A small table with a named x may be a setting, and a list of doses an endpoint's results.
+    is_small = max((block.size for block in blocks), default=0) < MIN_PLATE_CELLS
+    if is_small or _is_plate_map(blocks[0]):
+        scan = _Scan(x_column, has_x, plain=True)
+        others = scan.of(sheets)
+        share = MIN_SHARE * sum(len(sheet.rows) for sheet in sheets)
+        if is_small and sum(len(block.rows) for block in blocks) < share:
             blocks = others or blocks
+        elif x_column is None and scan.largest_grid >= MIN_PLATE_CELLS:
+            blocks = scan.untimed_blocks() or blocks
     if not blocks:
         raise NoTableError("file", _why_none(sheets))
-    blocks = [block for block in blocks if not _is_plate_map(block)] or blocks
     largest = max(block.size for block in blocks)
     blocks = [block for block in blocks if block.size >= min(MIN_SHARE * largest, MIN_PLATE_CELLS)]
     tables = [table for block in blocks for table in block.tables]
@@ -84,29 +91,30 @@ class _Scan:
         self.has_x = has_x
         self.plain = plain
         self.blocks: list[_Block] = []
-        self.reads: list[Read] = []
+        self.timed, self.untimed = TimedReads(), UntimedReads()
+        self.lists: list[_Block] = []
         self.largest_grid = 0
+        self.listed = 0  # the row after the last list of wells
 
     def of(self, sheets: list[Sheet]) -> list[_Block]:
         for sheet in sheets:
-            position = floor = 0
+            position = floor = self.listed = 0
             while (position := self._next_head(sheet.rows, position)) < len(sheet.rows):
                 end = (
                     self._grid(sheet, position, floor)
                     or self._across(sheet, position, floor)
+                    or self._list(sheet, position, floor)
                     or self._down(sheet, position, floor)
                 )
                 position, floor = (end, end) if end else (position + 1, floor)
-        for reads in courses(self.reads):
-            table = table_of_reads(reads, [reads[0].title] if reads[0].title else [])
-            rows = [
-                row for read in reads for row in (read.grid.header, *dict(read.grid.rows).values())
-            ]
-            self.blocks.append(_Block([table], rows))
-        if self.plain and self.largest_grid:
-            # Beside an endpoint grid, a lesser block of numbers is the settings.
-            return [block for block in self.blocks if block.numbers > self.largest_grid]
-        return self.blocks
+        self.blocks += map(_block_of, self.timed.courses())
+        # Beside readings without times, a lesser block of numbers is the settings.
+        untimed = self.untimed_blocks()
+        least = max([self.largest_grid, *(block.numbers for block in untimed)])
+        return [block for block in self.blocks if not least or block.numbers > least] or untimed
+
+    def untimed_blocks(self) -> list[_Block]:
+        return [*map(_block_of, self.untimed.courses()), *self.lists]
 
     def _next_head(self, rows: list[Row], position: int) -> int:
         """Passes over rows that are numbers from end to end, as the row after them is too."""
@@ -122,16 +130,44 @@ class _Scan:
         found, end = grids.lettered_grids(sheet.rows, position)
         if not found or not self.has_x:
             return None
-        title = self.reads[-1].title if self.reads else ""
-        reads = [captioned_read(sheet, grid, position, floor, title) for grid in found]
-        self.reads += filter(None, reads)
-        corner = sheet.rows[position].cells[: min(found[0].columns)]
-        if not any(reads) and down.axis_columns(Row(0, corner, 0), self.x_column):
-            return None  # series named A, B and C, or a time and a letter in each row
-        size = len(found[0].columns) * len(found[0].rows)
-        if self.plain and size < MIN_PLATE_CELLS:
+        whole = [grid for grid in found if grid.has_rows_once()]
+        if not self.plain and self.timed.add(sheet, whole, floor, position, end):
+            return end
+        if self._holds_series(found):
             return None
-        self.largest_grid = max(self.largest_grid, size)
+        if self.plain:
+            self.untimed.add_grids(sheet, found, sheet.rows[floor:position])
+            self.largest_grid = max(self.largest_grid, len(found[0].wells()))
+        return end
+
+    def _holds_series(self, found: list[grids.Grid]) -> bool:
+        """Named A, B and C, under an x that happens to begin 1, 2."""
+        grid, corner = found[0], found[0].corner()
+        headings = set(map(heading_of, corner.texts()))
+        is_small = len(grid.wells()) < MIN_PLATE_CELLS
+        if down.axis_columns(corner, self.x_column):
+            return is_small or headings != {Heading.CONCENTRATION} or self.x_column is not None
+        return is_number(grid.header.at(max(grid.columns) + 1)) or (
+            is_small and not headings.isdisjoint(MAP_HEADINGS) and holds_numbers(grid)
+        )
+
+    def _list(self, sheet: Sheet, position: int, floor: int) -> int | None:
+        if not self.has_x or position < self.listed:
+            return None
+        if (found := lists.list_at(sheet.rows, position, floor)) is None:
+            return None
+        end = self.listed = position + len(found.body)
+        if not lists.is_of_a_plate(found):
+            return None
+        if not self.plain:
+            is_read = found.is_one_read() and self.timed.add(sheet, [found], floor, position, end)
+            return end if is_read else None
+        if found.is_one_read() and holds_numbers(found):
+            self.untimed.add_list(sheet, found, sheet.rows[floor : end - len(found.lines())])
+        elif tables := lists.tables_of_list(sheet, found):
+            self.lists.append(_Block(tables, found.lines()))
+        else:
+            return None
         return end
 
     def _across(self, sheet: Sheet, position: int, floor: int) -> int | None:
@@ -180,6 +216,10 @@ class _Scan:
         return end
 
 
+def _block_of(reads: list[Read]) -> _Block:
+    return _Block([table_of_reads(reads)], [row for read in reads for row in read.block.lines()])
+
+
 def _plain_header(rows: list[Row], first: int, floor: int) -> tuple[int | None, list[int]]:
     """For a row that may be a table's first: its header if it has one, and its value columns."""
     row = rows[first]
@@ -187,6 +227,8 @@ def _plain_header(rows: list[Row], first: int, floor: int) -> tuple[int | None, 
     if not values or first + 1 == len(rows):
         return None, []
     below = rows[first + 1]
+    if heading_of(text_of(row.at(0))) is Heading.WELL:
+        return None, []  # as in "Well, 450"
     if any(is_value(below.at(at)) and is_word(row.at(at)) for at in range(values[0])):
         return None, []  # itself a header, with numbers for names
     header = first - 1
@@ -211,8 +253,8 @@ def _why_none(sheets: list[Sheet]) -> str:
         for position, row in enumerate(sheet.rows):
             if grids.lettered_grids(sheet.rows, position)[0]:
                 return (
-                    f"the file holds a plate grid ({sheet.span(row.line, row.line)}) but no series "
-                    "of reads with a time each; export the kinetic data"
+                    f"the file holds a plate grid ({sheet.span(row.line, row.line)}) but no "
+                    "readings in it; if it is a plate map, send it as the layout"
                 )
     return (
         "the file holds no table of numbers with two points or more; send one with a header row, "

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from ogive.experiment.positions import MAX_COLUMNS, ROW_NAMES, row_position
+from ogive.experiment.positions import MAX_COLUMNS, ROW_NAMES, SMALL_ROWS, row_position
+from ogive.readers.names import Heading, heading_of
 from ogive.readers.numbers import is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import padded
@@ -28,6 +29,32 @@ class Grid:
         first, end = min(self.columns), max(self.columns) + 1
         rows = padded([row.cells[first:end] for _, row in self.rows], end - first)
         return dict(zip(self.wells(), chain.from_iterable(rows), strict=True))
+
+    def lines(self) -> list[Row]:
+        return [self.header, *(row for _, row in self.rows)]
+
+    def corner(self) -> Row:
+        return Row(self.header.line, self.header.cells[: min(self.columns)], 0)
+
+    def layers(self, is_alone: bool) -> dict[str, "Grid"]:
+        """By the label at the end of each row, where a plate row has a row for each."""
+        margins = [text_of(row.at(max(self.columns) + 1)) for _, row in self.rows]
+        if not (is_alone and all(margins)) or len(set(margins)) * len(dict(self.rows)) != len(
+            margins
+        ):
+            return {"": self}
+        layers = {label: Grid(self.header, self.columns, []) for label in margins}
+        for label, row in zip(margins, self.rows, strict=True):
+            layers[label].rows.append(row)
+        return layers
+
+    def has_rows_once(self) -> bool:
+        return len(self.rows) == len(dict(self.rows))
+
+    def label(self) -> str:
+        """What its corner says, if more than that the rows are rows."""
+        text = text_of(self.header.at(min(self.columns) - 1))
+        return text if text.strip("<>\\/ ") and heading_of(text) is not Heading.ROW else ""
 
     def place(self, sheet: Sheet, well: str) -> str:
         row, column = divmod(self.wells().index(well), len(self.columns))
@@ -73,6 +100,13 @@ def lettered_grids(rows: list[Row], header: int) -> tuple[list[Grid], int]:
             row = rows[position]
             label = text_of(row.at(margin))
             letter = row_position(label)
+            if (
+                found
+                and found[-1][0] >= ROW_NAMES.index("Z")
+                and len(label) == 1
+                and label in SMALL_ROWS
+            ):
+                letter = row_position(f"A{label}")
             if letter is not None and (not found or letter > found[-1][0]):
                 found.append((letter, row))
             elif found and not label and _runs_on(row, found[0][1].gap, columns):

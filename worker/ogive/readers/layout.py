@@ -1,9 +1,11 @@
 """Gives each series what a plate map says of its well."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import PurePath
 
+from ogive.experiment.positions import in_capitals, well_position
 from ogive.readers.cells import echoed, labels_of
 from ogive.readers.columns import Column
 from ogive.readers.description import describe
@@ -31,21 +33,30 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
         plates = ["" if name is None else str(name) for name in echoed(table, plate)]
     if plate and "" in plates:
         raise FileError("layout", f"{plate.place(plates.index(''))} names no plate; fill it in")
+    names = [trace.name for trace in traces]
+    own = in_capitals(names, beside=wells.texts())
+    wells.refill(in_capitals(wells.texts(), beside=names))
     rows = _index(wells, plates, [column for column in columns if column is not plate])
-    has_sample = any(trace.contents.sample for trace in traces)
+    has_sample = not signal.names_give_way and any(trace.contents.sample for trace in traces)
     found = describe(table, columns, plate, is_map=True, has_sample=has_sample)
 
     # Series that tell their own wells apart need no plate to be found, and take theirs from it.
     by_well = {key: row for (_, key), row in rows.items()}
     is_enough = len(by_well) == len(rows)
     if plate is None or (is_enough and not any(trace.plate for trace in traces)):
-        matched = [by_well.get(key_of(t.id), by_well.get(key_of(t.name))) for t in traces]
+        matched = [_first(by_well, t, name) for t, name in zip(traces, own, strict=True)]
         if plate:
             firsts: dict[str, str] = {}
             found.fields["plate"] = [firsts.setdefault(spelling_key(name), name) for name in plates]
     else:
         meant = _plates_meant(traces, list(dict.fromkeys(plates)), notices)
-        matched = [rows.get((meant.get(t.plate, ""), key_of(t.name))) for t in traces]
+        by_plate: dict[str, dict[Key, int]] = defaultdict(dict)
+        for label, key in rows:
+            by_plate[label][key] = rows[label, key]
+        matched = [
+            _first(by_plate[meant.get(t.plate, "")], t, name)
+            for t, name in zip(traces, own, strict=True)
+        ]
     if matched.count(None) == len(matched):
         raise FileError(
             "layout",
@@ -73,6 +84,13 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
         message = f"The file has no readings of {absent}, which the plate map names."
         notices.append(Notice(code="wells_not_in_file", message=message))
     return notices + table.notices
+
+
+def _first(rows: dict[Key, int], trace: Trace, name: str) -> int | None:
+    """The row for its id or its name, or for its well if that has several targets."""
+    names = [name] if trace.id == trace.name else [trace.id, name]
+    names += filter(well_position, name.split("/")[:1])
+    return next((rows[key] for key in map(key_of, names) if key in rows), None)
 
 
 def _plate_column(wells: Column, columns: list[Column], traces: list[Trace]) -> Column | None:

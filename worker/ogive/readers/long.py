@@ -15,6 +15,7 @@ from ogive.readers.points import Readings
 from ogive.readers.replicates import only_counts
 from ogive.readers.tables import Table
 
+MIN_POINTS = 3  # of a series
 LABEL_HEADINGS = frozenset(
     {
         Heading.WELL,
@@ -26,6 +27,7 @@ LABEL_HEADINGS = frozenset(
         Heading.GROUP,
         Heading.PLATE,
         Heading.CHANNEL,
+        Heading.TARGET,
         Heading.CONCENTRATION,
     }
 )
@@ -136,6 +138,17 @@ def identifying(labels: list[Column], axis: Axis, points: Integers) -> list[Colu
     def told_apart(columns: list[Column]) -> int:
         return len(one_of_each(axis.steps[points], *(codes[column] for column in columns)))
 
+    def parts_wells(column: Column) -> bool:
+        """As channels do that are read in turn, and so never at the same time."""
+        before, after = (
+            len(one_of_each(*(codes[each] for each in columns)))
+            for columns in (keys, [*keys, column])
+        )
+        return before < after <= len(points) // MIN_POINTS
+
+    for column in varying:
+        if column.heading in (Heading.CHANNEL, Heading.TARGET) and parts_wells(column):
+            keys.append(column)
     for column in sorted(varying, key=lambda column: column.heading not in LABEL_HEADINGS):
         if column not in keys and told_apart([*keys, column]) > told_apart(keys):
             keys.append(column)

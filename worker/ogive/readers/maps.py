@@ -177,30 +177,18 @@ def _layers(sheet: Sheet) -> Iterator[tuple[str, grids.Grid]]:
             captions = [
                 text for text in map(text_of, above[margin * (len(found) > 1) : last + 1]) if text
             ]
-            labels = [text_of(grid.header.at(margin)), *(captions if len(captions) == 1 else ())]
-            labels = [
-                label
-                for label in labels
-                if label.strip("<>\\/ ") and heading_of(label) is not Heading.ROW
-            ]
+            labels = [*filter(None, [grid.label()]), *(captions if len(captions) == 1 else ())]
             labels.sort(key=lambda label: _heading(label) is Heading.OTHER)
             if sheet.name and _heading(sheet.name) is not Heading.OTHER:
                 labels.append(sheet.name)
-            margins = [text_of(row.at(last + 1)) for _, row in grid.rows]
-            in_margin = all(margins) and len(set(margins)) * len(dict(grid.rows)) == len(margins)
-            in_margin = in_margin and len(found) == 1
-            layers: dict[str, list[tuple[int, Row]]] = {}
-            for letter, row in grid.rows:
-                beside = text_of(row.at(last + 1)) if in_margin else ""
-                layers.setdefault(beside, []).append((letter, row))
-            for beside, rows in layers.items():
-                if len(rows) > len(dict(rows)):
+            for beside, layer in grid.layers(is_alone=len(found) == 1).items():
+                if not layer.has_rows_once():
                     raise FileError(
                         "layout",
-                        f"the grid in {sheet.span(grid.header.line, rows[-1][1].line)} has a row "
-                        "without a letter; give each row its letter",
+                        f"the grid in {sheet.span(grid.header.line, layer.rows[-1][1].line)} has a "
+                        "row without a letter; give each row its letter",
                     )
-                yield beside or next(iter(labels), ""), grids.Grid(grid.header, grid.columns, rows)
+                yield beside or next(iter(labels), ""), layer
         position, floor = (end, end) if found else (position + 1, floor)
 
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 from ogive.readers.times import SECONDS_IN
 
 MAX_NAME_LENGTH = 80  # anything longer is a sentence
+READ = "Read"
+"""The name of an x that only counts the reads."""
 
 
 class Heading(Enum):
@@ -26,6 +28,8 @@ class Heading(Enum):
     GROUP = auto()
     PLATE = auto()
     CHANNEL = auto()
+    TARGET = auto()
+    """The gene that a PCR amplifies."""
     KIND = auto()
     BLANK = auto()
     EXCLUDED = auto()
@@ -43,11 +47,15 @@ _TIME = r"time ?(?:points?|stamp)?|times|date(?: ?time)?|zeit|temps|tiempo|tempo
 _PATTERNS = {
     Heading.X: r"x|t|min|year|month|week",
     Heading.TIME: (
-        r"(?:(?:elapsed|relative|rel|run|kinetic|incubation|average|avg|measurement|read) ?)?"
+        r"(?:(?:elapsed|relative|rel|run|kinetic|incubation|average|avg|meas(?:urement)?|read) ?)?"
         rf"(?:{_TIME}|t)(?: elapsed)?(?: in)?(?: (?:{_UNIT}|hh|mm|ss))*"
-        r"|hours?|hrs?|hpi|dpi|minutes?|mins|seconds?|secs?|days?"
+        r"|(?:(?:kinetic|total) )?(?:hours?|hrs?|hpi|dpi|minutes?|mins|seconds?|secs?|days?)"
+        r"|kinetic (?:s|min|h)"
     ),
-    Heading.CYCLE: rf"(?:cycles?|zyklus|(?:kinetic )?read|repeat|reading(?= n)|index){_NUMBERED}",
+    Heading.CYCLE: (
+        r"(?:cycles?|zyklus|read|kinetic (?:read|step|cycle)|repeat|reading(?= n)|index)"
+        + _NUMBERED
+    ),
     Heading.CONCENTRATION: (
         r"(?:(?!log)[^\W\d]+ )?(?:conc|concs|concentration|konzentration|dose)"
         r"(?: (?:[pnuµμm]?m|[pnuµμm]?g (?:per )?[uµμmk]?[lg]))?"
@@ -61,7 +69,10 @@ _PATTERNS = {
     Heading.REPLICATE: rf"(?:(?:bio|tech|biological|technical) )?rep(?:l|licates?)?{_NUMBERED}",
     Heading.GROUP: rf"(?:replicate )?group{_NUMBERED}",
     Heading.PLATE: rf"(?:plate|plate barcode|run|experiment|batch){_NUMBERED}",
-    Heading.CHANNEL: rf"(?:channel|wavelength|measure|measurement|fluor|dye|filter){_NUMBERED}",
+    Heading.CHANNEL: (
+        rf"(?:channel|wavelength|measure|measurement|fluor|dye|filter(?: ?set)?){_NUMBERED}"
+    ),
+    Heading.TARGET: rf"(?:target|gene|detector){_NUMBERED}",
     Heading.KIND: r"(?:sample |well )?(?:type|role)",
     Heading.BLANK: r"(?:is )?blanks?",
     Heading.EXCLUDED: r"(?:is )?(?:excluded?|exclusion|omit|omitted|ignored?|skip|masked)",

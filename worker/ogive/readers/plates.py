@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
+from ogive.readers import formats
 from ogive.readers.channels import read_channels
-from ogive.readers.finder import NoTableError
-from ogive.readers.formats import read_sheets
+from ogive.readers.curves import with_columns_named
+from ogive.readers.documents import Document
+from ogive.readers.finder import NoTableError, find_tables
 from ogive.readers.messages import FileError, named, quoted, too_large
 from ogive.readers.sections import by_plate, without_plate
 from ogive.readers.sheets import Sheet
-from ogive.readers.tables import choice_meant, distinct
+from ogive.readers.tables import Table, choice_meant, distinct
 from ogive.readers.titles import may_be_one_signal
 from ogive.readers.traces import Signal
 from ogive.schemas import limits
@@ -78,11 +80,11 @@ def _read_files(files: Sequence[File], options: FileOptions, x: XMode) -> Found:
 
 
 def _read_file(file: File, options: FileOptions, x: XMode) -> Found:
-    sheets = read_sheets(file.data)
-    found = _read_blocks(by_plate(sheets), options, x)
-    # A block can still be chosen alone, by the name that it has as a channel.
-    if found is None or (options.channel is not None and not _chosen(found, options.channel)):
-        found = Found(*read_channels(sheets, options, x))
+    document = Document(file.data)
+    if tables := with_columns_named(formats.tables_in(document, options), options):
+        found = _read_tables(tables, options, x)
+    else:
+        found = _read_sheets(document.sheets, options, x)
     if options.channel is not None:
         if not (chosen := _chosen(found, options.channel)):
             names = [signal.name for signal in found.signals if signal.name]
@@ -100,28 +102,52 @@ def _chosen(found: Found, channel: str) -> list[Signal]:
     if wanted is not None:
         return [signal for signal in found.signals if signal.name == wanted]
     alone = (replace(s, traces=[t for t in s.traces if t.plate == channel]) for s in found.signals)
-    return [signal for signal in alone if signal.traces and len(found.signals) == 1]
+    held = [signal for signal in alone if signal.traces]
+    return held if len(held) == 1 else []
 
 
-def _read_blocks(plates: dict[str, list[Sheet]], options: FileOptions, x: XMode) -> Found | None:
+def _read_tables(tables: list[Table], options: FileOptions, x: XMode) -> Found:
+    plates: dict[str | None, list[Table]] = {}
+    for table in tables:
+        plates.setdefault(table.plate, []).append(table)
+    if len(plates) < 2:
+        return Found(*read_channels(tables, options, x))
+    names = distinct((name or "plate")[: limits.MAX_ID_LENGTH] for name in plates)
+    parts = (Found(*read_channels(own, options, x)) for own in plates.values())
+    return _as_plates(dict(zip(names, parts, strict=True)))
+
+
+def _find(sheets: list[Sheet], options: FileOptions, x: XMode) -> Found:
+    tables, unread = find_tables(sheets, options.x_column, has_x=x != "absent")
+    signals, notices = _read_tables(with_columns_named(tables, options), options, x)
+    return Found(signals, unread + notices)
+
+
+def _read_sheets(sheets: list[Sheet], options: FileOptions, x: XMode) -> Found:
     parts, empty = {}, []
-    for plate, sheets in plates.items():
+    for plate, own in by_plate(sheets).items():
         try:
-            parts[plate] = Found(*read_channels(sheets, options, x))
+            parts[plate] = _find(own, options, x)
         except NoTableError:
             empty.append(plate)
-            continue
-        for signal in parts[plate].signals:
+    if len(parts) > 1:
+        found = _as_plates(parts)
+        if empty:
+            message = f"No table of readings was found for {named(empty)}."
+            found.notices.append(Notice(code="unread_table", message=message))
+        # A block can still be chosen alone, by the name that it has as a channel.
+        if options.channel is None or _chosen(found, options.channel):
+            return found
+    return _find(sheets, options, x)
+
+
+def _as_plates(parts: dict[str, Found]) -> Found:
+    for plate, part in parts.items():
+        for signal in part.signals:
             signal.name = None if signal.name == plate else without_plate(signal.name or "") or None
             for trace in signal.traces:
                 trace.update(plate=trace.plate or plate)
-    if len(parts) < 2:
-        return None
-    found = _merged(parts)
-    if empty:
-        message = f"No table of readings was found for {named(empty)}."
-        found.notices.append(Notice(code="unread_table", message=message))
-    return found
+    return _merged(parts)
 
 
 def _merged(parts: dict[str, Found]) -> Found:
@@ -135,7 +161,10 @@ def _merged(parts: dict[str, Found]) -> Found:
     if len({len(channels), *map(len, lists)}) > 1 and len(set(map(len, lists))) == 1:
         in_order = [dict(zip(parts, row, strict=True)) for row in zip(*lists, strict=True)]
         names = [{signal.name for signal in channel.values()} for channel in in_order]
-        if all(may_be_one_signal(a, b) for alike in names for a in alike for b in alike):
+        ranks = [{signal.is_secondary for signal in channel.values()} for channel in in_order]
+        if max(map(len, ranks)) == 1 and all(
+            may_be_one_signal(a, b) for alike in names for a in alike for b in alike
+        ):
             channels = in_order
     notices = [n for source, part in parts.items() for n in prefixed(source, part.notices)]
     signals = [_joined(channel, [s for s in parts if s not in channel]) for channel in channels]
@@ -148,7 +177,7 @@ def _merged(parts: dict[str, Found]) -> Found:
 def _joined(channel: dict[str, Signal], lacking: list[str]) -> Signal:
     (first, signal), *_ = channel.items()
     names = list(dict.fromkeys(each.name for each in channel.values() if each.name))
-    joined = Signal(next(iter(names), None), signal.x_unit, [], quantity=signal.quantity)
+    joined = replace(signal, name=next(iter(names), None), traces=[], columns=[], notices=[])
     for source, each in channel.items():
         joined.concentration_unit = joined.concentration_unit or each.concentration_unit
         if each.quantity.unit != signal.quantity.unit:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.readers.axis import Axis, rises
+from ogive.readers.axis import Axis, restarts, rises
 from ogive.readers.columns import Column
 from ogive.readers.messages import counted, quoted
 from ogive.readers.tables import Table
@@ -96,12 +96,14 @@ def _add_days(axis: Axis, points: Integers) -> int | None:
     return first
 
 
-def runs_of(table: Table, axis: Axis | None, points: Integers) -> list[Integers]:
-    """Where time starts again after an empty row, another channel begins."""
+def runs_of(table: Table, axis: Axis | None, points: Integers, of_wells: bool) -> list[Integers]:
+    """Where time starts again after an empty row, or in wells, another channel begins."""
     if axis is None or not axis.is_time or rises(x := axis.values[points]):
         return [points]
-    restarts = np.flatnonzero(x[1:] < x[:-1]) + 1
-    return np.split(points, [at for at in restarts if _follows_a_break(table, points[at])])
+    if of_wells and (starts := restarts(x)).size:
+        return np.split(points, starts)
+    back = np.flatnonzero(x[1:] < x[:-1]) + 1
+    return np.split(points, [at for at in back if _follows_a_break(table, points[at])])
 
 
 def _follows_a_break(table: Table, point: int) -> bool:

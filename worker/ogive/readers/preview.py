@@ -8,7 +8,7 @@ from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import NOTHING, Wells, contents_of
 from ogive.numerics.arrays import nullable
 from ogive.numerics.collector import collector_paused
-from ogive.readers.experiments import Upload, check_one_channel, describe_wells
+from ogive.readers.experiments import Upload, default_channel, describe_wells
 from ogive.readers.plates import File
 from ogive.readers.traces import Signal, Trace
 from ogive.schemas.files import Channel, FileOptions, FileSeries, Preview
@@ -25,8 +25,8 @@ def read_file(data: bytes, options: FileOptions, *, x: XMode = "required") -> Pr
 
 
 def only_channel(preview: Preview) -> Channel:
-    check_one_channel([channel.name for channel in preview.channels])
-    return preview.channels[0]
+    channels = preview.channels
+    return channels[default_channel([c.name for c in channels], [c.secondary for c in channels])]
 
 
 def apply_layout(series: list[FileSeries], data: bytes) -> list[Notice]:
@@ -57,6 +57,7 @@ def preview_of(channels: list[Experiment]) -> Preview:
                 name=one.channel,
                 x_unit=one.source.x_unit if one.source else None,
                 series=listed(one.wells),
+                secondary=one.is_secondary,
             )
             for one in channels
         ],

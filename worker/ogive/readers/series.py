@@ -1,50 +1,38 @@
 """A table's columns as series."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
-from ogive.experiment.positions import well_position
+from ogive.experiment.positions import are_of_a_plate, well_position
 from ogive.numerics.arrays import Integers
-from ogive.readers import long
-from ogive.readers.axis import Axis, Quantity, read_axis
+from ogive.readers import facts, long
+from ogive.readers.axis import Axis, read_axis
 from ogive.readers.cells import labels_of
-from ogive.readers.checks import Missing, check_order, check_orientation, check_sizes
+from ogive.readers.checks import check_decimal_mark, check_order, check_orientation, check_sizes
 from ogive.readers.choice import choose_axis, counts_rows, is_ordered, is_time_course
-from ogive.readers.columns import Column, are_wells
-from ogive.readers.description import Description
+from ogive.readers.columns import PROBED, Column, are_wells, first_with
+from ogive.readers.curves import read_curves
 from ogive.readers.groups import grouped
 from ogive.readers.messages import FileError, named, quoted, too_large
 from ogive.readers.names import AXES, Heading, heading_of, is_summary
 from ogive.readers.numbers import is_marker
+from ogive.readers.parts import Part, part_of
 from ogive.readers.points import Readings, restore_days, runs_of, usable_points, with_readings
 from ogive.readers.tables import Table
-from ogive.readers.traces import Trace
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
 from ogive.schemas.requests import XMode
-from ogive.schemas.results import Notice, name_some
+from ogive.schemas.results import name_some
 
 _NOT_READINGS = (Heading.TIME, Heading.CYCLE, Heading.AMBIENT)
 
 
-@dataclass(slots=True)
-class Part:
-    """The series that one table has of one channel."""
-
-    table: Table
-    name: str | None
-    x_unit: str | None
-    traces: list[Trace] = field(default_factory=list)
-    description: Description | None = None
-    quantity: Quantity = field(default_factory=Quantity)
-    notices: list[Notice] = field(default_factory=list)
-
-
 def read_table(table: Table, options: FileOptions, x: XMode) -> list[Part]:
-    has_x = x != "absent" or is_time_course(table)
+    if table.y is not None:
+        return read_curves(table, options)
+    has_x = x != "absent" or table.x is not None or is_time_course(table)
     column = choose_axis(table, options, required=x == "required") if has_x else None
     # Tables that stand side by side each begin with their own x.
     starts = [at for at, other in enumerate(table.columns) if column and other.name == column.name]
@@ -71,7 +59,7 @@ class _Reader:
         self.table = table
         self.options = options
         self.mode = mode
-        self.axis: Axis | None = read_axis(table, x, options.x_unit) if x else None
+        self.axis: Axis | None = read_axis(table, x, options) if x else None
         self.others = [column for column in table.columns if column is not x]
         self.values: Readings = {}
         self.worded: set[Column] = set()
@@ -114,11 +102,7 @@ class _Reader:
         else:
             parts, used = self._wide(readings, labels, keys, points), labels
         self._report_unused({*readings, *used, *self.empty}, y)
-        if table.numbers.doubt:
-            self.table.warn(
-                "assumed_decimal_mark",
-                f"{table.numbers.doubt}, though nothing in the table shows its decimal mark.",
-            )
+        check_decimal_mark(table)
         return parts
 
     def _timed(self, axis: Axis) -> Integers:
@@ -159,6 +143,8 @@ class _Reader:
             return not np.nan_to_num(self.values[column]).any()
         if self.mode == "absent" and self.axis is None:
             return self._is_no_sample(column)
+        if column.name.casefold() == "reading" and column.text(0) in ("0", "1"):
+            return all(text.isdigit() for text in column.factor().levels)  # it counts them
         return column.heading in _NOT_READINGS or (plate and is_summary(column.name))
 
     def _is_no_sample(self, column: Column) -> bool:
@@ -193,14 +179,21 @@ class _Reader:
         titles = iter(self.table.titles)
         parts = []
         check_orientation(self.table, self.axis, readings)
+        facts.label_by_custom(readings)
+        channels = facts.by_channel(readings)
+        of_wells = are_of_a_plate([column.name for column in readings[:PROBED]])
+        settled_by = "x_column" if of_wells and self.options.x_column is None else None
         for key, share in grouped(keys, points).items():
             for group in grouped([plate] if plate else [], share).values():
                 restore_days(self.table, self.axis, [group])
-                for run in runs_of(self.table, self.axis, group):
-                    check_order(self.table, self.axis, [run])
-                    series = ((column.name or "y", column, run) for column in readings)
-                    parts.append(part := self._part("/".join(key) or next(titles, None), series))
-                    _place(part, readings, labels_of(plate.part(run[:1]))[0] if plate else None)
+                for run in runs_of(self.table, self.axis, group, of_wells):
+                    check_order(self.table, self.axis, [run], settled_by)
+                    title = "/".join(key) or next(titles, None)
+                    for (signal, _), columns in channels.items():
+                        series = zip(facts.names_of(columns), columns, repeat(run))
+                        parts.append(part := self._part(signal or title, series))
+                        _place(part, columns, labels_of(plate.part(run[:1]))[0] if plate else None)
+                        facts.describe_part(part)
         return parts
 
     def _long(
@@ -220,7 +213,8 @@ class _Reader:
                 raise too_large("the file", limits.MAX_SERIES, "series")
             runs = list(groups.values())
             restore_days(self.table, self.axis, runs)
-            check_order(self.table, self.axis, runs)
+            of_wells = first_with(keys, Heading.WELL, Heading.ROW) and not self.options.id_columns
+            check_order(self.table, self.axis, runs, "id_columns" if of_wells else None)
             plate = long.plate_among(keys)
             names = [long.name_of(keys, key, plate) for key in groups]
             sizes = {"/".join(key): len(run) for key, run in groups.items()}
@@ -243,22 +237,17 @@ class _Reader:
         return parts, used
 
     def _part(self, title: str | None, series: Iterable[tuple[str, Column, Integers]]) -> Part:
-        axis = self.axis
-        part = Part(self.table, title, axis.unit if axis else None)
-        part.quantity = axis.quantity if axis else Quantity()
-        missing = Missing()
-        shared = x = None
-        for name, column, points in series:
-            y = self.values[column][points]
-            if column in self.gapped:
-                while self.mode == "absent" and y.size and not column.text(points[y.size - 1]):
-                    y = y[:-1]  # samples differ in size
-                missing.add(name, column, points[np.flatnonzero(np.isnan(y))])
-            if axis and points is not shared:
-                shared, x = points, axis.values[points]
-            part.traces.append(Trace(name, x, y, dict(column.facts)))
-        part.notices = missing.notices()
-        return part
+        if self.mode == "absent":
+            series = ((name, column, _filled(column, points)) for name, column, points in series)
+        return part_of(self.table, self.axis, title, series, self.values, self.gapped)
+
+
+def _filled(column: Column, points: Integers) -> Integers:
+    """Up to its last cell, since samples differ in size."""
+    end = len(points)
+    while end and not column.text(points[end - 1]):
+        end -= 1
+    return points if end == len(points) else points[:end]
 
 
 def _place(part: Part, readings: list[Column], plate: str | None) -> None:

@@ -11,7 +11,7 @@ Cell = str | float | dt.time | dt.date | dt.timedelta
 def text_of(cell: Cell) -> str:
     """A cell as a person would see it."""
     if isinstance(cell, str):
-        return cell.strip()
+        return cell.strip().replace("\u00a0", " ")
     if isinstance(cell, float):
         return f"{cell:.15g}"
     return str(cell)
@@ -30,6 +30,8 @@ class Row:
     cells: list[Cell]
     gap: int
     """The empty rows before it."""
+    padding: int = 0
+    """The empty cells after it."""
     is_read: bool = False
     """Whether it has become part of a table."""
     _texts: list[str] | None = field(default=None, init=False, compare=False)
@@ -78,9 +80,10 @@ def filled_rows(numbered: Iterable[tuple[int, list[Cell]]]) -> list[Row]:
     for line, cells in numbered:
         if cells and cells[-1] == "" and cells.count("") == len(cells):
             continue
+        width = len(cells)
         while cells and isinstance(last := cells[-1], str) and not last.strip():
             cells.pop()
         if cells:
-            rows.append(Row(line, cells, line - previous - 1))
+            rows.append(Row(line, cells, line - previous - 1, width - len(cells)))
             previous = line
     return rows

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ogive.numerics.arrays import Integers
 from ogive.readers.columns import Column
 from ogive.readers.conversion import Numbers
 from ogive.readers.messages import FileError, named, quoted, too_large
@@ -16,6 +17,15 @@ from ogive.schemas import limits
 from ogive.schemas.results import Notice
 
 MIN_WIDE = 20  # columns, from which a table is quicker to read by its rows
+
+
+class Curve(NamedTuple):
+    """The points of one series in a long table."""
+
+    well: str
+    points: Integers
+    facts: dict[str, str]
+    """Under the headings of a plate map."""
 
 
 @dataclass(eq=False)
@@ -27,6 +37,15 @@ class Table:
     rows: list[Row] = field(default_factory=list)
     """Those of its points, if each has a row of its own."""
     notices: list[Notice] = field(default_factory=list)
+
+    # What its format knows, and so need not be guessed.
+    x: Column | None = None
+    y: Column | None = None
+    """Of a long table, which then has `curves` too."""
+    curves: list[Curve] = field(default_factory=list)
+    plate: str | None = None
+    y_unit: str | None = None
+    is_secondary: bool = False
 
     @cached_property
     def numbers(self) -> Numbers:

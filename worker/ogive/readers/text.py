@@ -21,7 +21,7 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 SPACE_HANDICAP = 2
 SAMPLED_LINES = 40
-SAMPLED_CHARACTERS = 120  # of each line
+SAMPLED_CHARACTERS = 120  # at each end of a line
 
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(,\d+([eE][-+]?\d+)?)?\s*")
 _SWALLOWED_ROW = re.compile(r"\n.*\d[\t;,|]-?\d")
@@ -77,7 +77,7 @@ def _separator(lines: list[str]) -> str:
     if _is_one_column(filled):
         return SEPARATORS[0]
     step = len(filled) // SAMPLED_LINES + 1
-    sample = [line[:SAMPLED_CHARACTERS].rstrip("\n") for line in filled[::step]]
+    sample = [_ends(line.rstrip("\n")) for line in filled[::step]]
 
     used = [mark for mark in SEPARATORS if any(mark in line for line in sample[1:])]
     if len(used) == 1 and used != [" "]:
@@ -94,6 +94,13 @@ def _separator(lines: list[str]) -> str:
     if not any(scores.values()):
         scores = {mark: sum(mark in line for line in sample) for mark in scores}
     return max(scores, key=scores.__getitem__)
+
+
+def _ends(line: str) -> str:
+    """A long line may begin with labels and a path, and have its numbers only after those."""
+    if len(line) <= 2 * SAMPLED_CHARACTERS:
+        return line
+    return line[:SAMPLED_CHARACTERS] + line[-SAMPLED_CHARACTERS:]
 
 
 def _score(line: str, separator: str) -> int:

@@ -48,6 +48,11 @@ def is_time(cell: Cell) -> bool:
     return any(pattern.fullmatch(text) for pattern in (DURATION, _ISO_DATE, _LOCAL_DATE))
 
 
+def is_date(cell: Cell) -> bool:
+    """Unlike a duration that a spreadsheet shows as a date."""
+    return bool(date_of(cell) or date_of(cell, day_first=False)) and seconds_of(cell) is None
+
+
 def is_value(cell: Cell) -> bool:
     return is_number(cell) or is_time(cell)
 

@@ -53,6 +53,9 @@ class Signal:
     columns: list[MapColumn] = field(default_factory=list)
     concentration_unit: str | None = None
     notices: list[Notice] = field(default_factory=list)
+    y_unit: str | None = None
+    is_secondary: bool = False
+    names_give_way: bool = False  # its samples were typed at the instrument, so a map's are better
     quantity: Quantity = field(default_factory=Quantity)
 
     def packed(self) -> Wells:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ogive.experiment.positions import ROW_NAMES, well_position
+from ogive.experiment.positions import ROW_NAMES, in_capitals, well_position
 from ogive.numerics.arrays import Integers
 
 _COLUMNS_PER_ROW = 1.5  # as on a microplate
@@ -55,7 +55,7 @@ def arrange(ids: Sequence[str], plates: Sequence[str | None]) -> Arrangement:
 def _arranged(names: Sequence[str], wells: Sequence[str], panels: list[int]) -> Arrangement:
     places = [
         (panel, *at)
-        for panel, well in zip(panels, wells, strict=True)
+        for panel, well in zip(panels, in_capitals(wells), strict=True)
         if (at := well_position(well))
     ]
     if len(set(places)) < len(names):

@@ -17,6 +17,8 @@ class FileOptions(Input):
     y_column: str | None = None
     id_columns: list[str] | None = None
     x_unit: str | None = None
+    interval: str | None = Field(None, coerce_numbers_to_str=True)
+    """The time between reads, for a file without times: `10 min`, or a number in `x_unit`."""
 
 
 class FileSeries(Well):
@@ -32,6 +34,8 @@ class Channel(Output):
     x_unit: str | None
     """`h` for times whose unit is known."""
     series: list[FileSeries]
+    secondary: bool = False
+    """Such as a melt after an amplification. It is analysed only if `channel` names it."""
 
 
 Use = Literal[
