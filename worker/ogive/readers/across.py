@@ -56,7 +56,7 @@ def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool
     if len(points) < 2 or not all(map(is_value, points[:MIN_POINTS])):
         return None
     below = rows[header + 1]
-    if is_in_a_header(rows, header):
+    if is_in_a_header(rows, header) or _precedes_times(rows, header, start):
         return None
     timed = len(points) >= MIN_POINTS and all(map(is_time, points[1:MIN_POINTS]))
     if timed and heading_of(text_of(row.at(start - 1))) is Heading.CYCLE:
@@ -87,6 +87,14 @@ def first_column(rows: list[Row], header: int, x_column: str | None, plain: bool
     if named_above and len(rows[header - 1].cells) == len(row.cells):
         return None
     return start if rising and len(numbers) >= MIN_POINTS and _readings(below, start) else None
+
+
+def _precedes_times(rows: list[Row], header: int, start: int) -> bool:
+    """Whether it numbers the cycles above a plate's name and barcode, and then their times."""
+    labels = [
+        heading_of(text_of(row.at(start - 1))) for row in rows[header : header + LOOK_AHEAD + 1]
+    ]
+    return labels[:2] == [Heading.CYCLE, Heading.PLATE] and Heading.TIME in labels
 
 
 def _readings(row: Row, start: int) -> bool:

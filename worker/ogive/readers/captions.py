@@ -1,12 +1,11 @@
 """What the rows above a grid or a list say of it: its time, its number and its channel."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from ogive.readers.names import Heading, heading_of
 from ogive.readers.sheets import Cell, Row, text_of
-from ogive.readers.times import DURATION, is_date, is_time, is_value, is_word
+from ogive.readers.times import DURATION, SECONDS_IN, is_date, is_time, is_value, is_word
 from ogive.readers.titles import names_a_reading
 
 MAX_CAPTION = 100  # characters
@@ -28,8 +27,8 @@ class Moment(NamedTuple):
 def time_in(row: Row) -> Moment | None:
     cells = [cell for cell in row.cells if text_of(cell)]
     pairs = [
-        Moment(text_of(name), cell, "")
-        for name, cell in pairwise(cells)
+        Moment(f"Time ({unit})" if unit in SECONDS_IN else text_of(name), cell, "")
+        for name, cell, unit in zip(cells, cells[1:], [*map(text_of, cells[2:]), ""], strict=False)
         if heading_of(text_of(name)) in (Heading.TIME, Heading.X) and is_value(cell)
     ]
     if pairs:
@@ -64,7 +63,7 @@ def titles_in(rows: list[Row]) -> list[str]:
     return [
         text
         for text in lone
-        if not _COUNTER.match(text)
+        if not (_COUNTER.match(text) or text.endswith(":"))
         and heading_of(text.partition(":")[0]) is not Heading.AMBIENT
         and (is_word(text) or names_a_reading(text))
     ]

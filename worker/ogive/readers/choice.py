@@ -52,6 +52,15 @@ def is_time_course(table: Table) -> bool:
     return (timed and are_wells(columns)) if table.rows else (timed or are_wells(columns))
 
 
+def mark_counters(table: Table) -> None:
+    """A column "Reading" may hold the readings, or only number them."""
+    for column in table.columns[:PROBED]:
+        if column.name.casefold() == "reading" and column.text(0) == "1":
+            levels = [level for level in column.factor().levels if level]
+            if levels == list(map(str, range(1, len(levels) + 1))) and len(table.columns) > 2:
+                column.heading = Heading.CYCLE
+
+
 def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | None:
     if options.x_column is not None:
         return table.column(options.x_column, "x_column")
@@ -66,7 +75,7 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
     }
     if len(table.columns) > 1:
         if by_heading[Heading.TIME]:
-            return _choose_time(table, by_heading[Heading.TIME], by_heading[Heading.CYCLE], options)
+            return _choose_time(table, by_heading[Heading.TIME], options)
         spelt = [column for column in free[:PROBED] if _may_be_times(column)]
         for candidates in (spelt, *by_heading.values()):
             if len({column.name for column in candidates}) > 1:
@@ -93,7 +102,7 @@ def _is_a_ramp(table: Table, column: Column) -> bool:
     values = table.numbers.read(column)
     values = values[~np.isnan(values)]
     steps = np.diff(values)
-    return bool(steps.size and np.ptp(values) > MIN_RAMP and 10 * (steps < 0).sum() <= steps.size)
+    return bool(steps.size and np.ptp(values) > MIN_RAMP and 4 * (steps < 0).sum() <= steps.size)
 
 
 def _which(candidates: list[Column], cause: str) -> FileError:
@@ -101,20 +110,10 @@ def _which(candidates: list[Column], cause: str) -> FileError:
     return FileError("x_column", f"{cause}; set x_column to one of {named(names)}", names)
 
 
-def _choose_time(
-    table: Table, candidates: list[Column], cycles: list[Column], options: FileOptions
-) -> Column:
+def _choose_time(table: Table, candidates: list[Column], options: FileOptions) -> Column:
     first_of_name = list({column.name: column for column in reversed(candidates)}.values())[::-1]
     varying = [column for column in first_of_name if len(set(_probe(column))) > 1] or first_of_name
     known = [column for column in varying if unit_in(column.name) or _spells_times(column)]
-    if not known and cycles and options.x_unit is None and _repeats(cycles[0]):
-        # A thermal cycler lists each well's cycles, with a clock of no stated unit beside them.
-        message = (
-            f"{quoted(cycles[0].name)} was taken as x, since {quoted(varying[0].name)} has no "
-            "unit; set x_column to choose another."
-        )
-        table.warn("assumed_x", message)
-        return cycles[0]
     rivals = known or varying
     if len(rivals) == 2 and (clock := _clock_beside_dates(*sorted(rivals, key=_is_dates))):
         return clock
@@ -147,11 +146,6 @@ def _clock_beside_dates(clock: Column, dates: Column) -> Column | None:
         joined = [f"{day.removesuffix(' 00:00:00')} {time}" for day, time in pairs]
         clock.refill(joined)
     return clock
-
-
-def _repeats(column: Column) -> bool:
-    texts = [text for text in column.texts() if text]
-    return 2 * len(set(texts)) <= len(texts)
 
 
 def _agree(first: Floats, second: Floats) -> bool:

@@ -140,6 +140,8 @@ def tables_down(
     if _are_a_map(rows[header], between, anchors[0]):
         untimed = []
     headers = [*rows[top : header + 1], *(row for row in between if row not in untimed)]
+    for row in headers:
+        row.is_read = True
     margin = anchors[0] - 1
     if untimed and is_word(untimed[-1].at(margin)) and not text_of(rows[first].at(margin)):
         titles = [text_of(untimed[-1].at(margin))]  # a label where the readings begin
@@ -152,6 +154,8 @@ def tables_down(
         units = [text_of(row.at(column)) for row in between if _is_unit(row.at(column))]
         names[column] = " ".join([text_of(rows[header].at(column)), *units])
     described = [row for row in headers if row is not naming and not _is_unit(row.at(anchors[0]))]
+    if top < header and _holds_amounts(rows[header]):  # the map's last row, and x has no name
+        names, described = ["", *map(text_of, rows[top].cells[1:])], headers[1:]
     body = [*untimed, *rows[first:end]]
     return [
         _table(sheet, _cover(sheet, names, body, rows[header]), described, body, titles, anchors[0])
@@ -159,7 +163,13 @@ def tables_down(
 
 
 def _label_of(row: Row, x: int) -> str:
-    return text_of(row.at(x)) or text_of(row.at(0))
+    label = text_of(row.at(x)) or text_of(row.at(0))
+    return "" if is_marker(label) else label
+
+
+def _holds_amounts(row: Row) -> bool:
+    label, *cells = row.texts()
+    return heading_of(label) is Heading.CONCENTRATION and all(map(is_number, cells))
 
 
 def _may_name(row: Row) -> bool:
@@ -199,7 +209,7 @@ def _are_a_map(header: Row, between: list[Row], x: int) -> bool:
     if not between or any(labels) or len(between) > 2 or _wells_in(header) > 1:
         return False
     # Without labels, the first row counts replicates.
-    counts = between[0].texts()
+    counts = [text for text in between[0].texts() if not is_marker(text)]
     return "1" in counts and all(map(REPLICATE.fullmatch, counts))
 
 

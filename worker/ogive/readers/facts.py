@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from ogive.experiment.positions import are_of_a_plate, well_position
+from ogive.experiment.positions import are_of_a_plate
 from ogive.readers.columns import Column, first_with
 from ogive.readers.description import describe, role_of
 from ogive.readers.names import Heading, heading_of

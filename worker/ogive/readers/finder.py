@@ -95,10 +95,11 @@ class _Scan:
         self.lists: list[_Block] = []
         self.largest_grid = 0
         self.listed = 0  # the row after the last list of wells
+        self.passed = 0  # and after the last block that had no time
 
     def of(self, sheets: list[Sheet]) -> list[_Block]:
         for sheet in sheets:
-            position = floor = self.listed = 0
+            position = floor = self.listed = self.passed = 0
             while (position := self._next_head(sheet.rows, position)) < len(sheet.rows):
                 end = (
                     self._grid(sheet, position, floor)
@@ -114,7 +115,13 @@ class _Scan:
         return [block for block in self.blocks if not least or block.numbers > least] or untimed
 
     def untimed_blocks(self) -> list[_Block]:
-        return [*map(_block_of, self.untimed.courses()), *self.lists]
+        blocks = list(map(_block_of, self.untimed.courses()))
+        for column in (column for block in blocks for column in block.tables[0].columns):
+            if sample := self.untimed.samples.get(column.name):
+                column.facts["sample"] = sample
+        for row in self.untimed.map_rows:
+            row.is_read = True
+        return [*blocks, *self.lists]
 
     def _next_head(self, rows: list[Row], position: int) -> int:
         """Passes over rows that are numbers from end to end, as the row after them is too."""
@@ -136,7 +143,8 @@ class _Scan:
         if self._holds_series(found):
             return None
         if self.plain:
-            self.untimed.add_grids(sheet, found, sheet.rows[floor:position])
+            self.untimed.add_grids(sheet, found, sheet.rows[self.passed : position])
+            self.passed = end
             self.largest_grid = max(self.largest_grid, len(found[0].wells()))
         return end
 
@@ -163,7 +171,8 @@ class _Scan:
             is_read = found.is_one_read() and self.timed.add(sheet, [found], floor, position, end)
             return end if is_read else None
         if found.is_one_read() and holds_numbers(found):
-            self.untimed.add_list(sheet, found, sheet.rows[floor : end - len(found.lines())])
+            self.untimed.add_list(sheet, found, sheet.rows[self.passed : end - len(found.lines())])
+            self.passed = end
         elif tables := lists.tables_of_list(sheet, found):
             self.lists.append(_Block(tables, found.lines()))
         else:

@@ -68,7 +68,7 @@ def list_at(rows: list[Row], first: int, floor: int) -> WellList | None:
         places.insert(0, range(at := headings.index(Heading.ROW), at + 2))
 
     def well_in(row: Row, keys: range) -> str:
-        name = "".join(text_of(row.at(at)) for at in keys)
+        name = "".join(text_of(row.at(at)) for at in keys).removesuffix(":")
         return name if well_position(name) else ""
 
     keys = next((keys for keys in places if well_in(rows[first], keys)), None)
@@ -122,7 +122,7 @@ def tables_of_list(sheet: Sheet, found: WellList) -> list[Table]:
 
 
 def _are_reads(names: list[str]) -> bool:
-    if not any(names):
+    if not any(names[1:]):
         return len(names) > 1
     if len(names) < MIN_READS or len({_DIGITS.sub("", name) for name in names}) > 1:
         return False

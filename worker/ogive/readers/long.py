@@ -16,6 +16,7 @@ from ogive.readers.replicates import only_counts
 from ogive.readers.tables import Table
 
 MIN_POINTS = 3  # of a series
+TURNS = 0.75  # of the steps
 LABEL_HEADINGS = frozenset(
     {
         Heading.WELL,
@@ -91,7 +92,8 @@ def _is_label(column: Column, is_worded: bool, codes: Integers, steps: Integers)
     used = np.flatnonzero(sizes)
     empty = sizes[levels.index("")] if "" in levels else 0
     spans = np.bincount(codes[one_of_each(codes, steps)])[used]  # the steps at which each stands
-    follows_x = spans.sum() == step_count < points  # as a date or a phase does
+    # As a date or a phase does. So do wells and channels that are read in turn, but those return.
+    follows_x = spans.sum() == step_count < points and not _take_turns(codes, steps)
     if len(used) == points or follows_x:
         return False
     is_named = column.heading in LABEL_HEADINGS
@@ -104,6 +106,13 @@ def _is_label(column: Column, is_worded: bool, codes: Integers, steps: Integers)
     # Each level of a factor spans the x.
     is_common = sizes[used].min() >= _least_level(steps)
     return bool(not empty and is_common and 1 < step_count < min(2 * spans.min(), points))
+
+
+def _take_turns(codes: Integers, *order: Integers) -> bool:
+    """Whether the label changes at nearly every step, among levels that each come back."""
+    firsts = codes[one_of_each(*order)]
+    changes = np.count_nonzero(np.diff(firsts))
+    return bool(changes > TURNS * (len(firsts) - 1) and MIN_POINTS * _count(codes) <= len(firsts))
 
 
 def _is_count(text: str) -> bool:
@@ -144,13 +153,15 @@ def identifying(labels: list[Column], axis: Axis, points: Integers) -> list[Colu
             len(one_of_each(*(codes[each] for each in columns)))
             for columns in (keys, [*keys, column])
         )
-        return before < after <= len(points) // MIN_POINTS
+        return before < after <= len(points) // MIN_POINTS and (
+            column.heading in (Heading.CHANNEL, Heading.TARGET)
+            or _take_turns(codes[column], axis.steps[points], *(codes[key] for key in keys))
+        )
 
-    for column in varying:
-        if column.heading in (Heading.CHANNEL, Heading.TARGET) and parts_wells(column):
-            keys.append(column)
     for column in sorted(varying, key=lambda column: column.heading not in LABEL_HEADINGS):
-        if column not in keys and told_apart([*keys, column]) > told_apart(keys):
+        if column not in keys and (
+            told_apart([*keys, column]) > told_apart(keys) or parts_wells(column)
+        ):
             keys.append(column)
     return [column for column in labels if column in keys]
 

@@ -1,5 +1,6 @@
 """Readings that are one grid, or one list of wells, for each read."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from ogive.readers.lists import WellList
 from ogive.readers.messages import FileError
 from ogive.readers.names import READ, Heading, heading_of, unit_in
 from ogive.readers.numbers import is_marker, is_number
+from ogive.readers.sections import without_plate
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import Table, check_size, table_of
 from ogive.readers.times import is_value
@@ -21,6 +23,8 @@ from ogive.readers.titles import label_in, names_a_reading
 CAPTION_ROWS = 4  # above a grid, in which its time may stand
 SETTING_ROWS = 12  # above a list
 MIN_READS = 3  # blocks that nothing tells apart; two may be two plates
+
+_LAYOUT = re.compile(r"\b(?:layout|map)\b", re.IGNORECASE)
 
 Block = Grid | WellList
 
@@ -77,55 +81,64 @@ class UntimedReads:
 
     def __init__(self) -> None:
         self.reads: list[Read] = []
-        self._number: Cell = ""
-        self._signal = self._caption = ""
+        self.samples: dict[str, str] = {}  # by well, from a grid of them
+        self.map_rows: list[Row] = []
+        self._number = self._signal = self._caption = self._wording = ""
+        self._wordings: list[str] = []  # of the rows above each read, without their numbers
 
     def add_grids(self, sheet: Sheet, grids: list[Grid], above: list[Row]) -> None:
-        self._note(above)
+        is_layout = any(_LAYOUT.search(title) for title in titles_in(above[-1:]))
+        self._note(above[: len(above) - is_layout])
         for grid in grids:
             for beside, layer in grid.layers(is_alone=len(grids) == 1).items():
-                label = beside or grid.label()
-                is_map = heading_of(label) in MAP_HEADINGS - {Heading.CONCENTRATION}
-                if layer.has_rows_once() and holds_numbers(layer) and not is_map:
-                    self._add(sheet, layer, label)
+                heading = heading_of(beside or grid.label())
+                if heading is Heading.SAMPLE:
+                    self.samples |= {well: text_of(name) for well, name in layer.cells().items()}
+                    self.map_rows += layer.lines()
+                elif is_layout or heading in MAP_HEADINGS - {Heading.CONCENTRATION}:
+                    continue
+                elif layer.has_rows_once() and holds_numbers(layer):
+                    self._add(sheet, layer, beside or grid.label(), is_enough=bool(beside))
 
     def add_list(self, sheet: Sheet, wells: WellList, above: list[Row]) -> None:
         self._note(above)
-        self._add(sheet, wells, wells.label)
+        self._add(sheet, wells, wells.label, is_enough=False)
 
     def _note(self, above: list[Row]) -> None:
+        self._wording = "".join(filter(str.isalpha, "".join(t for r in above for t in r.texts())))
         titles = titles_in([row for row in above if not number_in(row)])
         if numbered := next(filter(None, map(number_in, reversed(above[-CAPTION_ROWS:]))), None):
             self._number, self._caption = str(numbered[0]), numbered[1]
-            self._signal = "" if names_a_reading(self._caption) else self._signal
         elif titles and titles[-1] in above[-1].texts():
-            self._number, self._caption = "", titles[-1]
+            self._number, self._caption = "", label_in(titles[-1]) or titles[-1]
         signals = [*filter(names_a_reading, titles), *filter(None, map(label_in, titles))]
         self._signal = signals[-1] if signals else self._signal
 
-    def _add(self, sheet: Sheet, block: Block, label: str) -> None:
+    def _add(self, sheet: Sheet, block: Block, label: str, is_enough: bool) -> None:
+        """`is_enough` says that the label names the channel without the captions."""
         number = self._number
         if numbered := number_in(Row(0, [label], 0)):
-            number, label = str(numbered[0]), numbered[1]
-        caption = (
-            self._caption
-            if any(map(str.isalpha, self._caption)) or names_a_reading(self._caption)
-            else ""
+            number, label, is_enough = str(numbered[0]), numbered[1], False
+        caption = without_plate(self._caption)
+        names = (
+            [label] if is_enough else [self._signal, "" if caption.isdigit() else caption, label]
         )
-        names = dict.fromkeys([self._signal, label_in(caption) or caption, label])
+        title = "/".join(dict.fromkeys(filter(None, names)))
         lines = block.lines()
         place = sheet.span(lines[0].line, lines[-1].line)
-        self.reads.append(Read(sheet, block, number, READ, place, "/".join(filter(None, names))))
+        self.reads.append(Read(sheet, block, number, READ, place, title))
+        self._wordings.append(self._wording)
 
     def courses(self) -> list[list[Read]]:
         """An endpoint is a course of one read, at 0."""
         courses = _by_channel([read for read in self.reads if read.time])
-        alike: dict[tuple[str | None, str], list[Read]] = {}
-        for read in self.reads:
+        alike: dict[tuple[str | None, str], list[int]] = {}
+        for at, read in enumerate(self.reads):
             if not read.time:
-                alike.setdefault((read.sheet.name, read.title), []).append(read)
-        for reads in alike.values():
-            if len(reads) < MIN_READS:
+                alike.setdefault((read.sheet.name, read.title), []).append(at)
+        for places in alike.values():
+            reads = [self.reads[at] for at in places]
+            if len(reads) < MIN_READS or len({self._wordings[at] for at in places[1:]}) > 1:
                 courses += [[read] for read in reads]
             else:
                 courses.append([replace(read, time=str(at)) for at, read in enumerate(reads)])

@@ -45,7 +45,7 @@ def by_plate(sheets: list[Sheet]) -> dict[str, list[Sheet]]:
 
 
 def without_plate(text: str) -> str:
-    return _NAMED.sub("", text).strip(" _-:,()")
+    return _NAMED.sub("", text).strip(" _-:,()") if _NAMED.search(text) else text
 
 
 def _captions(sheet: Sheet) -> dict[int, tuple[str, Row]]:

@@ -11,7 +11,7 @@ from ogive.readers import facts, long
 from ogive.readers.axis import Axis, read_axis
 from ogive.readers.cells import labels_of
 from ogive.readers.checks import check_decimal_mark, check_order, check_orientation, check_sizes
-from ogive.readers.choice import choose_axis, counts_rows, is_ordered, is_time_course
+from ogive.readers.choice import choose_axis, counts_rows, is_ordered, is_time_course, mark_counters
 from ogive.readers.columns import PROBED, Column, are_wells, first_with
 from ogive.readers.curves import read_curves
 from ogive.readers.groups import grouped
@@ -32,6 +32,7 @@ _NOT_READINGS = (Heading.TIME, Heading.CYCLE, Heading.AMBIENT)
 def read_table(table: Table, options: FileOptions, x: XMode) -> list[Part]:
     if table.y is not None:
         return read_curves(table, options)
+    mark_counters(table)
     has_x = x != "absent" or table.x is not None or is_time_course(table)
     column = choose_axis(table, options, required=x == "required") if has_x else None
     # Tables that stand side by side each begin with their own x.
@@ -46,6 +47,10 @@ def read_table(table: Table, options: FileOptions, x: XMode) -> list[Part]:
         Table(table.sheet, table.columns[first:end], table.titles, table.rows)
         for first, end in pairwise(edges)
     ]
+    if first_with(labels := table.columns[: starts[0]], Heading.WELL):  # which serve every side
+        for side in sides:
+            side.columns = list(dict.fromkeys([*labels, *side.columns]))
+            side.titles = [side.columns[-1].name]
     sides[0].notices += table.notices
     return [
         part
@@ -143,8 +148,6 @@ class _Reader:
             return not np.nan_to_num(self.values[column]).any()
         if self.mode == "absent" and self.axis is None:
             return self._is_no_sample(column)
-        if column.name.casefold() == "reading" and column.text(0) in ("0", "1"):
-            return all(text.isdigit() for text in column.factor().levels)  # it counts them
         return column.heading in _NOT_READINGS or (plate and is_summary(column.name))
 
     def _is_no_sample(self, column: Column) -> bool:
