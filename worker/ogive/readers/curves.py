@@ -56,6 +56,8 @@ def table_of_curves(x_name: str, title: str, listed: Sequence[Listed]) -> Table:
 
 def with_columns_named(tables: list[Table], options: FileOptions) -> list[Table]:
     """Those that can give the x and y that were asked for. If none can, all, to be refused."""
+    if not any(table.y for table in tables):
+        return tables
 
     def having(name: str | None, columns_of: Iterable[Sequence[Column | None]]) -> list[Table]:
         names = ([column.name for column in columns if column] for columns in columns_of)

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from ogive.readers.messages import FileError, too_large
 from ogive.readers.sheets import Sheet
+from ogive.readers.text import Text, read_text
 from ogive.schemas import limits
 
 GZIP_SIGNATURE = b"\x1f\x8b"
@@ -37,16 +38,20 @@ class Document:
         return archive
 
     @cached_property
+    def text(self) -> Text | None:
+        """None for a workbook."""
+        is_workbook = self.data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE))
+        return None if is_workbook else read_text(self.data)
+
+    @cached_property
     def sheets(self) -> list[Sheet]:
         """A text file is one sheet."""
-        if self.archive is not None or self.data.startswith(OLE_SIGNATURE):
-            from ogive.readers.workbooks import read_workbook
+        if self.text:
+            return [self.text.sheet()]
+        from ogive.readers.workbooks import read_workbook
 
-            parts = self.archive.infolist() if self.archive else []
-            return read_workbook(self.data, {part.filename: self.unpacked(part) for part in parts})
-        from ogive.readers.text import read_text
-
-        return [read_text(self.data)]
+        parts = self.archive.infolist() if self.archive else []
+        return read_workbook(self.data, {part.filename: self.unpacked(part) for part in parts})
 
     def unpacked(self, part: zipfile.ZipInfo) -> bytes:
         """A part of the archive."""

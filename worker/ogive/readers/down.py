@@ -73,12 +73,12 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
     stride = 1  # rows from one x to the next, which is the height of a grid
     remarks = 0
     x, *others = anchors
-    is_x, sums_up = cache(is_value), cache(_sums_up)  # a long table repeats its times and labels
+    is_x, is_sum = cache(is_value), cache(sums_up)  # a long table repeats its times and labels
     for position in range(first + 1, len(rows)):
         row = rows[position]
         adjoins = position == end and not row.gap
         label, last = row.cells[0], len(row.cells) - 1
-        if sums_up(label):
+        if is_sum(label):
             break
         if (x <= last and is_x(row.cells[x])) or any(map(is_x, map(row.at, others))):
             if not adjoins or (last <= x and width > 1):
@@ -105,7 +105,7 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
     return end
 
 
-def _sums_up(label: Cell) -> bool:
+def sums_up(label: Cell) -> bool:
     return isinstance(label, str) and is_summary(label.strip())
 
 

@@ -180,6 +180,8 @@ def plate_among(labels: list[Column]) -> Column | None:
 
 def name_of(keys: list[Column], labels: tuple[str, ...], plate: Column | None) -> tuple[str, bool]:
     """Of one series, and whether that holds its plate, as it does if no well is named."""
+    if len(keys) == 1 and plate is None:
+        return labels[0], False
     own = {key: label for key, label in zip(keys, labels, strict=True) if key is not plate}
     if row_and_column(keys) == list(own) and well_position("".join(own.values())):
         return "".join(own.values()), False

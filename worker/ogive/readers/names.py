@@ -47,7 +47,8 @@ _TIME = r"time ?(?:points?|stamp)?|times|date(?: ?time)?|zeit|temps|tiempo|tempo
 _PATTERNS = {
     Heading.X: r"x|t|min|year|month|week",
     Heading.TIME: (
-        r"(?:(?:elapsed|relative|rel|run|exp|kinetic|incubation|average|avg|meas(?:urement)?|read) ?)?"
+        r"(?:(?:elapsed|relative|rel|run|exp|kinetic|incubation|average|avg|meas|measurement"
+        r"|read) ?)?"
         rf"(?:{_TIME}|t)(?: elapsed)?(?: in)?(?: (?:{_UNIT}|hh|mm|ss))*"
         r"|(?:(?:kinetic|total) )?(?:hours?|hrs?|hpi|dpi|minutes?|mins|seconds?|secs?|days?)"
         r"|kinetic (?:s|min|h)"

@@ -17,6 +17,7 @@ from ogive.readers.sheets import Sheet
 from ogive.readers.tables import Table, choice_meant, distinct
 from ogive.readers.titles import may_be_one_signal
 from ogive.readers.traces import Signal
+from ogive.readers.uniform import find_uniform
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
 from ogive.schemas.requests import XMode
@@ -80,11 +81,7 @@ def _read_files(files: Sequence[File], options: FileOptions, x: XMode) -> Found:
 
 
 def _read_file(file: File, options: FileOptions, x: XMode) -> Found:
-    document = Document(file.data)
-    if tables := with_columns_named(formats.tables_in(document, options), options):
-        found = _read_tables(tables, options, x)
-    else:
-        found = _read_sheets(document.sheets, options, x)
+    found = _read_document(Document(file.data), options, x)
     if options.channel is not None:
         if not (chosen := _chosen(found, options.channel)):
             names = [signal.name for signal in found.signals if signal.name]
@@ -106,7 +103,18 @@ def _chosen(found: Found, channel: str) -> list[Signal]:
     return held if len(held) == 1 else []
 
 
+def _read_document(document: Document, options: FileOptions, x: XMode) -> Found:
+    if tables := formats.tables_in_standard(document):
+        return _read_tables(tables, options, x)
+    if x != "absent" and (uniform := find_uniform(document, options)):
+        return _read_found(*uniform, options, x)
+    if tables := formats.tables_in_sheets(document.sheets, options):
+        return _read_tables(tables, options, x)
+    return _read_sheets(document.sheets, options, x)
+
+
 def _read_tables(tables: list[Table], options: FileOptions, x: XMode) -> Found:
+    tables = with_columns_named(tables, options)
     plates: dict[str | None, list[Table]] = {}
     for table in tables:
         plates.setdefault(table.plate, []).append(table)
@@ -118,8 +126,11 @@ def _read_tables(tables: list[Table], options: FileOptions, x: XMode) -> Found:
 
 
 def _find(sheets: list[Sheet], options: FileOptions, x: XMode) -> Found:
-    tables, unread = find_tables(sheets, options.x_column, has_x=x != "absent")
-    signals, notices = _read_tables(with_columns_named(tables, options), options, x)
+    return _read_found(*find_tables(sheets, options.x_column, has_x=x != "absent"), options, x)
+
+
+def _read_found(tables: list[Table], unread: list[Notice], options: FileOptions, x: XMode) -> Found:
+    signals, notices = _read_tables(tables, options, x)
     return Found(signals, unread + notices)
 
 

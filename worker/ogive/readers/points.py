@@ -108,7 +108,7 @@ def runs_of(table: Table, axis: Axis | None, points: Integers, of_wells: bool) -
 
 def _follows_a_break(table: Table, point: int) -> bool:
     """An empty row, or a line of text."""
-    if not table.rows:
+    if point >= len(table.rows):
         return False
     before = table.rows[point - 1].cells
     return bool(table.rows[point].gap) or (len(before) == 1 and is_word(before[0]))

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 
+OPENING_ROWS = 200  # within which an export shows whose it is
+
 Cell = str | float | dt.time | dt.date | dt.timedelta
 
 
@@ -62,6 +64,19 @@ class Sheet:
     separator: str | None = None
     may_mislead: bool = True
     """False for text in which no cell can hold a comma or an underscore."""
+
+    _opening: list[tuple[int, str]] | None = field(default=None, init=False, compare=False)
+
+    def opening(self) -> list[tuple[int, str]]:
+        """By position, the first cells of its first rows, unless they begin as numbers do."""
+        if self._opening is None:
+            firsts = enumerate(row.cells[0] for row in self.rows[:OPENING_ROWS])
+            self._opening = [
+                (at, cell.strip())
+                for at, cell in firsts
+                if isinstance(cell, str) and not cell[:1].isdigit()
+            ]
+        return self._opening
 
     def place(self, line: int, column: int) -> str:
         if self.name is None:

@@ -35,7 +35,7 @@ class Table:
     titles: list[str] = field(default_factory=list)
     """The name of its channel, or of each of its channels in turn."""
     rows: list[Row] = field(default_factory=list)
-    """Those of its points, if each has a row of its own."""
+    """Those of its points, if each has its own. The last may be left out, if no gap parts them."""
     notices: list[Notice] = field(default_factory=list)
 
     # What its format knows, and so need not be guessed.

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import filterfalse
+from operator import itemgetter
 from typing import Any
-
-import chardet
 
 from ogive.experiment.positions import row_position, well_position
 from ogive.readers.messages import FileError, too_large
@@ -27,7 +27,51 @@ _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(,\d+([eE][-+]?\d+)?)?\s*")
 _SWALLOWED_ROW = re.compile(r"\n.*\d[\t;,|]-?\d")
 
 
-def read_text(data: bytes) -> Sheet:
+@dataclass(frozen=True)
+class Text:
+    lines: list[str]
+    separator: str
+    may_mislead: bool
+
+    def sheet(self, end: int | None = None) -> Sheet:
+        """Of the lines up to `end`."""
+        rows = filled_rows(_records(self.lines[:end], self.separator))
+        return Sheet(rows, None, self.separator, self.may_mislead)
+
+    def columns_from(self, start: int) -> list[list[Any]] | None:
+        """Of the further lines. None unless each of them is one row, and all are as wide."""
+        lines = self.lines[start:]
+        while lines and lines[-1].isspace():
+            lines.pop()
+        if not lines:
+            return None
+        text = "".join(lines).removesuffix("\n")
+        if '"' in text:
+            return _quoted_columns(lines, self.separator)
+        # The end of each line becomes a cell, so that a column of those shows all to be as wide.
+        cells = text.replace("\n", f"{self.separator}\n{self.separator}").split(self.separator)
+        step = lines[0].count(self.separator) + 2
+        if (
+            len(cells) != step * len(lines) - 1
+            or cells[step - 1 :: step].count("\n") != len(lines) - 1
+        ):
+            return None
+        return [cells[column::step] for column in range(step - 1)]
+
+
+def _quoted_columns(lines: list[str], separator: str) -> list[list[str]] | None:
+    try:
+        rows = list(_reader(lines, separator))
+    except csv.Error:
+        return None
+    if len(rows) != len(lines) or len(set(map(len, rows))) > 1:
+        return None
+    return [list(map(itemgetter(column), rows)) for column in range(len(rows[0]))]
+
+
+def read_text(data: bytes) -> Text:
+    import chardet
+
     detected = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
     if detected["encoding"] is None:
         raise FileError("file", "the file is neither text nor a workbook; save it as CSV or xlsx")
@@ -43,7 +87,7 @@ def read_text(data: bytes) -> Sheet:
         text = "".join(lines)
     _check_count(text, separator, limits.MAX_FILE_CELLS, "cells")
     may_mislead = separator == ";" or "_" in text or ('"' if separator == "," else ",") in text
-    return Sheet(filled_rows(_records(lines, separator)), None, separator, may_mislead)
+    return Text(lines, separator, may_mislead)
 
 
 def _check_count(text: str, mark: str, limit: int, unit: str) -> None:
@@ -51,8 +95,12 @@ def _check_count(text: str, mark: str, limit: int, unit: str) -> None:
         raise too_large("the file", limit, unit)
 
 
+def _reader(lines: list[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[Any]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = _reader(lines, separator)
     line = 1
     try:
         for cells in reader:

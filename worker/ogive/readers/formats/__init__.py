@@ -23,12 +23,11 @@ EXPORTS: list[Callable[[list[Sheet]], list[Table]]] = [
 ]
 
 
-def tables_in(document: Document, options: FileOptions) -> list[Table]:
-    """None if no format knows the file, or if the user has said how to group its rows."""
-    for standard in STANDARDS:
-        if tables := standard(document):
-            return tables
-    for export in EXPORTS if options.id_columns is None else ():
-        if tables := export(document.sheets):
-            return tables
-    return []
+def tables_in_standard(document: Document) -> list[Table]:
+    return next(filter(None, (standard(document) for standard in STANDARDS)), [])
+
+
+def tables_in_sheets(sheets: list[Sheet], options: FileOptions) -> list[Table]:
+    """With `id_columns` the user has said how the rows go together, which overrides the format."""
+    found = (export(sheets) for export in EXPORTS if options.id_columns is None)
+    return next(filter(None, found), [])

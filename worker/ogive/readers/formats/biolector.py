@@ -11,11 +11,18 @@ from ogive.experiment.positions import well_position
 from ogive.readers.across import table_across
 from ogive.readers.columns import Column
 from ogive.readers.curves import channel_of, curves_in
-from ogive.readers.formats.headers import HEAD, column_named, key_of, names_in, starting_with
+from ogive.readers.formats.headers import (
+    column_named,
+    key_of,
+    names_in,
+    opening_with,
+    starting_with,
+)
 from ogive.readers.names import Heading, heading_of
 from ogive.readers.sheets import Row, Sheet, text_of
 from ogive.readers.tables import Table, distinct, table_under
 
+HEADER_STARTS = ("reading", "type", "well", "wellno")
 LOG_COLUMNS = 12  # any further ones are of the instrument's own state
 LABELS = 4  # columns before the readings, in BioLection's export
 
@@ -28,10 +35,8 @@ def read(sheets: list[Sheet]) -> list[Table]:
     tables = []
     for sheet in sheets:
         # The Pro's settings run to thousands of lines.
-        is_pro = any(text_of(row.cells[0]).startswith("=====") for row in sheet.rows[:HEAD])
-        for at in starting_with(
-            sheet, ["reading", "type", "well", "wellno"], None if is_pro else HEAD
-        ):
+        is_pro = any(text.startswith("=====") for _, text in sheet.opening())
+        for at in (starting_with if is_pro else opening_with)(sheet, HEADER_STARTS):
             keys = list(map(key_of, sheet.rows[at].cells[:5]))
             if keys[:2] == ["reading", "wellnum"] or keys[:4] == [
                 "type",

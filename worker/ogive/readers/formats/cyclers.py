@@ -16,7 +16,13 @@ import numpy as np
 from ogive.readers.choice import MIN_RAMP
 from ogive.readers.columns import Column
 from ogive.readers.curves import channel_of, curves_in, table_of_curves
-from ogive.readers.formats.headers import HEAD, column_named, key_of, names_in, starting_with
+from ogive.readers.formats.headers import (
+    column_named,
+    key_of,
+    names_in,
+    opening_with,
+    starting_with,
+)
 from ogive.readers.names import READ, Heading
 from ogive.readers.numbers import is_number, rough_number
 from ogive.readers.sheets import Row, Sheet, text_of
@@ -104,9 +110,9 @@ def read(sheets: list[Sheet]) -> list[Table]:
 
 
 def _may_be_ours(sheet: Sheet) -> bool:
-    if any(text_of(row.cells[0]).startswith(("[", "* ")) for row in sheet.rows[:HEAD]):
+    if any(text.startswith(("[", "* ")) for _, text in sheet.opening()):
         return True
-    headers = (sheet.rows[at] for at in starting_with(sheet, WELL, HEAD))
+    headers = (sheet.rows[at] for at in opening_with(sheet, WELL))
     # A sheet of a workbook may hold the samples alone.
     return any(
         sheet.name or not SIGNS.isdisjoint(map(key_of, row.cells)) or "Reading 1" in row.cells

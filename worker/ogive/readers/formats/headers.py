@@ -1,30 +1,31 @@
 """Finding a format's own header among the rows of a sheet."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container
+from functools import lru_cache
 
 from ogive.readers.columns import Column
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 
-HEAD = 200  # rows, within which an export shows whose it is
-
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=1024)  # each format looks at the same cells
 def key_of(cell: Cell) -> str:
     """The same for "Well No." and "WELLNO"."""
     return _NOT_IN_KEY.sub("", text_of(cell)).casefold()
 
 
-def starting_with(sheet: Sheet, keys: Iterable[str], within: int | None = None) -> Iterator[int]:
-    """The positions of the rows whose first cell has one of the keys."""
-    wanted = set(keys)
-    known: dict[Cell, bool] = {}  # a long table repeats its first cells
-    for position, row in enumerate(sheet.rows[:within]):
-        if (cell := row.cells[0]) not in known:
-            known[cell] = key_of(cell) in wanted
-        if known[cell]:
-            yield position
+def opening_with(sheet: Sheet, keys: Container[str]) -> list[int]:
+    """The positions of those of the first rows whose first cell has one of the keys."""
+    return [position for position, text in sheet.opening() if key_of(text) in keys]
+
+
+def starting_with(sheet: Sheet, keys: Container[str]) -> list[int]:
+    """The same, of all the rows."""
+    firsts = [row.cells[0] for row in sheet.rows]
+    wanted = {cell for cell in set(firsts) if key_of(cell) in keys}
+    return [position for position, cell in enumerate(firsts) if cell in wanted]
 
 
 def names_in(row: Row) -> list[str]:

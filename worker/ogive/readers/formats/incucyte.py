@@ -3,7 +3,7 @@
 import re
 
 from ogive.experiment.positions import well_position
-from ogive.readers.formats.headers import HEAD, key_of, names_in, starting_with
+from ogive.readers.formats.headers import key_of, names_in, opening_with
 from ogive.readers.sheets import Sheet
 from ogive.readers.tables import Table, table_under
 from ogive.readers.times import is_value
@@ -15,7 +15,7 @@ _ERROR = re.compile(r"\((?:std|standard) (?:err|dev)", re.IGNORECASE)
 def read(sheets: list[Sheet]) -> list[Table]:
     tables = []
     for sheet in sheets:
-        if any(_is_header(sheet, at) for at in starting_with(sheet, ["datetime"], HEAD)):
+        if any(_is_header(sheet, at) for at in opening_with(sheet, ["datetime"])):
             tables += _tables(sheet)
     return tables
 

@@ -6,7 +6,7 @@ That is a column of each row in newer files, and a line above each plate's table
 from collections import defaultdict
 
 from ogive.experiment.positions import well_position
-from ogive.readers.formats.headers import HEAD, key_of, names_in, starting_with
+from ogive.readers.formats.headers import key_of, names_in, opening_with
 from ogive.readers.numbers import is_number
 from ogive.readers.sheets import Row, Sheet, text_of
 from ogive.readers.tables import Table, distinct, table_under
@@ -18,9 +18,7 @@ NOTED_FIELDS = ("platetype", "strainname", "strainnumber", "samplenumber")
 
 
 def read(sheets: list[Sheet]) -> list[Table]:
-    known = [
-        sheet for sheet in sheets if any(True for _ in starting_with(sheet, FIRST_FIELDS, HEAD))
-    ]
+    known = [sheet for sheet in sheets if opening_with(sheet, FIRST_FIELDS)]
     tables = [table for sheet in known for table in _tables(sheet)]
     for table, name in zip(tables, distinct(table.plate or "" for table in tables), strict=True):
         table.plate = name

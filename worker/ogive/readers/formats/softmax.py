@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from ogive.experiment.positions import MAX_COLUMNS, ROW_NAMES, row_position, well_position
 from ogive.readers import times
-from ogive.readers.formats.headers import HEAD, key_of, names_in, starting_with
+from ogive.readers.formats.headers import key_of, names_in, starting_with
 from ogive.readers.grids import Grid
 from ogive.readers.messages import FileError, counted, quoted
 from ogive.readers.names import READ, Heading, heading_of
@@ -65,7 +65,7 @@ def read(sheets: list[Sheet]) -> list[Table]:
 def _plates(sheet: Sheet) -> list[tuple[_Settings, list[Row]]]:
     """Each with its rows, from the header on."""
     rows = sheet.rows
-    is_export = any(key_of(row.cells[0]).startswith(("blocks", "plate")) for row in rows[:HEAD])
+    is_export = any(key_of(text).startswith(("blocks", "plate")) for _, text in sheet.opening())
     starts = [
         at + 1
         for at in (starting_with(sheet, ["plate"]) if is_export else ())
@@ -76,7 +76,9 @@ def _plates(sheet: Sheet) -> list[tuple[_Settings, list[Row]]]:
     ]
     settings = [_settings(rows[start - 1]) for start in starts]
     if not starts:  # the grids may have been copied out alone
-        starts = [at for at in range(min(HEAD, len(rows) - 3)) if _heads_grids(rows, at)][:1]
+        # A header stands two rows above the first row that has no time.
+        bare = (at - 2 for at, text in sheet.opening() if at > 1 and not text)
+        starts = [at for at in bare if _heads_grids(rows, at)][:1]
         settings = [_Settings() for _ in starts]
     ends = [*starts[1:], len(rows)][: len(starts)]
     return [(own, rows[a:b]) for own, a, b in zip(settings, starts, ends, strict=True)]
@@ -137,7 +139,6 @@ def _heads_grids(rows: list[Row], at: int) -> bool:
     return (
         not any(map(text_of, second.cells[:margin]))
         and row_position(text_of(first.at(margin - 1))) is None
-        and not any(text_of(row.at(0)) for row in rows[at + 2 : at + 3])
     )
 
 
