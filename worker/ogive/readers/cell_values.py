@@ -2,17 +2,22 @@
 
 import io
 import pickle
+import re
 import sys
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
+
+# As an ods has them. Calamine converts only those under a day.
+_LONG_DURATION = re.compile(r"PT(\d{1,6})H(\d\d?)M(\d\d?(?:\.\d+)?)S")
 
 Values = tuple[int, dict[str, list[list[Any]]]]
 """The number of cells, and the rows of each sheet."""
 
 
-def read(data: bytes, most_cells: int, has_errors_or_truths: bool = True) -> Values:
+def read(data: bytes, most_cells: int, has_oddities: bool = True) -> Values:
     """Gives no sheets if they have too many cells."""
     sheets = {}
     cells = 0
@@ -27,7 +32,7 @@ def read(data: bytes, most_cells: int, has_errors_or_truths: bool = True) -> Val
             if cells > most_cells:
                 return cells, {}
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            if has_errors_or_truths:
+            if has_oddities:
                 rows = [list(map(_plain, row)) for row in rows]
             sheets[entry.name] = rows
     return cells, sheets
@@ -35,6 +40,9 @@ def read(data: bytes, most_cells: int, has_errors_or_truths: bool = True) -> Val
 
 def _plain(cell: Any) -> Any:
     """#DIV/0! and TRUE as text. Python would take the latter for 1."""
+    if type(cell) is str and (match := _LONG_DURATION.fullmatch(cell)):
+        hours, minutes, seconds = map(float, match.groups())
+        return timedelta(hours=hours, minutes=minutes, seconds=seconds)
     return cell.value if type(cell) is CellError else str(cell) if type(cell) is bool else cell
 
 

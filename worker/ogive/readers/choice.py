@@ -29,6 +29,8 @@ def _probe(column: Column) -> list[str]:
 
 
 def _spells_times(column: Column) -> bool:
+    if column.is_plain:
+        return False
     cells = [cell for cell in column.cells[:PROBED] if text_of(cell)]
     return 2 * sum(map(times.is_time, cells)) > len(cells)
 
@@ -88,12 +90,23 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
             return column
     measured = [column for column in numeric if column.heading is not Heading.AMBIENT]
     is_plate = len(measured) > 1 and are_of_a_plate([column.name for column in measured])
+    has_times = any(column.heading is Heading.TIME and any(column.texts()) for column in free)
+    if has_times and is_plate:
+        raise _unreadable(table, next(c for c in free if c.heading is Heading.TIME))
     if measured and (
         (is_plate and well_position(measured[0].name))
         or (options.interval and not counts_rows(measured[0]))
     ):
         return Column(READ, list(map(str, range(table.length))), measured[0].place)
     return _first_if_ordered(table, numeric, bool(taken), required)
+
+
+def _unreadable(table: Table, x: Column) -> FileError:
+    return FileError(
+        "file",
+        f"{quoted(x.text(-1))} in {x.place(table.length - 1)} is not a number; write x as plain "
+        "numbers, with any unit in the header",
+    )
 
 
 def _is_a_ramp(table: Table, column: Column) -> bool:
@@ -172,13 +185,10 @@ def _first_if_ordered(
     if len(numeric) < 2 - y_is_given:
         if not required:
             return None
-        cause = "the table has only one column of numbers; add a column of x, such as the time"
-        for column in table.columns:
+        for column in reversed(table.columns):
             if column.heading in AXES and column not in numeric:
-                cause = (
-                    f"{quoted(column.text(-1))} in {column.place(table.length - 1)} is "
-                    "not a number; write x as plain numbers, with any unit in the header"
-                )
+                raise _unreadable(table, column)
+        cause = "the table has only one column of numbers; add a column of x, such as the time"
         raise FileError("file", cause)
     if not is_ordered(table, numeric[0], strictly=not required):
         if not required:

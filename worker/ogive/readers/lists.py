@@ -21,6 +21,7 @@ from ogive.readers.times import is_word
 MAX_LABELS = 6  # columns, among which the well is sought
 MIN_READS = 3  # columns that are numbered in turn; two may be two wavelengths
 
+_NUMBERED = re.compile(r"[A-Za-z]{0,2}\d{1,4}")  # a well in any other scheme
 _DIGITS = re.compile(r"\d{1,9}")
 
 
@@ -69,11 +70,13 @@ def list_at(rows: list[Row], first: int, floor: int) -> WellList | None:
 
     def well_in(row: Row, keys: range) -> str:
         name = "".join(text_of(row.at(at)) for at in keys).removesuffix(":")
-        return name if well_position(name) else ""
+        is_headed = headings[keys.start : keys.stop] == [Heading.WELL] and _NUMBERED.fullmatch(name)
+        return name if is_headed or well_position(name) else ""
 
-    keys = next((keys for keys in places if well_in(rows[first], keys)), None)
-    if keys is None:
+    named = [keys for keys in places if well_in(rows[first], keys)]
+    if not named:
         return None
+    keys = max(named, key=lambda keys: well_position(well_in(rows[first], keys)) is not None)
     names = []
     for position in range(first, len(rows)):
         if not (name := well_in(rows[position], keys)):
