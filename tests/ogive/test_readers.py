@@ -342,8 +342,8 @@ class TestNothingIsLostInSilence:
 
     def test_an_endpoint_is_no_time_course(self):
         grid = [["", *range(1, 13)], *([row, *[0.5] * 12] for row in "ABCD")]
-        with pytest.raises(FileError, match="export the kinetic data"):
-            read(as_text([["Wavelength", 600], ["Flashes", 25], [], *grid]), "optional")
+        series = series_of(as_text([["Wavelength", 600], ["Flashes", 25], [], *grid]), "optional")
+        assert [(one.x, one.y) for one in series] == [([0], [0.5])] * 48
 
     def test_unquoted_decimal_commas_are_refused(self):
         with pytest.raises(FileError, match="line 2 has 3 cells but the header has 2"):

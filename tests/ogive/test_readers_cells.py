@@ -94,7 +94,7 @@ def test_a_time_of_unknown_unit_is_left_as_it_is():
         ("x,y\n0,5%\n1,7%\n", {}, "file", '"5%" in line 2, column 2 is not a number'),
         ("", {}, "file", "the file is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", {}, "file", "neither text nor a workbook"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "file", "xls workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "file", "damaged or has a password"),
         (b"PK\x03\x04 cut short", {}, "file", "damaged"),
     ],
 )

@@ -29,7 +29,8 @@ def check_order(
     for run in unordered if settled_by else ():
         x = axis.values[run]
         repeats = len(x) - len(np.unique(x))
-        if (starts := restarts(x)).size or repeats > max(1, MAX_REPEATS * len(x)):
+        starts = np.flatnonzero(x[1:] < x[:-1]) + 1 if repeats else restarts(x)
+        if starts.size or repeats > max(1, MAX_REPEATS * len(x)):
             at = starts[0] if starts.size else np.flatnonzero(np.diff(x) <= 0)[0] + 1
             names = [column.name for column in table.columns if column.name]
             choices = [name for name in names if not well_position(name)]

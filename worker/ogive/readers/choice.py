@@ -35,12 +35,13 @@ def _spells_times(column: Column) -> bool:
     return 2 * sum(map(times.is_time, cells)) > len(cells)
 
 
-def _may_be_times(column: Column) -> bool:
+def _may_be_times(column: Column, cycles: list[Column]) -> bool:
     """Whatever its name. A gene is called 18S and a treatment 24h, but they have few levels."""
     if column.heading is Heading.TARGET or not _spells_times(column):
         return False
     levels = [text for text in column.factor().levels if text]
-    return 2 * sum(map(times.is_time, levels)) > len(levels) >= min(MIN_TIMES, len(column.cells))
+    least = max([min(MIN_TIMES, len(column.cells)), *(len(c.factor().levels) // 2 for c in cycles)])
+    return 2 * sum(map(times.is_time, levels)) > len(levels) >= least
 
 
 def _holds_values(column: Column) -> bool:
@@ -78,7 +79,9 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
     if len(table.columns) > 1:
         if by_heading[Heading.TIME]:
             return _choose_time(table, by_heading[Heading.TIME], options)
-        spelt = [column for column in free[:PROBED] if _may_be_times(column)]
+        spelt = [
+            column for column in free[:PROBED] if _may_be_times(column, by_heading[Heading.CYCLE])
+        ]
         for candidates in (spelt, *by_heading.values()):
             if len({column.name for column in candidates}) > 1:
                 raise _which(candidates, "several columns could be x")

@@ -66,7 +66,7 @@ class Numbers:
             return np.fromiter(cells, float, len(cells))
         texts = cast(Sequence[str], cells)
         if self._may_mislead and self._respelling:
-            texts = "\0".join(texts).translate(self._respelling).split("\0")
+            texts = "\r".join(texts).translate(self._respelling).split("\r")  # no cell has one
         return _floats(texts)
 
     @cached_property

@@ -12,7 +12,8 @@ from ogive.readers.axis import read_axis
 from ogive.readers.checks import check_decimal_mark, check_order
 from ogive.readers.columns import Column
 from ogive.readers.groups import grouped
-from ogive.readers.messages import too_large
+from ogive.readers.messages import FileError, quoted, too_large
+from ogive.readers.names import READ
 from ogive.readers.parts import Part, part_of
 from ogive.readers.points import usable_points
 from ogive.readers.sheets import Cell, Sheet
@@ -34,6 +35,14 @@ def curves_in(table: Table, keys: list[Column], labels: dict[str, Column]) -> li
         Curve(key[0], points, {name: column.text(points[0]) for name, column in labels.items()})
         for key, points in groups.items()
     ]
+
+
+def read_numbers(table: Table) -> Column:
+    """An x that counts the points of each curve."""
+    numbers = np.zeros(table.length, int)
+    for curve in table.curves:
+        numbers[curve.points] = np.arange(len(curve.points))
+    return Column(READ, list(map(str, numbers.tolist())), table.columns[0].place)
 
 
 def table_of_curves(x_name: str, title: str, listed: Sequence[Listed]) -> Table:
@@ -94,8 +103,15 @@ def read_curves(table: Table, options: FileOptions) -> list[Part]:
         return []
     runs = [curve.points for curve in curves]
     check_order(table, axis, runs, settled_by="id_columns")
-    series = zip(_names(curves), [y] * len(runs), runs, strict=True)
-    title = next(iter(table.titles), None) if y is table.y else None
+    names = _names(curves)
+    if len(set(names)) < len(names):
+        ((name, _),) = Counter(names).most_common(1)
+        message = (
+            f"the well {quoted(name)} comes again in one channel, and nothing tells the two apart"
+        )
+        raise FileError("file", f"{message}; export each plate or read as a file of its own")
+    series = zip(names, [y] * len(runs), runs, strict=True)
+    title = next(iter(table.titles), "").replace(table.y.name or "\0", y.name)
     part = part_of(table, axis, title or y.name, series, values, [y] if gaps else [])
     for trace, curve in zip(part.traces, curves, strict=True):
         trace.metadata = {name: text for name, text in curve.facts.items() if text}
@@ -113,4 +129,6 @@ def _names(curves: list[Curve]) -> list[str]:
 
 def channel_of(table: Table, y: Column, title: str) -> Table:
     """The same curves, with this column as their readings."""
-    return replace(table, y=y, titles=[title], notices=list(table.notices))
+    channel = replace(table, y=y, titles=[title], notices=list(table.notices))
+    channel.numbers = table.numbers
+    return channel

@@ -13,7 +13,7 @@ from ogive.experiment.vocabulary import NOT_GIVEN, is_medium, names_a_blank
 from ogive.readers import cells, replicates
 from ogive.readers.columns import Column, first_with
 from ogive.readers.messages import FileError, quoted
-from ogive.readers.names import Heading, words_of
+from ogive.readers.names import MAX_NAME_LENGTH, Heading, words_of
 from ogive.readers.tables import Table, distinct
 from ogive.readers.times import is_word
 from ogive.schemas import limits
@@ -177,7 +177,8 @@ class _Reader:
                     self._set(column, "group", cells.labels_of(column))
         if len(self.free) > limits.MAX_FACTORS:
             raise FileError("file", f"there are over {limits.MAX_FACTORS} factors; leave some out")
-        for name, column in zip(distinct(c.name for c in self.columns), self.columns, strict=True):
+        names = distinct(c.name[:MAX_NAME_LENGTH] or "label" for c in self.columns)
+        for name, column in zip(names, self.columns, strict=True):
             use = self.uses.get(column, "factor")
             found.columns.append(MapColumn(name=name, taken_as=use))
             is_field = use in found.fields and column.heading is not Heading.KIND

@@ -78,7 +78,7 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
         row = rows[position]
         adjoins = position == end and not row.gap
         label, last = row.cells[0], len(row.cells) - 1
-        if is_sum(label):
+        if is_sum(label) or (not adjoins and _lists_wells(row) and not _lists_wells(rows[first])):
             break
         if (x <= last and is_x(row.cells[x])) or any(map(is_x, map(row.at, others))):
             if not adjoins or (last <= x and width > 1):
@@ -103,6 +103,11 @@ def last_point(rows: list[Row], first: int, anchors: list[int]) -> int:
         ):
             break
     return end
+
+
+def _lists_wells(row: Row) -> bool:
+    label = text_of(row.cells[0])
+    return well_position(label) is not None or heading_of(label) is Heading.WELL
 
 
 def sums_up(label: Cell) -> bool:

@@ -1,21 +1,21 @@
 """Lists with a well in each row, and no x among their columns."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from ogive.experiment.positions import are_of_a_plate, well_position
+from ogive.numerics.arrays import Integers
 from ogive.readers.columns import Column, first_with
-from ogive.readers.curves import channel_of, curves_in
+from ogive.readers.curves import channel_of, curves_in, read_numbers
 from ogive.readers.facts import MAP_HEADINGS, unlabelled
 from ogive.readers.groups import grouped
 from ogive.readers.names import READ, Heading, heading_of
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
-from ogive.readers.tables import Table, table_under
+from ogive.readers.tables import Table, check_parts, table_under
 from ogive.readers.times import is_word
 
 MAX_LABELS = 6  # columns, among which the well is sought
@@ -155,38 +155,43 @@ def _with_reads_across(
 def _with_a_read_in_each_row(
     table: Table, wells: Column, readings: list[Column], labels: dict[str, Column]
 ) -> list[Table]:
-    """A well that comes again has been read again, if nothing else could be its x."""
-    plate, channel, target = (
-        first_with(list(labels.values()), heading)
-        for heading in (Heading.PLATE, Heading.CHANNEL, Heading.TARGET)
+    plate, channel = (
+        first_with(list(labels.values()), heading) for heading in (Heading.PLATE, Heading.CHANNEL)
     )
     splits = [column for column in (plate, channel) if column]
-    keys = [wells, *filter(None, [target]), *splits]
-    seen: Counter[object] = Counter()
-    numbers = []
-    for key in zip(*(column.texts() for column in keys), strict=True):
-        numbers.append(str(seen[key]))
-        seen[key] += 1
-    if max(seen.values()) > 1:
-        if len(readings) > 1 or len(
-            grouped([*keys, *labels.values()], np.arange(table.length))
-        ) > len(seen):
+    shares = grouped(splits, np.arange(table.length))
+    check_parts(len(shares) * len(readings))
+    tables = []
+    for key, points in shares.items():
+        share = _share(table, wells, labels, points, may_repeat=len(readings) == 1)
+        if share is None:
             return []
-        message = "Each time that a well is listed again was taken for its next read."
-        table.warn("assumed_x", message)
-    labels = {"target" if column is target else key: column for key, column in labels.items()}
-    shares: dict[tuple[str, str], Table] = {}
-    x = Column(READ, numbers, wells.place)
-    for curve in curves_in(table, keys, labels):
-        first = int(curve.points[0])
-        name, signal = (column.text(first) if column else "" for column in (plate, channel))
-        if (name, signal) not in shares:
-            shares[name, signal] = replace(table, x=x, curves=[], plate=name or None)
-        shares[name, signal].curves.append(curve)
-    return [
-        channel_of(
-            share, y, "/".join(filter(None, [signal, y.name if readings[1:] or not signal else ""]))
+        share.plate = key[0] or None if plate else None
+        signal = key[-1] if channel else ""
+        for y in readings:
+            title = "/".join(filter(None, [signal, y.name if readings[1:] or not signal else ""]))
+            tables.append(channel_of(share, share.columns[table.columns.index(y)], title))
+    return tables
+
+
+def _share(
+    table: Table, wells: Column, labels: dict[str, Column], points: Integers, may_repeat: bool
+) -> Table | None:
+    """A well that comes again has been read again. None if something else could be its x."""
+    share = Table(table.sheet, [column.part(points) for column in table.columns])
+    share.numbers = table.numbers
+    own = {
+        "target" if column.heading is Heading.TARGET else name: column.part(points)
+        for name, column in labels.items()
+    }
+    keys = [wells.part(points), *filter(None, [own.get("target")])]
+    share.curves = curves_in(share, keys, own)
+    if len(share.curves) < len(points):
+        alike = grouped([*keys, *own.values()], np.arange(len(points)))
+        if not may_repeat or len(alike) > len(share.curves):
+            return None
+        share.warn(
+            "assumed_x", "Each time that a well is listed again was taken for its next read."
         )
-        for (_, signal), share in shares.items()
-        for y in readings
-    ]
+    share.x = read_numbers(share)
+    return share

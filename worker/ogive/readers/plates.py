@@ -14,7 +14,7 @@ from ogive.readers.finder import NoTableError, find_tables
 from ogive.readers.messages import FileError, named, quoted, too_large
 from ogive.readers.sections import by_plate, without_plate
 from ogive.readers.sheets import Sheet
-from ogive.readers.tables import Table, choice_meant, distinct
+from ogive.readers.tables import Table, check_parts, choice_meant, distinct
 from ogive.readers.titles import may_be_one_signal
 from ogive.readers.traces import Signal
 from ogive.readers.uniform import find_uniform
@@ -114,6 +114,7 @@ def _read_document(document: Document, options: FileOptions, x: XMode) -> Found:
 
 
 def _read_tables(tables: list[Table], options: FileOptions, x: XMode) -> Found:
+    check_parts(sum(table.x is not None for table in tables))
     tables = with_columns_named(tables, options)
     plates: dict[str | None, list[Table]] = {}
     for table in tables:

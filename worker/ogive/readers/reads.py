@@ -16,7 +16,7 @@ from ogive.readers.names import READ, Heading, heading_of, unit_in
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.sections import without_plate
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
-from ogive.readers.tables import Table, check_size, table_of
+from ogive.readers.tables import Table, check_parts, check_size, table_of
 from ogive.readers.times import is_value
 from ogive.readers.titles import label_in, names_a_reading
 
@@ -142,6 +142,7 @@ class UntimedReads:
                 courses += [[read] for read in reads]
             else:
                 courses.append([replace(read, time=str(at)) for at, read in enumerate(reads)])
+        check_parts(len(courses))
         return [course if course[1:] else [replace(course[0], time="0")] for course in courses]
 
 

@@ -17,6 +17,7 @@ from ogive.schemas import limits
 from ogive.schemas.results import Notice
 
 MIN_WIDE = 20  # columns, from which a table is quicker to read by its rows
+COLUMN_COST = 10  # in cells, of the memory that even an empty column takes
 
 
 class Curve(NamedTuple):
@@ -124,6 +125,13 @@ def table_of(
 def check_size(height: int, width: int) -> None:
     if height * width > limits.MAX_FILE_CELLS:
         raise too_large("a table", limits.MAX_FILE_CELLS, "cells, counting the empty ones")
+
+
+def check_parts(count: int, height: int = 0, width: int = 0) -> None:
+    """Before rows of this height in all are cut into `count` tables under one header."""
+    if count > limits.MAX_FILE_PARTS:
+        raise too_large("the file", limits.MAX_FILE_PARTS, "channels, counting each plate's")
+    check_size(height + COLUMN_COST * count, width)
 
 
 def padded(rows: list[list[Cell]], width: int) -> list[list[Cell]]:

@@ -16,7 +16,7 @@ from ogive.readers.documents import Document
 from ogive.readers.messages import FileError, quoted, too_large
 from ogive.readers.names import READ
 from ogive.readers.sheets import Cell
-from ogive.readers.tables import Table
+from ogive.readers.tables import Table, check_parts
 from ogive.schemas import limits
 
 Node = dict[str, Any]
@@ -56,6 +56,7 @@ def read(document: Document) -> list[Table]:
     if not channels:
         message = "the Allotrope file holds no readings of wells; send a plate reader's or a qPCR's"
         raise FileError("file", message)
+    check_parts(sum(map(len, channels.values())))
     leading = (
         [c for c in channels if c.title == REPORTER]
         or [c for c in channels if c.x_name]
@@ -187,11 +188,11 @@ def _table(channel: _Channel, plate: str, listed: list[Listed], is_secondary: bo
 
 
 def _joined(listed: list[Listed]) -> tuple[str, list[Listed]]:
-    """Single readings are an endpoint, unless a well has several. Then their stamps are its x."""
+    """Single readings are an endpoint, unless a well has several, each with its own stamp."""
     wells: dict[str, list[Listed]] = defaultdict(list)
     for one in listed:
         wells[one[0]].append(one)
-    if len(wells) == len(listed):
+    if len(wells) == len(listed) or len({(well, x[0]) for well, x, _, _ in listed}) < len(listed):
         return READ, [(well, [0.0], y, facts) for well, _, y, facts in listed]
     return "Time", [
         (well, [x[0] for _, x, _, _ in own], [y[0] for _, _, y, _ in own], own[0][3])

@@ -11,23 +11,18 @@ from ogive.experiment.positions import well_position
 from ogive.readers.across import table_across
 from ogive.readers.columns import Column
 from ogive.readers.curves import channel_of, curves_in
-from ogive.readers.formats.headers import (
-    column_named,
-    key_of,
-    names_in,
-    opening_with,
-    starting_with,
-)
+from ogive.readers.formats.headers import column_named, headers_with, key_of, names_in
+from ogive.readers.messages import FileError
 from ogive.readers.names import Heading, heading_of
 from ogive.readers.sheets import Row, Sheet, text_of
-from ogive.readers.tables import Table, distinct, table_under
+from ogive.readers.tables import Table, check_parts, distinct, table_under
 
-HEADER_STARTS = ("reading", "type", "well", "wellno")
+LOG_HEADERS = ({"reading", "wellnum", "filterset"}, {"type", "cycle", "well", "filterset"})
 LOG_COLUMNS = 12  # any further ones are of the instrument's own state
 LABELS = 4  # columns before the readings, in BioLection's export
 
 _SETTING = re.compile(r"\[(\d{1,4})_(name|well)\] *(.+)")
-_CYCLE = re.compile(r"C\d+", re.IGNORECASE)
+_MEASUREMENT = re.compile(r"M|C\d+", re.IGNORECASE)
 _OPTODE = re.compile(r"(?:ph|do|po2)(?![a-z])", re.IGNORECASE)
 
 
@@ -36,14 +31,9 @@ def read(sheets: list[Sheet]) -> list[Table]:
     for sheet in sheets:
         # The Pro's settings run to thousands of lines.
         is_pro = any(text.startswith("=====") for _, text in sheet.opening())
-        for at in (starting_with if is_pro else opening_with)(sheet, HEADER_STARTS):
-            keys = list(map(key_of, sheet.rows[at].cells[:5]))
-            if keys[:2] == ["reading", "wellnum"] or keys[:4] == [
-                "type",
-                "cycle",
-                "well",
-                "filterset",
-            ]:
+        for at in headers_with(sheet, ["filterset", "channel"], anywhere=is_pro):
+            keys = list(map(key_of, sheet.rows[at].cells[:LOG_COLUMNS]))
+            if any(log <= set(keys) for log in LOG_HEADERS):
                 tables += _log(sheet, at)
                 break
             if keys[1:LABELS] == ["content", "description", "channel"]:
@@ -77,13 +67,15 @@ def _log(sheet: Sheet, header: int) -> list[Table]:
     filters, wells = _names(sheet.rows[:header])
     names = names_in(sheet.rows[header])[:LOG_COLUMNS]
     keys = list(map(key_of, names))
-    if "filterset" not in keys:
-        return []
     measured, at = defaultdict(list), keys.index("filterset")
+    kinds = keys.index("reading" if "reading" in keys else "type")
     for row in sheet.rows[header + 1 :]:
-        if (kind := text_of(row.cells[0])) in "Mm" or _CYCLE.fullmatch(kind):
-            measured[_number(text_of(row.at(at))) if kind else ""].append(row)
-    measured.pop("", None)
+        if _MEASUREMENT.fullmatch(text_of(row.at(kinds))):
+            measured[_number(text_of(row.at(at)))].append(row)
+    if not measured:
+        message = "the BioLector's log has no measurements; export it after its first cycle"
+        raise FileError("file", message)
+    check_parts(len(measured))
     tables = []
     for number, rows in measured.items():
         table = table_under(sheet, names, rows)
@@ -121,6 +113,8 @@ def _in_rows(sheet: Sheet, header: int) -> list[Table]:
             channels.setdefault(label, [times]).append(row)
         elif not text_of(row.cells[0]) and heading_of(label) is Heading.TIME:
             times = row
+    widest = max((len(rows[0].cells) for rows in channels.values()), default=0)
+    check_parts(len(channels), len(sheet.rows), widest)
     tables = []
     for label, rows in channels.items():
         part = Sheet(rows, sheet.name, sheet.separator, sheet.may_mislead)

@@ -15,18 +15,12 @@ import numpy as np
 
 from ogive.readers.choice import MIN_RAMP
 from ogive.readers.columns import Column
-from ogive.readers.curves import channel_of, curves_in, table_of_curves
-from ogive.readers.formats.headers import (
-    column_named,
-    key_of,
-    names_in,
-    opening_with,
-    starting_with,
-)
-from ogive.readers.names import READ, Heading
+from ogive.readers.curves import channel_of, curves_in, read_numbers, table_of_curves
+from ogive.readers.formats.headers import column_named, headers_with, key_of, names_in
+from ogive.readers.names import Heading
 from ogive.readers.numbers import is_number, rough_number
 from ogive.readers.sheets import Row, Sheet, text_of
-from ogive.readers.tables import Curve, Table, table_under
+from ogive.readers.tables import Curve, Table, check_parts, table_under
 
 WELL = ("wellposition", "welllocation", "samplepos", "well")
 CYCLE = ("cycle", "cyclenumber")
@@ -53,6 +47,7 @@ TITLES = frozenset(
 MIN_CURVE = 3  # reads of a well in one stage
 
 _NUMBERED_READING = re.compile(r"reading\d+")
+_WELL = re.compile(r"[A-Za-z]{0,2}\d{1,4}(?:\.0)?")
 _FILTERS = re.compile(r"x\dm\d")
 
 
@@ -94,6 +89,7 @@ def read(sheets: list[Sheet]) -> list[Table]:
     long = [section for section in sections if section.has_curves]
     if not any(s.has(*SIGNS) or s.title in TITLES for s in long):
         long = []
+    check_parts(sum(len(section.keys) for section in long))
     ranked = [found for section in long for found in _stages(section)]
     ranked += _melt_regions(sections)
     if not ranked:
@@ -112,7 +108,7 @@ def read(sheets: list[Sheet]) -> list[Table]:
 def _may_be_ours(sheet: Sheet) -> bool:
     if any(text.startswith(("[", "* ")) for _, text in sheet.opening()):
         return True
-    headers = (sheet.rows[at] for at in opening_with(sheet, WELL))
+    headers = (sheet.rows[at] for at in headers_with(sheet, WELL))
     # A sheet of a workbook may hold the samples alone.
     return any(
         sheet.name or not SIGNS.isdisjoint(map(key_of, row.cells)) or "Reading 1" in row.cells
@@ -122,14 +118,14 @@ def _may_be_ours(sheet: Sheet) -> bool:
 
 def _sections(sheet: Sheet) -> Iterator[_Section]:
     rows = sheet.rows
-    for start, end in pairwise([*starting_with(sheet, WELL), len(rows)]):
+    for start, end in pairwise([*headers_with(sheet, WELL, anywhere=True), len(rows)]):
         above = rows[start - 1].texts() if start else []
         title = above[0] if len(above) == 1 and above[0].startswith("[") else sheet.name or ""
-        body = [row for row in rows[start + 1 : end] if len(row.cells) > 1]
         names = names_in(rows[start])
         keys = [key_of(name.replace("Δ", "delta")) for name in names]
         # Results are followed by settings, and a plate column shows a table of the user's own.
-        body = [row for row in body if len(text_of(row.cells[0])) <= len("AF048")]
+        well = next(at for at, key in enumerate(keys) if key in WELL)
+        body = [row for row in rows[start + 1 : end] if _WELL.fullmatch(text_of(row.at(well)))]
         if body and not any(key.startswith("plate") for key in keys):
             yield _Section(sheet, key_of(title), names, keys, body)
 
@@ -139,6 +135,7 @@ def _stages(section: _Section) -> list[tuple[Rank, Table]]:
     stages = defaultdict(list)
     for row in section.rows:
         stages[tuple(text_of(row.at(at)) for at in places)].append(row)
+    check_parts(len(stages) * len(section.keys), len(section.rows))
     tables = {name: _table(section, rows) for name, rows in stages.items()}
     short = [name for name, t in tables.items() if max(len(c.points) for c in t.curves) < MIN_CURVE]
     left_out = short if len(short) < len(tables) else []
@@ -210,10 +207,7 @@ def _choose_x(table: Table) -> str:
     if len(points) < MIN_CURVE or len({cycle.text(point) for point in points.tolist()}) > 1:
         return ""
     # A melt whose temperatures were not exported, or a hold.
-    numbers = np.zeros(table.length, int)
-    for curve in table.curves:
-        numbers[curve.points] = np.arange(len(curve.points))
-    table.x = Column(READ, list(map(str, numbers.tolist())), cycle.place)
+    table.x = read_numbers(table)
     return "other"
 
 
@@ -278,8 +272,9 @@ class _Setup:
         for section in sections:
             columns = table_under(section.sheet, section.names, section.rows).columns
             well, labels = column_named(columns, *WELL) or columns[0], _labels(columns)
+            numbers = column_named(columns, "well") or well
             for at, position in enumerate(well.texts()):
-                self.positions[columns[0].text(at)] = position
+                self.positions[numbers.text(at)] = position
                 row = {fact: text for fact, column in labels.items() if (text := column.text(at))}
                 targets = self.facts[position]
                 targets[row.get("target", "")] = row | targets.get(row.get("target", ""), {})

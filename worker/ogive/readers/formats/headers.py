@@ -1,11 +1,14 @@
 """Finding a format's own header among the rows of a sheet."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container, Iterator
 from functools import lru_cache
 
 from ogive.readers.columns import Column
+from ogive.readers.numbers import is_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
+
+MAX_LABELS = 12  # columns, among which a header is known
 
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
@@ -26,6 +29,14 @@ def starting_with(sheet: Sheet, keys: Container[str]) -> list[int]:
     firsts = [row.cells[0] for row in sheet.rows]
     wanted = {cell for cell in set(firsts) if key_of(cell) in keys}
     return [position for position, cell in enumerate(firsts) if cell in wanted]
+
+
+def headers_with(sheet: Sheet, keys: Collection[str], *, anywhere: bool = False) -> Iterator[int]:
+    """The positions of the rows that have a column with one of the keys, in whatever order."""
+    for at in range(len(sheet.rows)) if anywhere else (at for at, _ in sheet.opening()):
+        cells = sheet.rows[at].cells
+        if not is_number(cells[-1]) and any(key_of(cell) in keys for cell in cells[:MAX_LABELS]):
+            yield at
 
 
 def names_in(row: Row) -> list[str]:

@@ -3,8 +3,9 @@
 import re
 
 from ogive.experiment.positions import well_position
+from ogive.readers.down import sums_up
 from ogive.readers.formats.headers import key_of, names_in, opening_with
-from ogive.readers.sheets import Sheet
+from ogive.readers.sheets import Row, Sheet
 from ogive.readers.tables import Table, table_under
 from ogive.readers.times import is_value
 from ogive.schemas.results import name_some
@@ -24,6 +25,10 @@ def _is_header(sheet: Sheet, at: int) -> bool:
     return key_of(sheet.rows[at].at(1)) == "elapsed" and len(sheet.rows[at].cells) > 2
 
 
+def _is_read(row: Row) -> bool:
+    return any(map(is_value, row.cells[:2])) and not sums_up(row.cells[0])
+
+
 def _tables(sheet: Sheet) -> list[Table]:
     tables, rows = [], sheet.rows
     metric = ""
@@ -33,14 +38,7 @@ def _tables(sheet: Sheet) -> list[Table]:
             metric = value.strip()
         if key_of(row.cells[0]) != "datetime" or not _is_header(sheet, at):
             continue
-        end = next(
-            (
-                n
-                for n in range(at + 1, len(rows))
-                if not is_value(rows[n].at(1)) and not is_value(rows[n].at(0))
-            ),
-            len(rows),
-        )
+        end = next((n for n in range(at + 1, len(rows)) if not _is_read(rows[n])), len(rows))
         if end == at + 1:
             continue
         # A well that has no label is written ": B2".

@@ -6,10 +6,11 @@ That is a column of each row in newer files, and a line above each plate's table
 from collections import defaultdict
 
 from ogive.experiment.positions import well_position
+from ogive.readers.down import sums_up
 from ogive.readers.formats.headers import key_of, names_in, opening_with
 from ogive.readers.numbers import is_number
 from ogive.readers.sheets import Row, Sheet, text_of
-from ogive.readers.tables import Table, distinct, table_under
+from ogive.readers.tables import Table, check_parts, distinct, table_under
 from ogive.schemas import limits
 
 FIRST_FIELDS = ("datafile", "platefile")
@@ -33,7 +34,7 @@ def _tables(sheet: Sheet) -> list[Table]:
     header: list[str] = []
     keys: list[str] = []
     for row in sheet.rows:
-        if keys and is_number(row.at(len(keys) - 1)):
+        if keys and any(map(is_number, row.cells[len(keys) - 1 :])) and not sums_up(row.cells[0]):
             fields = settings | {
                 key: text_of(cell) for key, cell in zip(keys, row.cells, strict=False)
             }
@@ -46,6 +47,8 @@ def _tables(sheet: Sheet) -> list[Table]:
             header, keys = names_in(row), own[: own.index("hour") + 1]
         elif own[0] in (*PLATE_FIELDS, *NOTED_FIELDS):
             settings[own[0]], keys = text_of(row.at(1)), []
+    widest = max((len(header) for header, _, _ in described.values()), default=0)
+    check_parts(len(plates), len(sheet.rows), widest)
     tables = []
     for plate, rows in plates.items():
         header, hour, fields = described[plate]

@@ -10,7 +10,7 @@ from ogive.readers.documents import Document
 from ogive.readers.messages import FileError, too_large
 from ogive.readers.numbers import rough_number
 from ogive.readers.sheets import Cell
-from ogive.readers.tables import Table, distinct
+from ogive.readers.tables import Table, check_parts, distinct
 from ogive.schemas import limits
 
 ROLES = {"std": "standard", "pos": "positive"} | dict.fromkeys(
@@ -21,6 +21,7 @@ UNITS = {"cop": "copies", "ng": "ng", "nMol": "nmol", "fold": "fold"}
 KINDS = (("adp", "cyc", "Cycle", "amplification"), ("mdp", "tmp", "Temperature", "melt"))
 SEARCHED = 4096  # bytes, for the root element
 
+_NUMBER = re.compile(r"[1-9][0-9]{0,3}")
 _ROOT = re.compile(rb"<(?:\w+:)?rdml[\s>]")
 
 
@@ -30,6 +31,7 @@ def read(document: Document) -> list[Table]:
     root = _parse(xml)
     contents = _Contents(root)
     plates = list(_plates(root, contents))
+    check_parts(len(plates))
     tables = []
     for name, (_, runs) in zip(distinct(name for name, _ in plates), plates, strict=True):
         for point, x, x_name, title in KINDS:
@@ -90,28 +92,31 @@ class _Contents:
     def __init__(self, root: Element) -> None:
         self.dyes = {each.get("id"): _id(each, "dyeId") for each in root.findall("target")}
         # From version 1.3, a sample's type and quantity may differ by target.
-        self.stated = {
-            (sample.get("id"), child.tag, child.get("targetId")): child
-            for sample in root.findall("sample")
-            for child in sample
-        }
+        self.roles: dict[tuple[str | None, ...], str] = {}
+        self.amounts: dict[tuple[str | None, ...], str] = {}
+        for sample in root.findall("sample"):
+            for kind in sample.findall("type"):
+                self.roles[sample.get("id"), kind.get("targetId")] = ROLES.get(_text(kind, "."), "")
+            for quantity in sample.findall("quantity"):
+                self.amounts[sample.get("id"), quantity.get("targetId")] = _amount(quantity)
 
     def facts(self, sample: str, data: Element) -> dict[str, str]:
         target = _id(data, "tar")
-        kind, quantity = (
-            self.stated.get((sample, tag, target), self.stated.get((sample, tag, None)))
-            for tag in ("type", "quantity")
+        role, amount = (
+            stated.get((sample, target), stated.get((sample, None), ""))
+            for stated in (self.roles, self.amounts)
         )
-        role = ROLES.get(_text(kind, "."), "sample")
         facts = {"sample": sample, "target": target, "dye": self.dyes.get(target, ""), "role": role}
         if role == "standard":
-            quantity = data.find("quantity") if quantity is None else quantity
-            unit = UNITS.get(_text(quantity, "unit"), "")
-            if (amount := rough_number(_text(quantity, "value"))) is not None:
-                facts["concentration"] = f"{amount!r} {unit}".strip()
+            facts["concentration"] = amount or _amount(data.find("quantity"))
         if data.find("excl") is not None and _text(data, "excl").casefold() != "false":
             facts["omit"] = "yes"
         return facts
+
+
+def _amount(quantity: Element | None) -> str:
+    size = rough_number(_text(quantity, "value"))
+    return "" if size is None else f"{size!r} {UNITS.get(_text(quantity, 'unit'), '')}".strip()
 
 
 def _plates(root: Element, contents: _Contents) -> Iterator[tuple[str, list[Element]]]:
@@ -129,9 +134,9 @@ def _plates(root: Element, contents: _Contents) -> Iterator[tuple[str, list[Elem
 
 
 def _curves(run: Element, point: str, x: str, contents: _Contents) -> Iterator[Listed]:
-    layout = run.find("pcrFormat")
+    columns = _columns(run.find("pcrFormat"))
     for react in run.findall("react"):
-        well, sample = _well(react.get("id", ""), layout), _id(react, "sample")
+        well, sample = _well(react.get("id", ""), columns), _id(react, "sample")
         for data in react.findall("data"):
             points = [(_value(each, x), _value(each, "fluor")) for each in data.findall(point)]
             if all(isinstance(at, float) for at, _ in points):
@@ -153,11 +158,16 @@ def _value(point: Element, tag: str) -> Cell:
         return text
 
 
-def _well(name: str, layout: Element | None) -> str:
-    """From version 1.1, wells are numbered along the rows. A rotor's have no rows."""
-    columns = _text(layout, "columns")
-    if not all(re.fullmatch(r"[1-9]\d{0,3}", text) for text in (name, columns)):
+def _columns(layout: Element | None) -> int:
+    """0 for a rotor, and for version 1.0, which names its wells."""
+    text = _text(layout, "columns")
+    is_plate = _text(layout, "rowLabel") == "ABC" and _NUMBER.fullmatch(text)
+    return int(text) if is_plate and 1 < int(text) <= MAX_COLUMNS else 0
+
+
+def _well(name: str, columns: int) -> str:
+    """Wells are numbered along the rows."""
+    if not (_NUMBER.fullmatch(name) and int(name) <= columns * len(ROW_NAMES)):
         return name
-    row, column = divmod(int(name) - 1, int(columns))
-    is_plate = _text(layout, "rowLabel") == "ABC" and 1 < int(columns) <= MAX_COLUMNS
-    return f"{ROW_NAMES[row]}{column + 1}" if is_plate and row < len(ROW_NAMES) else name
+    row, column = divmod(int(name) - 1, columns)
+    return f"{ROW_NAMES[row]}{column + 1}"

@@ -18,7 +18,7 @@ from ogive.readers.names import READ, Heading, heading_of
 from ogive.readers.numbers import is_number, rough_number
 from ogive.readers.reads import Read, table_of_reads, uneven
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
-from ogive.readers.tables import Table, distinct, table_under
+from ogive.readers.tables import Table, check_parts, distinct, table_under
 
 UNITS = {"absorbance": "OD", "fluorescence": "RFU", "timeresolved": "RFU", "luminescence": "RLU"}
 MARGIN = 2  # columns, for the time and the temperature
@@ -42,6 +42,7 @@ class _Settings:
 
 def read(sheets: list[Sheet]) -> list[Table]:
     plates = [(sheet, *plate) for sheet in sheets for plate in _plates(sheet)]
+    check_parts(len(plates))
     has_curves = any(settings.kind == "kinetic" for _, settings, _ in plates)
     names = distinct(settings.name for _, settings, _ in plates)
     tables = []
@@ -180,8 +181,9 @@ def _in_columns(sheet: Sheet, header: Row, body: list[Row]) -> list[Table]:
     """Each wavelength begins again at the first time."""
     first = text_of(body[0].at(0))
     starts = [at for at, row in enumerate(body) if text_of(row.at(0)) == first]
-    if len({text_of(row.at(0)) for row in body}) > 1:  # a stopped run is padded with zeros
-        starts = [at for at in starts if not at or text_of(body[at - 1].at(0)) != first]
+    if first:  # a stopped run is padded with rows at time 0
+        starts = [at for at in starts if not at or (len(body[at].cells) > MARGIN and body[at].gap)]
+    check_parts(len(starts), len(body), len(header.cells))
     return [
         table_under(sheet, names_in(header), body[a:b]) for a, b in pairwise([*starts, len(body)])
     ]
@@ -191,6 +193,7 @@ def _in_grids(
     sheet: Sheet, settings: _Settings, header: Row, body: list[Row], after: int | None
 ) -> list[Table]:
     runs = _runs(header)
+    check_parts(len(runs), len(body), len(header.cells))
     margin = min(runs[0])
     numbered = set(range(margin)).union(*runs)
     for row in body:
@@ -209,6 +212,7 @@ def _in_grids(
     first = text_of(body[0].at(0))
     again = [at for at, block in enumerate(blocks) if text_of(block[0].at(0)) == first]
     again = [at for at in again if not at or any(len(row.cells) > margin for row in blocks[at])]
+    check_parts(len(again) * len(runs))
     return [
         table_of_reads(
             [
