@@ -203,7 +203,7 @@ def ods(rows, repeats=1):
         if isinstance(value, str) and value.startswith("PT"):
             return f'<table:table-cell office:value-type="time" office:time-value="{value}"/>'
         if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+            return f'<table:table-cell office:value-type="string" office:string-value="{value}"/>'
         repeated = f'table:number-columns-repeated="{repeats}"'
         return f'<table:table-cell {repeated} office:value-type="float" office:value="{value}"/>'
 

@@ -337,7 +337,7 @@ class TestContainers:
             read(instruments.ods([[1.5]], repeats=9000))
 
     def test_gzip_is_unpacked_only_up_to_the_limit(self, monkeypatch):
-        monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
+        monkeypatch.setattr(limits, "MAX_GUNZIPPED_BYTES", 1000)
         with pytest.raises(FileError, match="more than 1,000 bytes"):
             read(gzip.compress(b"1,2\n" * 1000))
 

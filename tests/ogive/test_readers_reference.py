@@ -12,6 +12,7 @@ from tests.marks import needs_reference_files
 pytestmark = needs_reference_files
 
 EXPECTED = json.loads((PLATES / "expected.json").read_text()) if PLATES.exists() else {}
+STANDARDS = SHARED / "data" / "standards"
 UNSTATED_UNITS = {"wide_quoted.csv": "min", "long_tetracycline.tsv": "h"}
 
 
@@ -92,3 +93,33 @@ def test_iris_is_split_by_species():
     preview = read(path, x="absent", y_column="petal_length", id_columns=["species"])
     sizes = {series.id: len(series.y) for series in only_channel(preview).series}
     assert sizes == {"setosa": 50, "versicolor": 50, "virginica": 50}
+
+
+def test_rdml_gives_its_standards():
+    series = only_channel(read(STANDARDS / "stepone_std.rdml")).series
+    assert {(len(series), tuple(one.x)) for one in series} == {(24, tuple(range(1, 41)))}
+    assert (series[0].id, series[0].role, series[0].y[2]) == ("A1", "negative", 0.6897293)
+    amounts = [one.concentration for one in series if one.role == "standard"]
+    assert amounts == [10_000 / 2 ** (at // 3) for at in range(15)]
+
+
+def test_allotrope_agrees_with_the_export_that_it_was_made_from():
+    converted, export = (
+        only_channel(read(path)).series
+        for path in (STANDARDS / "asm_plate_reader.json", PLATES / "gen5_stopped_early.txt")
+    )
+    assert {one.id: (one.x, one.y) for one in converted} == {
+        one.id: (one.x, one.y) for one in export
+    }
+
+
+def test_allotrope_qpcr_has_a_series_for_each_target():
+    preview = read(STANDARDS / "asm_qpcr.json")
+    first = only_channel(preview).series[0]
+    assert (first.id, first.sample, len(first.y), first.y[:2]) == (
+        "A1/IPC",
+        "NAC",
+        40,
+        [1.064, 1.065],
+    )
+    assert [len(channel.series) for channel in preview.channels] == [6, 6, 96, 96]

@@ -10,7 +10,7 @@ from ogive.readers.intervals import apply_interval
 from ogive.readers.messages import FileError, named, too_large
 from ogive.readers.parts import Part
 from ogive.readers.series import read_table
-from ogive.readers.tables import Table, distinct
+from ogive.readers.tables import Table, check_parts, distinct
 from ogive.readers.traces import Signal
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
@@ -40,6 +40,7 @@ def read_channels(
     if not parts:
         raise FileError("file", "the table has no readings; export the run after its first reads")
     channels = _gather(parts)
+    check_parts(len(channels))
     if x == "absent":  # only now, since pages are known by their times
         for part in parts:
             part.x_unit, part.quantity = None, Quantity()

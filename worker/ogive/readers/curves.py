@@ -9,7 +9,7 @@ import numpy as np
 
 from ogive.readers import facts
 from ogive.readers.axis import read_axis
-from ogive.readers.checks import check_decimal_mark, check_order
+from ogive.readers.checks import check_decimal_mark, check_order, check_sizes
 from ogive.readers.columns import Column
 from ogive.readers.groups import grouped
 from ogive.readers.messages import FileError, quoted, too_large
@@ -103,6 +103,7 @@ def read_curves(table: Table, options: FileOptions) -> list[Part]:
         return []
     runs = [curve.points for curve in curves]
     check_order(table, axis, runs, settled_by="id_columns")
+    check_sizes(table, axis, {curve.well: len(curve.points) for curve in curves})
     names = _names(curves)
     if len(set(names)) < len(names):
         ((name, _),) = Counter(names).most_common(1)

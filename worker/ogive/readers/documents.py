@@ -24,8 +24,9 @@ class Document:
     def __init__(self, data: bytes) -> None:
         if data.startswith(GZIP_SIGNATURE):
             with _unpacking():
-                data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_UNPACKED_BYTES + 1)
-            _check_unpacked(len(data))
+                data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_GUNZIPPED_BYTES + 1)
+            if len(data) > limits.MAX_GUNZIPPED_BYTES:
+                raise too_large("the unpacked file", limits.MAX_GUNZIPPED_BYTES, "bytes")
         self.data = data
 
     @cached_property
@@ -34,7 +35,8 @@ class Document:
             return None
         with _unpacking():
             archive = zipfile.ZipFile(io.BytesIO(self.data))
-        _check_unpacked(sum(part.file_size for part in archive.infolist()))
+        if sum(part.file_size for part in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
+            raise too_large("the unpacked workbook or archive", limits.MAX_UNPACKED_BYTES, "bytes")
         return archive
 
     @cached_property
@@ -69,8 +71,3 @@ def _unpacking() -> Iterator[None]:
         yield
     except (EOFError, OSError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise FileError("file", f"the file is damaged ({error}); save it again") from None
-
-
-def _check_unpacked(size: int) -> None:
-    if size > limits.MAX_UNPACKED_BYTES:
-        raise too_large("the unpacked workbook or archive", limits.MAX_UNPACKED_BYTES, "bytes")

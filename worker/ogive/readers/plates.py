@@ -142,7 +142,12 @@ def _read_sheets(sheets: list[Sheet], options: FileOptions, x: XMode) -> Found:
             parts[plate] = _find(own, options, x)
         except NoTableError:
             empty.append(plate)
-    if len(parts) > 1:
+    # Beside time courses, a plate that has only a grid has its results there, or its map.
+    timed = {
+        plate: part for plate, part in parts.items() if part.signals[0].quantity.kind != "read"
+    }
+    empty += [plate for plate in parts if timed and plate not in timed]
+    if len(parts := timed or parts) > 1:
         found = _as_plates(parts)
         if empty:
             message = f"No table of readings was found for {named(empty)}."

@@ -23,8 +23,9 @@ MAX_FORMULA_PARAMETERS = 20
 # Points times the operations at each, so that a formula's budget allows 80 evaluations at least.
 MAX_FORMULA_WORK = 50_000_000
 MAX_FILE_CELLS = 5_000_000  # in a workbook, the empty cells above and left of the last one count
-MAX_FILE_PARTS = 2_000  # plates times channels, in a file whose format sets them apart
+MAX_FILE_PARTS = 2_000  # channels of a file, counting each plate's
 MAX_FILE_LINES = 1_000_000
 MAX_UNPACKED_BYTES = 200_000_000  # of a workbook or an archive
+MAX_GUNZIPPED_BYTES = 70_000_000  # about as much as could be sent unpacked
 MAX_WORKBOOK_MEMORY = 1_500_000_000  # bytes, for the process that opens an xls, xlsb or ods
 MAX_WORKBOOK_SECONDS = 30

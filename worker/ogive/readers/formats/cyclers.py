@@ -42,7 +42,7 @@ NOT_READINGS = frozenset(
 )
 SIGNS = frozenset({"rn", "derivative", "prog", "stagenumber"})  # columns that only a cycler writes
 TITLES = frozenset(
-    {"amplificationdata", "multicomponentdata", "multicomponent", "rawdata", "meltcurverawdata"}
+    {"amplificationdata", "multicomponentdata", "multicomponent", "meltcurverawdata"}
 )
 MIN_CURVE = 3  # reads of a well in one stage
 
@@ -87,7 +87,9 @@ class _Section:
 def read(sheets: list[Sheet]) -> list[Table]:
     sections = [section for sheet in sheets if _may_be_ours(sheet) for section in _sections(sheet)]
     long = [section for section in sections if section.has_curves]
-    if not any(s.has(*SIGNS) or s.title in TITLES for s in long):
+    if not any(
+        s.has(*SIGNS) or s.title in TITLES or any(map(_FILTERS.fullmatch, s.keys)) for s in long
+    ):
         long = []
     check_parts(sum(len(section.keys) for section in long))
     ranked = [found for section in long for found in _stages(section)]
@@ -279,17 +281,16 @@ class _Setup:
                 targets = self.facts[position]
                 targets[row.get("target", "")] = row | targets.get(row.get("target", ""), {})
 
+        # What holds for all of a well's targets also holds for a dye or a filter.
+        self.shared = {
+            well: dict(sorted(set.intersection(*({*row.items()} for row in targets.values()))))
+            for well, targets in self.facts.items()
+        }
+
     def complete(self, curve: Curve) -> Curve:
         well = self.positions.get(curve.well) or curve.well
         targets = self.facts.get(well, {})
-        known = targets.get(curve.facts.get("target", ""))
-        if known is None:  # a dye or a filter, which all of the well's targets share
-            rows = [row for row in targets.values() if row]
-            known = (
-                {k: v for k, v in rows[0].items() if all(r.get(k) == v for r in rows)}
-                if rows
-                else {}
-            )
+        known = targets.get(curve.facts.get("target", ""), self.shared.get(well, {}))
         facts = known | {fact: text for fact, text in curve.facts.items() if text}
         if facts.get("role", "").casefold() != "standard":
             facts.pop("concentration", None)  # that of an unknown is the instrument's estimate

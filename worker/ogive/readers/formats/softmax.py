@@ -7,7 +7,7 @@ have no letters. A well is therefore known only by counting lines, empty ones to
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ogive.experiment.positions import MAX_COLUMNS, ROW_NAMES, row_position, well_position
 from ogive.readers import times
@@ -152,6 +152,7 @@ def _read_plate(sheet: Sheet, settings: _Settings, rows: list[Row]) -> list[Tabl
     is_wide = not _runs(header)
     end = next((at for at, row in enumerate(body) if _ends_reads(row, header)), len(body))
     after = body[end].line if body[end:] else None
+    reduced = list(takewhile(lambda row: not text_of(row.cells[0]), body[end:]))
     if not (body := body[:end]):
         return []
     tables = (
@@ -166,6 +167,9 @@ def _read_plate(sheet: Sheet, settings: _Settings, rows: list[Row]) -> list[Tabl
     ]
     for table in tables:
         _name_x(table, settings, text_of(header.at(0)))
+        if reduced:
+            span = sheet.span(reduced[0].line, reduced[-1].line)
+            table.warn("unread_rows", f"The reduced values in {span} were not read.")
     return tables
 
 
