@@ -108,6 +108,10 @@ class TestSoftMax:
         header, *rows = softmax_grids(range(4))
         assert self.first_readings([softmax_plate(), header, [], *rows])["C2"] == 32
 
+    def test_reduced_values_without_a_header_are_no_read(self):
+        rows = [softmax_plate(), *softmax_grids(range(4))[:-1], *[["", "", 9, 9]] * 4]
+        assert series_of(tabbed(rows))[-1].y == [42, 142, 242]
+
     def test_short_times_are_minutes_and_seconds(self):
         found = experiment(tabbed([softmax_plate(), *softmax_grids(range(4))]))
         assert list(found.wells.x[:3] * 3600) == pytest.approx([0, 30, 60])

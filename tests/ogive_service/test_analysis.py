@@ -8,6 +8,7 @@ import pytest
 
 from ogive_service.cli import main
 from tests import servers
+from tests.ogive.instruments import FILES, allotrope, measurement
 from tests.ogive_service import plates
 from tests.ogive_service.jobs import run
 from tests.ogive_service.test_uploads import TWO_CHANNELS
@@ -90,3 +91,20 @@ def test_a_run_loads_no_library_that_it_does_not_use(tmp_path):
     assert "numba" in loaded
     assert not loaded & {"fastapi", "httpx", "redis", "rq", "lmfit", "xgboost", "scipy.optimize"}
     assert not loaded & {"matplotlib", "python_calamine", "xlsxwriter"}
+
+
+def test_an_interval_times_the_reads_of_a_file_without_times(ogive, tmp_path):
+    (tmp_path / "reads.asc").write_bytes((FILES / "wells_in_rows_no_times.asc").read_bytes())
+    assert ogive("fit reads.asc --interval 30min -o out.json")[0] == 0
+    job = json.loads((tmp_path / "out.json").read_text())
+    assert (job["units"]["x"], job["provenance"]["source"]["reading"]) == (
+        "h",
+        {"interval": "30min"},
+    )
+
+
+def test_an_allotrope_document_is_an_export_and_no_request(ogive, tmp_path):
+    (tmp_path / "asm.json").write_bytes(allotrope(measurement("B2", 0.5)))
+    assert ogive("categorize asm.json -o out.json")[0] == 3
+    (result,) = json.loads((tmp_path / "out.json").read_text())["results"]
+    assert (result["id"], result["error"]["code"]) == ("B2", "too_few_points")

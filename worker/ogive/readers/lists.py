@@ -190,8 +190,6 @@ def _share(
         alike = grouped([*keys, *own.values()], np.arange(len(points)))
         if not may_repeat or len(alike) > len(share.curves):
             return None
-        share.warn(
-            "assumed_x", "Each time that a well is listed again was taken for its next read."
-        )
+        share.warn("assumed_x", "Each further row of a well was taken for its next read.")
     share.x = read_numbers(share)
     return share

@@ -215,7 +215,9 @@ def _in_grids(
     # Wavelengths stand side by side, or else one after the other.
     first = text_of(body[0].at(0))
     again = [at for at, block in enumerate(blocks) if text_of(block[0].at(0)) == first]
-    again = [at for at in again if not at or any(len(row.cells) > margin for row in blocks[at])]
+    if first:  # a stopped run is padded with reads at time 0
+        moving = {at - 1 for at, block in enumerate(blocks) if text_of(block[0].at(0)) != first}
+        again = [at for at in again if not at or at in moving]
     check_parts(len(again) * len(runs))
     return [
         table_of_reads(
@@ -271,7 +273,10 @@ def _plate_rows(
         # Only the last read can have been cut short; elsewhere a lost line would shift the wells.
         cut_short = block is blocks[-1] and shape == usual[: len(shape)]
         is_empty = shape == (0,) and len(block[0].cells) <= margin
-        if not (len(shape) == len(usual) or cut_short or is_empty) or places[-1] >= len(ROW_NAMES):
+        # Older versions put the reduced values under the last read, without a header.
+        runs_on = block is blocks[-1] and shape[: len(usual)] == usual
+        is_whole = len(shape) == len(usual) or (runs_on and block[len(usual)].gap >= spacing)
+        if not (is_whole or cut_short or is_empty) or places[-1] >= len(ROW_NAMES):
             raise uneven(sheet, block)
         plate_rows.append(list(zip(places, block, strict=False)))
     return plate_rows
