@@ -235,6 +235,12 @@ def test_a_gene_is_no_time(rows):
     assert [one.x for one in series] == [list(range(1, 9))] * 3
 
 
+@pytest.mark.parametrize(("degrees", "x"), [(60, [1, 2, 3]), (30, [10, 20, 30])])
+def test_only_a_cycler_s_cycles_win_over_a_time_without_a_unit(degrees, x):
+    rows = [[well, n, 10 * n, degrees, y + n / 8] for well, y in listed() for n in (1, 2, 3)]
+    assert series_of(as_text([["well", "cycle", "time", "temp", "y"], *rows]))[0].x == x
+
+
 class TestOneCurveAWell:
     def long(self, label, first, second):
         """Each well and signal is read at a time of its own."""

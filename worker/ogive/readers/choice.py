@@ -18,6 +18,7 @@ from ogive.readers.times import DAY
 from ogive.schemas.files import FileOptions
 
 PROBED = 20  # cells of a column, by which it is judged
+HOT = 46  # degrees, above what an incubator reaches
 MIN_TIMES = 3
 MIN_RAMP = 10  # degrees, which a melt spans and an incubator does not
 SAME_TIME = 0.01  # of the run: two columns of times may differ by their rounding
@@ -78,7 +79,7 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
     }
     if len(table.columns) > 1:
         if by_heading[Heading.TIME]:
-            return _choose_time(table, by_heading[Heading.TIME], options)
+            return _choose_time(table, by_heading[Heading.TIME], by_heading[Heading.CYCLE], options)
         spelt = [
             column for column in free[:PROBED] if _may_be_times(column, by_heading[Heading.CYCLE])
         ]
@@ -126,10 +127,19 @@ def _which(candidates: list[Column], cause: str) -> FileError:
     return FileError("x_column", f"{cause}; set x_column to one of {named(names)}", names)
 
 
-def _choose_time(table: Table, candidates: list[Column], options: FileOptions) -> Column:
+def _choose_time(
+    table: Table, candidates: list[Column], cycles: list[Column], options: FileOptions
+) -> Column:
     first_of_name = list({column.name: column for column in reversed(candidates)}.values())[::-1]
     varying = [column for column in first_of_name if len(set(_probe(column))) > 1] or first_of_name
     known = [column for column in varying if unit_in(column.name) or _spells_times(column)]
+    if not known and cycles and options.x_unit is None and _is_of_a_cycler(table, cycles[0]):
+        message = (
+            f"{quoted(cycles[0].name)} was taken as x, since {quoted(varying[0].name)} has no "
+            "unit; set x_column to choose another."
+        )
+        table.warn("assumed_x", message)
+        return cycles[0]
     rivals = known or varying
     if len(rivals) == 2 and (clock := _clock_beside_dates(*sorted(rivals, key=_is_dates))):
         return clock
@@ -141,6 +151,12 @@ def _choose_time(table: Table, candidates: list[Column], options: FileOptions) -
         if not all(_agree(axes[0], other) for other in axes[1:]):
             raise _which(rivals, "several columns hold times that differ")
     return rivals[0]
+
+
+def _is_of_a_cycler(table: Table, cycles: Column) -> bool:
+    """Plate readers too list each well's cycles beside a clock, but they are not as hot."""
+    degrees = [rough_number(c.cells[0]) or 0 for c in table.columns if c.heading is Heading.AMBIENT]
+    return 2 * len(cycles.factor().levels) <= table.length and min(degrees, default=HOT) >= HOT
 
 
 def _is_stamped(column: Column) -> bool:

@@ -122,7 +122,8 @@ def describe_part(part: Part) -> None:
         if each.heading not in _PLACES
         and (each.heading in (*MAP_HEADINGS, Heading.EXCLUDED) or len(set(each.cells)) > 1)
     ]
-    samples = first_with(columns, Heading.SAMPLE, Heading.ID)
+    worded = [each for each in columns if not all(map(is_number, each.cells))]
+    samples = first_with(columns, Heading.SAMPLE) or first_with(worded, Heading.ID)
     names = samples.texts() if samples else []
     if samples:
         samples.heading = Heading.SAMPLE

@@ -24,7 +24,7 @@ UNITS = {"absorbance": "OD", "fluorescence": "RFU", "timeresolved": "RFU", "lumi
 MARGIN = 2  # columns, for the time and the temperature
 WRONG_CLOCK = 30  # times the announced interval: minutes and seconds have become hours and minutes
 
-_WAVELENGTHS = re.compile(r"\d{1,4}(?: +\d{1,4})*")
+_WAVELENGTHS = re.compile(r"(?:0|\d{3,4})(?: +(?:0|\d{3,4}))*")
 
 
 @dataclass
