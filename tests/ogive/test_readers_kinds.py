@@ -146,6 +146,16 @@ def test_a_run_over_midnight_shows_which_is_the_day():
     assert series_of(as_text(rows))[0].x == [0, 1, 2]
 
 
+def test_plates_that_are_read_in_turn_are_known_by_the_cell_after_the_stamp():
+    rows = []
+    for read_number in range(6):
+        rows += [[f"2021-03-04 1{read_number}:00", 101 + read_number % 2], *listed(read_number)]
+    assert {name: y["A1"] for name, y in by_channel(rows).items()} == {
+        "101": [11, 13, 15],
+        "102": [12, 14, 16],
+    }
+
+
 def test_each_read_may_have_a_second_grid():
     rows = []
     for hour in range(3):

@@ -22,6 +22,8 @@ class Moment(NamedTuple):
     value: Cell
     rest: str
     """What else the caption says."""
+    tag: str = ""
+    """The cell after a time stamp, which may name the plate or only count the reads."""
 
 
 def time_in(row: Row) -> Moment | None:
@@ -34,7 +36,7 @@ def time_in(row: Row) -> Moment | None:
     if pairs:
         return min(pairs, key=lambda pair: is_date(pair.value))
     if cells and is_time(cells[0]) and (len(cells) == 1 or is_date(cells[0])):
-        return Moment("Time", cells[0], "")
+        return Moment("Time", cells[0], "", " ".join(row.texts()[1:2]))
     for text in map(text_of, cells[:2]):
         stated = _STATED_TIME.fullmatch(text[:MAX_CAPTION])
         if stated and heading_of(stated[1]) in (Heading.TIME, Heading.X):

@@ -38,6 +38,7 @@ class Read:
     time_name: str
     time_place: str
     title: str = ""
+    tag: str = ""
 
 
 class TimedReads:
@@ -64,7 +65,9 @@ class TimedReads:
                 self._title = moment.rest or (titles[-1] if titles else self._title)
                 name = moment.name if unit_in(moment.name) or ":" in moment.name else "Time"
                 place = sheet.span(row.line, row.line)
-                self.reads.append(Read(sheet, block, moment.value, name, place, self._title))
+                self.reads.append(
+                    Read(sheet, block, moment.value, name, place, self._title, moment.tag)
+                )
             elif self._end == (sheet.name, first - 1) and (titles := titles_in(above)):
                 # Another channel of the last read has only its title.
                 self.reads.append(replace(self.reads[-1], block=block, title=titles[0]))
@@ -73,7 +76,10 @@ class TimedReads:
         return len(self.reads) > count
 
     def courses(self) -> list[list[Read]]:
-        return [course for course in _by_channel(self.reads) if len(course) > 1]
+        reads = self.reads
+        if 1 < len({read.tag for read in reads}) <= len(reads) // MIN_READS:
+            reads = [replace(read, title=f"{read.title} {read.tag}".strip()) for read in reads]
+        return [course for course in _by_channel(reads) if len(course) > 1]
 
 
 class UntimedReads:
