@@ -214,6 +214,10 @@ class TestCyclers:
             "stage 3 FAM": 12,
         }
 
+    def test_a_target_in_other_letters_is_the_same(self):
+        data = (FILES / "qpcr_target_18s.txt").read_bytes()
+        assert series_of(data.replace(b"1\t5\tACTB", b"1\t5\tactb")) == series_of(data)
+
     def test_a_column_can_be_chosen(self):
         data = (FILES / "qpcr_target_18s.txt").read_bytes()
         assert series_of(data, y_column="delta rn")[0].y[0] == 0.013

@@ -13,13 +13,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from ogive.experiment.positions import well_position
 from ogive.readers.choice import MIN_RAMP
 from ogive.readers.columns import Column
 from ogive.readers.curves import channel_of, curves_in, read_numbers, table_of_curves
 from ogive.readers.formats.headers import column_named, headers_with, key_of, names_in
 from ogive.readers.names import Heading
 from ogive.readers.numbers import is_number, rough_number
-from ogive.readers.sheets import Row, Sheet, text_of
+from ogive.readers.sheets import Cell, Row, Sheet, text_of
+from ogive.readers.spelling import spelling_key
 from ogive.readers.tables import Curve, Table, check_parts, table_under
 
 WELL = ("wellposition", "welllocation", "samplepos", "well")
@@ -47,7 +49,6 @@ TITLES = frozenset(
 MIN_CURVE = 3  # reads of a well in one stage
 
 _NUMBERED_READING = re.compile(r"reading\d+")
-_WELL = re.compile(r"[A-Za-z]{0,2}\d{1,4}(?:\.0)?")
 _FILTERS = re.compile(r"x\dm\d")
 
 
@@ -127,9 +128,13 @@ def _sections(sheet: Sheet) -> Iterator[_Section]:
         keys = [key_of(name.replace("Δ", "delta")) for name in names]
         # Results are followed by settings, and a plate column shows a table of the user's own.
         well = next(at for at, key in enumerate(keys) if key in WELL)
-        body = [row for row in rows[start + 1 : end] if _WELL.fullmatch(text_of(row.at(well)))]
+        body = [row for row in rows[start + 1 : end] if _names_a_well(row.at(well))]
         if body and not any(key.startswith("plate") for key in keys):
             yield _Section(sheet, key_of(title), names, keys, body)
+
+
+def _names_a_well(cell: Cell) -> bool:
+    return is_number(cell) or well_position(text_of(cell)) is not None
 
 
 def _stages(section: _Section) -> list[tuple[Rank, Table]]:
@@ -185,6 +190,11 @@ def _table(section: _Section, rows: list[Row]) -> Table:
     well = column_named(table.columns, *WELL) or table.columns[0]
     if "target" not in labels and (dye := column_named(table.columns, "dye", "dyename")):
         labels["target"] = dye
+    if target := labels.get("target"):  # one misspelt row would make a curve of its own
+        levels, codes = target.factor()
+        usual = {spelling_key(level): level for level in reversed(levels)}
+        spelt = [usual[spelling_key(level)] for level in levels]
+        target.refill([spelt[code] for code in codes.tolist()])
     table.curves = curves_in(table, [well, *filter(None, [labels.get("target")])], labels)
     return table
 

@@ -35,7 +35,9 @@ def headers_with(sheet: Sheet, keys: Collection[str], *, anywhere: bool = False)
     """The positions of the rows that have a column with one of the keys, in whatever order."""
     for at in range(len(sheet.rows)) if anywhere else (at for at, _ in sheet.opening()):
         cells = sheet.rows[at].cells
-        if not is_number(cells[-1]) and any(key_of(cell) in keys for cell in cells[:MAX_LABELS]):
+        if not all(map(is_number, cells[-2:])) and any(
+            key_of(cell) in keys for cell in cells[:MAX_LABELS]
+        ):
             yield at
 
 
