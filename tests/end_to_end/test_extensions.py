@@ -91,6 +91,8 @@ def test_bare_series_are_judged_alone(client):
 
 def test_both_are_on_the_command_line(tmp_path):
     (path := tmp_path / "plate.csv").write_bytes(export(1))
-    printed = subprocess.check_output([*OGIVE, "fit", path], cwd=servers.ROOT, text=True)
+    printed = subprocess.check_output(
+        [*OGIVE, "fit", path, "-o", path.with_name("out.csv")], cwd=servers.ROOT, text=True
+    )
     assert printed.split("A2")[1].split()[:2] == ["glows", "0.25"]
-    assert "probit" in printed
+    assert "probit" in path.with_name("out.csv").read_text()
