@@ -12,8 +12,7 @@ RUN python -m venv /opt/ogive \
 
 FROM python:3.13-slim
 ENV PATH=/opt/ogive/bin:$PATH \
-    NUMBA_CACHE_DIR=/opt/kernels \
-    OPENBLAS_NUM_THREADS=1
+    NUMBA_CACHE_DIR=/opt/kernels
 RUN useradd --create-home --uid 10001 ogive
 COPY --from=build /opt/ogive /opt/ogive
 # Writable, because the kernels are compiled again on another kind of processor.

@@ -1,8 +1,11 @@
 # Put OGIVE_API_KEYS and OGIVE_REDIS_PASSWORD in a .env file, then: docker compose up -d
 name: ogive
 
-x-store-url: &store-url
-  OGIVE_REDIS_URL: redis://:${OGIVE_REDIS_PASSWORD:?set it to letters and digits}@redis:6379/0
+# An empty setting has its default.
+x-settings: &settings
+  OGIVE_REDIS_URL: ${OGIVE_REDIS_URL:-redis://:${OGIVE_REDIS_PASSWORD}@redis:6379/0}
+  OGIVE_CA_FILE: ${OGIVE_CA_FILE:+/etc/ogive/ca.pem}
+  OGIVE_LOG_FORMAT: ${OGIVE_LOG_FORMAT:-}
 
 x-ogive: &ogive
   build: .
@@ -10,6 +13,7 @@ x-ogive: &ogive
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  volumes: ["${OGIVE_CA_FILE:-/dev/null}:/etc/ogive/ca.pem:ro"]
   depends_on:
     redis:
       condition: service_healthy
@@ -18,7 +22,8 @@ x-worker: &worker
   <<: *ogive
   stop_grace_period: 60s
   environment:
-    <<: *store-url
+    <<: *settings
+    OGIVE_LEASE_SECONDS: ${OGIVE_LEASE_SECONDS:-}
     OGIVE_HEARTBEAT_FILE: /tmp/heartbeat
   healthcheck:
     test: ["CMD-SHELL", "find /tmp/heartbeat -newermt '30 seconds ago' | grep -q ."]
@@ -30,11 +35,20 @@ services:
     <<: *ogive
     command: ["api", "--host", "0.0.0.0"]
     environment:
-      <<: *store-url
+      <<: *settings
       OGIVE_API_KEYS: ${OGIVE_API_KEYS:?set it to one or more keys, separated by commas}
       OGIVE_WEBHOOK_HOSTS: ${OGIVE_WEBHOOK_HOSTS:-}
       OGIVE_WEBHOOK_SECRET: ${OGIVE_WEBHOOK_SECRET:-}
       OGIVE_RETENTION_SECONDS: ${OGIVE_RETENTION_SECONDS:-}
+      OGIVE_ERASE_SECONDS: ${OGIVE_ERASE_SECONDS:-}
+      OGIVE_MAX_BODY_SIZE: ${OGIVE_MAX_BODY_SIZE:-}
+      OGIVE_MAX_OPEN_JOBS: ${OGIVE_MAX_OPEN_JOBS:-}
+      OGIVE_MAX_OPEN_SECONDS: ${OGIVE_MAX_OPEN_SECONDS:-}
+      OGIVE_MAX_ATTEMPTS: ${OGIVE_MAX_ATTEMPTS:-}
+      OGIVE_PUBLIC_URL: ${OGIVE_PUBLIC_URL:-}
+      # A proxy's requests come from the address of Docker's bridge, which varies. A client that
+      # forges X-Forwarded-Proto changes only the links in its own replies.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-*}
     # Keys travel in plain HTTP, so only a proxy on this machine is let in by default.
     ports: ["${OGIVE_BIND:-127.0.0.1}:8000:8000"]
     healthcheck:
@@ -63,6 +77,9 @@ services:
       - redis-server
       - --requirepass
       - ${OGIVE_REDIS_PASSWORD:?set it to letters and digits}
+      # A snapshot would keep deleted jobs on the disk.
+      - --save
+      - ""
       - --appendonly
       - "yes"
       - --appendfsync

@@ -1,7 +1,7 @@
 """Installs Ogive as its users do, and runs it outside the checkout.
 
 Run as `python -m benchmarks.installs PYTHON...`, with the interpreters to try. It installs what is
-committed: as a wheel, from a git URL, and by the Dockerfile's own commands.
+committed, as a wheel and from a git URL. `python -m benchmarks.image` tries the container image.
 """
 
 import json
@@ -44,26 +44,6 @@ def try_serve(python, source, folder):
             print(f"ok: {python}, {str(source)[-20:]}, with {store}", flush=True)
 
 
-def try_dockerfile(python, clone, folder):
-    """Its first RUN, with /opt moved, and then the API and a worker as Compose starts them."""
-    text = (clone / "Dockerfile").read_text().replace("\\\n", "").replace("/opt/", f"{folder}/")
-    install = re.search(r"^RUN python (.*)", text, re.MULTILINE)[1]
-    variables = NO_CHECKOUT | {"NUMBA_CACHE_DIR": folder / "kernels"}
-    call(
-        "sh", "-c", f"{python} {install}", cwd=clone, stdout=subprocess.DEVNULL, variables=variables
-    )
-    ogive = folder / "ogive/bin/ogive"
-    with servers.redis_server("--requirepass", "secret", tcp=True) as url:
-        variables |= {"OGIVE_REDIS_URL": url.replace("//", "//:secret@"), "OGIVE_API_KEYS": "key"}
-        with (
-            servers.running(ogive, "api", "--port", 0, cwd=folder, **variables) as api,
-            servers.running(ogive, "worker", cwd=folder, **variables) as worker,
-        ):
-            categorizes(api.url, "key")
-            assert "Compiling" not in worker.output
-    print(f"ok: {python}, the Dockerfile's commands", flush=True)
-
-
 def main():
     with TemporaryDirectory() as scratch:
         clone = Path(scratch) / "clone"
@@ -74,8 +54,6 @@ def main():
             for source in (wheel, f"git+file://{clone}"):
                 with TemporaryDirectory() as folder:
                     try_serve(python, source, Path(folder))
-        with TemporaryDirectory() as folder:
-            try_dockerfile(sys.argv[-1], clone, Path(folder))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,16 @@
 
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
 from benchmarks.client import Server
+from benchmarks.timing import seconds_for
 from tests import servers
 from tests.ogive_service import jobs
 
@@ -42,6 +46,41 @@ def print_large_job():
         print(f"100,000 series of 100 points, peak MB: {megabytes(roles, 'VmHWM')}")
 
 
+def print_large_uploads():
+    """Three at once, each with a key of its own, while /healthz is asked again and again."""
+    request = jobs.plate(100_000, points=100)
+    for series in request["series"]:
+        series["y"] = [round(value, 8) for value in series["y"]]
+    body, keys = json.dumps(request).encode(), ("ada", "bo", "cy")
+
+    def send(key):
+        headers = jobs.ASYNC | {"Content-Type": "application/json"}
+        with servers.client(api.url, key) as client:
+            client.post("/v1/categorize", content=body, headers=headers).raise_for_status()
+
+    with (
+        servers.redis_server() as url,
+        servers.api(url, OGIVE_API_KEYS=",".join(keys)) as api,
+        servers.client(api.url) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        process, peak, stall = psutil.Process(api.process.pid), 0, 0
+        client.get("/healthz")
+        start, uploads = time.perf_counter(), [pool.submit(send, key) for key in keys]
+        while not all(upload.done() for upload in uploads):
+            stall = max(stall, seconds_for(client.get, "/healthz"))
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
+            time.sleep(0.02)
+        for upload in uploads:
+            upload.result()
+    print(
+        f"three uploads of {len(body) / 1e6:.0f} MB in {time.perf_counter() - start:.0f} s: "
+        f"the API and its subprocesses peak at {peak / 1e6:.0f} MB, "
+        f"{peak / len(body):.1f} times one; /healthz takes at most {stall:.2f} s"
+    )
+
+
 def print_small_jobs():
     request = jobs.plate(4)
 
@@ -61,4 +100,5 @@ def print_small_jobs():
 
 if __name__ == "__main__":
     print_large_job()
+    print_large_uploads()
     print_small_jobs()

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import httpx
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
+from redis import Redis, RedisError
 
 from ogive_service.supervisor.private_store import find_server
 
@@ -78,6 +79,7 @@ def running(*command, cwd=ROOT, **variables):
             stderr=log,
             cwd=cwd,
             env=environment(**variables),
+            restore_signals=False,  # so that a limit on the size of files is like a full disk
         )
         program = Program(process, Path(log.name))
         try:
@@ -188,6 +190,59 @@ def role(program, name):
             if name in words or (name == "store" and "unixsocket" in " ".join(words)):
                 found.append(process)
     return found
+
+
+def store_url(program):
+    """Of the private store of `ogive serve`."""
+    return program.expect(r"unix://\S+\.sock")[0]
+
+
+@contextmanager
+def paused(processes):
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+@contextmanager
+def full_disk(store):
+    """No file of this process can grow. Linux alone can do that to another process."""
+    store.rlimit(psutil.RLIMIT_FSIZE, (1, psutil.RLIM_INFINITY))
+    try:
+        yield
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            store.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+
+
+@contextmanager
+def full_store(url):
+    """Redis refuses whatever would take memory."""
+    with Redis.from_url(url) as redis:
+        redis.setrange("filler", 2**25, "x")
+        redis.config_set("maxmemory", 2**24)
+        try:
+            yield
+        finally:
+            with suppress(RedisError):  # one that was killed has forgotten it
+                redis.config_set("maxmemory", 0)
+                redis.delete("filler")
+
+
+def process_of(url):
+    with Redis.from_url(url) as redis:
+        return psutil.Process(redis.info("server")["process_id"])
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def metric(client, name, **labels):

@@ -35,6 +35,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _start() -> "Settings":
+    # Before NumPy is loaded. Processes are the unit of parallelism, and threads would only compete.
+    for library in ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
+        os.environ.setdefault(f"{library}_THREADS", "1")
+
     from ogive_worker.logs import start_logging
     from ogive_worker.settings import read_settings
 
@@ -44,18 +48,21 @@ def _start() -> "Settings":
 
 
 def _serve(options: argparse.Namespace) -> int:
+    settings = _start()
+
     from ogive_service.supervisor.serve import serve
 
-    serve(_start(), options.host, options.port, options.workers, options.data_dir)
+    serve(settings, options.host, options.port, options.workers, options.data_dir)
     return 0
 
 
 def _api(options: argparse.Namespace) -> int:
+    settings = _start()
+
     from ogive_service.api.server import run_api
     from ogive_service.listener import address_of, listen
     from ogive_worker.store.connection import checked_url
 
-    settings = _start()
     url = checked_url(settings)
     if options.fd is None:
         listener = listen(options.host, options.port, settings)
@@ -67,9 +74,11 @@ def _api(options: argparse.Namespace) -> int:
 
 
 def _worker(options: argparse.Namespace) -> int:
+    settings = _start()
+
     from ogive_worker.worker import work
 
-    return 0 if work(_start(), express=options.express) else 1
+    return 0 if work(settings, express=options.express) else 1
 
 
 def _compile(options: argparse.Namespace) -> int:

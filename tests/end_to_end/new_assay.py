@@ -36,7 +36,12 @@ GLOW = Assay(
     survey=survey,
 )
 
-if __name__ == "__main__":
+
+def register():
     assays.register(GLOW)
     catalogue.register(PROBIT)
+
+
+if __name__ == "__main__":
+    register()
     sys.exit(main())

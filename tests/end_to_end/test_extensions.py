@@ -1,6 +1,7 @@
 """A model and an assay, from one small file each, get everything that the built-in ones have."""
 
 import csv
+import os
 import subprocess
 import sys
 
@@ -17,10 +18,15 @@ Y = 0.1 + 2 * ndtr(0.5 * (X - 10)) + np.random.default_rng(0).normal(0, 0.002, X
 
 
 @pytest.fixture(scope="module")
-def client():
+def client(tmp_path_factory):
+    # As a line in a registry would, this reaches the API's subprocesses too.
+    folder = tmp_path_factory.mktemp("site")
+    script = "from tests.end_to_end import new_assay; new_assay.register()"
+    (folder / "sitecustomize.py").write_text(script)
+    path = os.pathsep.join(map(str, [folder, servers.ROOT, *sys.path]))
     with (
         servers.redis_server() as url,
-        servers.running(*OGIVE, "api", "--port", 0, OGIVE_REDIS_URL=url) as api,
+        servers.api(url, PYTHONPATH=path) as api,
         servers.running(*OGIVE, "worker", OGIVE_REDIS_URL=url),
         servers.client(api.url) as client,
     ):

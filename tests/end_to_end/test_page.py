@@ -221,3 +221,12 @@ def test_several_files_are_several_plates_and_the_menus_come_from_the_server(pag
     press(page, "Analyse")
     expect(page.locator("#verdict")).to_contain_text("a/A1")
     expect(page.locator("#plate rect")).to_have_count(192)
+
+
+def test_a_file_is_uploaded_from_the_documentation_with_no_field_touched(page, server_url):
+    page.goto(f"{server_url}/docs#/operations/categorize_file")
+    press(page, "Try it out")
+    page.locator("input[type=file]").first.set_input_files(servers.ROOT / "examples/plate.csv")
+    with page.expect_response("**/v1/categorize/file") as reply:
+        press(page, "Execute")
+    assert reply.value.ok, reply.value.text()

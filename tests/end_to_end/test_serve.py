@@ -12,17 +12,13 @@ import pytest
 
 from benchmarks import chaos
 from tests import servers
+from tests.marks import linux_only
 from tests.ogive_service import jobs
+from tests.servers import is_alive
 
 
 def descendants(program):
     return psutil.Process(program.process.pid).children(recursive=True)
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def progress(client, job_id):
@@ -32,9 +28,10 @@ def progress(client, job_id):
     return 0
 
 
-def test_no_job_is_lost_doubled_or_changed_whatever_is_killed():
-    killed, count, faults = chaos.run(kills=9, pause_seconds=0.7, OGIVE_LEASE_SECONDS=3)
-    assert killed.keys() == {"worker", "express worker", "api", "store"}
+@linux_only
+def test_no_job_is_lost_doubled_or_changed_whatever_is_killed_or_fills_up():
+    struck, count, faults = chaos.run(9, pause_seconds=0.5, OGIVE_LEASE_SECONDS=3)
+    assert len(struck) == 9
     assert count >= 4
     assert faults == {"lost": 0, "duplicated": 0, "different": 0}
 

@@ -16,6 +16,7 @@ def test_operation_ids_are_stable(client):
         "get_webhook_secret",
         "list_jobs",
         "get_job",
+        "get_status",
         "get_results",
         "get_input",
         "get_curve",

@@ -71,7 +71,6 @@ def test_a_malformed_body_is_refused_by_field_and_not_echoed(client, content, st
         ({"Content-Type": "application/x-www-form-urlencoded"}, 415, "Content-Type"),
         (JSON | {"Content-Encoding": "gzip"}, 415, "Content-Encoding"),
         (JSON, 400, "body"),
-        *((JSON | {"Prefer": f"wait={bad}"}, 400, "Prefer") for bad in ("", "-1", "nan", "soon")),
     ],
 )
 def test_a_wrong_header_is_named(client, headers, status, field):
@@ -80,7 +79,12 @@ def test_a_wrong_header_is_named(client, headers, status, field):
 
 
 @pytest.mark.parametrize(
-    "prefer", ["return=minimal", 'respond-async, WAIT="60"', "wait=" + "9" * 999]
+    "prefer",
+    [
+        "return=minimal",
+        'respond-async, WAIT="60"',
+        *(f"wait={value}" for value in ("9" * 999, "", "-1", "nan", "soon", "10s")),
+    ],
 )
 def test_other_preferences_and_a_byte_order_mark_are_tolerated(client, prefer):
     headers = JSON | {"Prefer": prefer}
@@ -137,12 +141,12 @@ def test_a_nearly_full_store_takes_work_again_once_jobs_are_deleted(api_client, 
         redis.config_set("maxmemory", "20mb")
     jobs.problem(api_client.post("/v1/categorize", json=jobs.plate(10_000)), 413)
     # Little is stored yet, but room is held for the results to come.
-    first = jobs.submit(api_client, jobs.plate(2_500))
-    response = api_client.post("/v1/categorize", json=jobs.plate(2_500))
+    first = jobs.submit(api_client, jobs.plate(1_500))
+    response = api_client.post("/v1/categorize", json=jobs.plate(1_500))
     assert "full" in jobs.problem(response, 503)["detail"]
     assert int(response.headers["Retry-After"]) > 0
     api_client.delete(f"/v1/jobs/{first}")
-    jobs.submit(api_client, jobs.plate(2_500))
+    jobs.submit(api_client, jobs.plate(1_500))
 
 
 def test_an_unreachable_store_gives_503_but_the_api_is_alive(api_client, redis_url):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from ogive_worker.store import keys
 from tests import servers
 from tests.ogive_service import jobs, plates
 
@@ -30,7 +29,7 @@ def test_a_well_is_drawn_from_its_stored_fit_with_no_worker(api_client, redis_ur
     request = plates.request(at=plates.HOURS.tolist())
     with servers.worker(redis_url):
         job = api_client.post("/v1/fit", json=request, headers=jobs.PATIENT).json()
-    assert servers.metric(api_client, "ogive_queue_depth", queue=keys.QUICK_QUEUE) == 0
+    assert servers.metric(api_client, "ogive_queue_depth", queue="ogive-quick") == 0
     url = f"/v1/jobs/{job['id']}"
     for sent, result in list(zip(request["series"], job["results"], strict=True))[::3]:
         well = api_client.get(f"{url}/curve", params={"series": result["id"]}).json()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from uuid import uuid4
 
 import pytest
@@ -31,16 +32,15 @@ def queue(redis):
 
 @pytest.fixture
 def create(redis):
-    """Stores a request as a job. Keywords replace fields of its tickets."""
+    """Stores a request as a job. Keywords replace fields of its ticket."""
 
     def create(request, retention_seconds=3600, **fields):
         checked = CATEGORIZE.request.model_validate(request)
         settings = Settings(retention_seconds=retention_seconds)
-        job = prepare_job(
-            uuid4().hex, Submission.of_request(CATEGORIZE, checked, "0" * 64), settings
-        )
-        job.tickets[:] = [ticket._replace(**fields) for ticket in job.tickets]
-        Intake(redis, settings).admit(job, ANYONE)
+        submission = Submission.of_request(CATEGORIZE, checked, "0" * 64)
+        job = prepare_job(uuid4().hex, ANYONE, submission, settings)
+        job = replace(job, ticket=job.ticket._replace(**fields))
+        Intake(redis, settings).admit(job)
         return job
 
     return create

@@ -11,14 +11,15 @@ def test_chunks_cover_each_page_exactly(count, typical, spread):
     costs = np.random.default_rng(count).lognormal(typical, spread, count)
     covered = [
         [series for span in page for series in range(span.start, span.stop)]
-        for page in plan_pages(costs)
+        for page in plan_pages(costs, 0 * costs)
     ]
     assert covered == [list(range(count)[i : i + PAGE_SIZE]) for i in range(0, count, PAGE_SIZE)]
-    assert all(span.stop > span.start for page in plan_pages(costs) for span in page)
+    assert all(span.stop > span.start for page in plan_pages(costs, 0 * costs) for span in page)
 
 
 def chunk_seconds(count, cost):
-    return [span.seconds for page in plan_pages(np.full(count, cost)) for span in page]
+    costs = np.full(count, cost)
+    return [span.seconds for page in plan_pages(costs, 0 * costs) for span in page]
 
 
 def test_a_plate_is_one_chunk():

@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from ogive_service.api.access import ANYONE
 from ogive_worker.store import keys
 from ogive_worker.store.jobs import NoSuchJobError, Output
+from ogive_worker.store.listing import read_newest
 from ogive_worker.store.records import UnknownFormatError
 from ogive_worker.task import run_chunk
 from tests.ogive_service import plates
@@ -17,46 +18,48 @@ from tests.servers import wait_until
 
 def test_only_the_first_results_of_a_chunk_count(store, create):
     job = create(plate(1_001, points=3))
-    *_, last = job.tickets
+    last = job.ticket._replace(chunk=len(job.inputs) - 1)
     store.save(last, Output(b"first", {"ambiguous": 1}))
     store.save(last, Output(b"second", {"error": 1}))
     record = store.read(job.id)
     assert (record.done, record.counts, record.ended) == (1, {"ambiguous": 1}, False)
     assert store.claim(last) is None
     store.cancel(job.id)
-    assert store.read_page(record, 2).results == [b"first"]
+    assert store.read_page(record.id, 2).results == [b"first"]
 
 
 def test_a_canceled_job_takes_no_more_results(store, create):
     job = create(plate(1))
-    store.claim(job.tickets[0])
+    store.claim(job.ticket)
     store.cancel(job.id)
-    store.save(job.tickets[0], Output(b"late", {"ambiguous": 1}))
+    store.save(job.ticket, Output(b"late", {"ambiguous": 1}))
     record = store.read(job.id)
-    assert (record.status, record.done, store.read_page(record, 1)[1]) == ("canceled", 0, [])
+    assert (record.status, record.done, store.read_page(record.id, 1)[1]) == ("canceled", 0, [])
 
 
 def test_a_late_result_does_not_bring_back_a_deleted_job(store, create, redis):
     job = create(plate(1))
     record = store.read(job.id)
     store.delete(job.id)
-    store.save(job.tickets[0], Output(b"late", {"ambiguous": 1}))
-    assert redis.keys("ogive:*") == [keys.STATISTICS.encode()]
+    store.save(job.ticket, Output(b"late", {"ambiguous": 1}))
+    assert not redis.keys(f"ogive:*{job.id}*")
+    assert not redis.exists(keys.PENDING, keys.RESERVED, keys.jobs_of(ANYONE))
     with pytest.raises(NoSuchJobError):
-        store.read_page(record, 1)
+        store.read_page(record.id, 1)
 
 
 def test_every_key_of_an_open_job_expires(store, create, redis):
     job = create(plate(1_001, points=3))
-    store.save(job.tickets[-1], Output(b"{}", {"ambiguous": 1}))
+    store.save(job.ticket._replace(chunk=len(job.inputs) - 1), Output(b"{}", {"ambiguous": 1}))
     names = redis.keys("ogive:*") + redis.keys("rq:job:*")
-    assert len(names) == 8 + len(job.tickets)
+    names.remove(keys.REMOVALS.encode())  # which must outlast the jobs that it names
+    assert len(names) == 10
     assert all(redis.ttl(name) > 0 for name in names)
 
 
 def test_nothing_is_left_of_an_expired_job_once_another_comes(store, create, redis):
     job = create(plate(1), retention_seconds=1)
-    store.save(job.tickets[0], Output(b"{}", {"ambiguous": 1}))
+    store.save(job.ticket, Output(b"{}", {"ambiguous": 1}))
     wait_until(lambda: not redis.keys(f"ogive:*{job.id}"))
     later = create(plate(1))
     assert redis.zrange(keys.jobs_of(ANYONE), 0, -1) == [later.id.encode()]
@@ -77,8 +80,8 @@ def test_a_job_that_format_1_stored_opens_whole(api_client, redis):
 def test_the_list_skips_any_number_of_expired_jobs(store, create, redis):
     ids = [create(plate(1)).id for _ in range(9)]
     redis.delete(*map(keys.record, ids[2:8]))
-    first, before = store.read_newest(ANYONE, 2, None)
-    second, end = store.read_newest(ANYONE, 2, before)
+    first, before = read_newest(redis, ANYONE, 2)
+    second, end = read_newest(redis, ANYONE, 2, before)
     assert ([job.id for job in first + second], end) == ([ids[8], ids[1], ids[0]], None)
 
 
@@ -96,13 +99,13 @@ def test_a_chunk_is_queued_again_only_when_two_sweeps_miss_it(queue, create, red
     for _ in range(4):
         redis.delete(keys.SWEEP_LOCK)
         found.append(queue.requeue_lost())
-    assert found == [[], lost.tickets, [], []]
-    assert redis.lindex(f"rq:queue:{keys.QUICK_QUEUE}", 0).decode() == lost.tickets[0].id
+    assert found == [[], [lost.ticket], [], []]
+    assert redis.lindex(f"rq:queue:{keys.QUICK_QUEUE}", 0).decode() == lost.ticket.id
 
 
 def test_a_plate_whose_last_worker_died_is_concluded_by_the_next(store, create, monkeypatch):
     job = create(plates.request())
-    (ticket,) = job.tickets
+    ticket = job.ticket
     with monkeypatch.context() as patch:
         patch.setattr(store, "save_plate", lambda *_: None)
         run_chunk(store, ticket)

@@ -32,7 +32,10 @@ def outcome(store, job):
     """The record and the results of a job, once it has ended."""
     servers.wait_until(lambda: store.read(job.id).ended)
     record = store.read(job.id)
-    runs = [run for page in range(record.pages) for run in store.read_page(record, page + 1)[1]]
+    pages = [store.read_page(job.id)]
+    while pages[-1].has_more:
+        pages.append(store.read_page(job.id, len(pages) + 1))
+    runs = [run for page in pages for run in page.results]
     return record, json.loads(b"[%s]" % b",".join(runs))
 
 
@@ -58,7 +61,7 @@ def test_a_series_that_ends_its_workers_fails_alone_despite_stale_locks(
         with faulty_worker(redis_url) as worker:
             assert worker.process.wait(60) in (1, -signal.SIGALRM)
         for lock in ("clean_registries", "clean_started_registry"):
-            redis.set(f"rq:{lock}:{job.tickets[0].queue}", 1, ex=899)
+            redis.set(f"rq:{lock}:{job.ticket.queue}", 1, ex=899)
     with faulty_worker(redis_url):
         record, results = outcome(store, job)
     failed, expected = results.pop(11), library_results(request)
@@ -69,8 +72,8 @@ def test_a_series_that_ends_its_workers_fails_alone_despite_stale_locks(
 def test_a_chunk_whose_workers_die_for_no_series_is_given_up(store, create):
     job = create(plate(3))
     for _ in range(10):
-        store.claim(job.tickets[0])
-    run_chunk(store, job.tickets[0])
+        store.claim(job.ticket)
+    run_chunk(store, job.ticket)
     record, results = outcome(store, job)
     assert (record.status, {r["error"]["code"] for r in results}) == ("failed", {"given_up"})
 

@@ -2,10 +2,11 @@
 
 import os
 import re
+import ssl
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import ByteSize, Field, SecretStr, ValidationError, field_validator
+from pydantic import ByteSize, Field, FilePath, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ogive_worker.errors import StartupError
@@ -24,9 +25,15 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     """The store. Without it, `ogive serve` starts a private one."""
     store_memory: ByteSize = Field(default_factory=_half_of_memory, gt=0)
-    """The most memory that the private store may use."""
+    """The memory for which the private store takes jobs."""
     retention_seconds: int = Field(WEEK_SECONDS, ge=1, le=520 * WEEK_SECONDS)
     """How long a job is kept after it ends."""
+    erase_seconds: int = Field(600, ge=1)
+    """How soon, at the latest, the store begins to clear a removed job from its disk."""
+    public_url: HttpUrl | None = None
+    """Where clients reach the API, if that is through a proxy."""
+    ca_file: FilePath | None = None
+    """Further certificate authorities to trust, for webhooks and the store, as PEM."""
     max_body_size: ByteSize = Field(ByteSize(128 * 2**20), gt=0)
     """The largest request body."""
     lease_seconds: int = Field(8, ge=2, le=3600)
@@ -49,6 +56,28 @@ class Settings(BaseSettings):
     """Set by `ogive serve`: where its private store appends, for the API to flush."""
     log_format: Literal["json", "text"] | None = None
     """By default, text on a terminal and otherwise JSON."""
+
+    @property
+    def store_budget(self) -> int:
+        """What stands in for the store's `maxmemory`, or 0. The private store has none."""
+        return int(self.store_memory) if self.store_log_folder else 0
+
+    @field_validator("public_url")
+    @classmethod
+    def _check_public_url(cls, url: HttpUrl | None) -> HttpUrl | None:
+        if url and (url.query or url.fragment or url.username or "%" in (url.path or "")):
+            raise ValueError("must be a plain address, such as https://lab.example.org/ogive")
+        return url
+
+    @field_validator("ca_file")
+    @classmethod
+    def _check_certificates(cls, path: Path | None) -> Path | None:
+        try:
+            if path:
+                ssl.create_default_context(cafile=path)
+        except OSError:
+            raise ValueError("must be a readable file of certificates in PEM") from None
+        return path
 
     @field_validator("api_keys", "webhook_hosts", mode="before")
     @classmethod

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 
+import numpy as np
 from pydantic_core import to_json
 
 from ogive import pipeline
 from ogive.experiment.wells import Wells
 from ogive.pipeline import Plan
+from ogive.schemas import limits
 from ogive.submission import Submission
 from ogive_worker.planning import plan_pages
 from ogive_worker.settings import Settings
@@ -16,19 +18,24 @@ from ogive_worker.store import keys
 from ogive_worker.store.intake import NewJob
 from ogive_worker.store.packing import pack_wells
 from ogive_worker.store.queue import Ticket
-from ogive_worker.store.records import Header
+from ogive_worker.store.records import Header, JobRecord
 
-# Jobs expected to take no longer than these overtake the others.
+# Jobs expected to take no longer than these overtake the others,
 _QUEUES = ((0.1, keys.QUICK_QUEUE), (1.0, keys.SMALL_QUEUE), (math.inf, keys.LARGE_QUEUE))
+# unless a step that cannot be interrupted, a series or the summary of a plate, is longer than this.
+_LONGEST_SHORT_STEP = 0.1
+_SUMMARY_SECONDS_PER_WELL = 6e-5
 # Costs are rough and machines are shared, so only a series that is far too slow is stopped.
 _PATIENCE_SECONDS = 30
 # For reserving room in the store.
-_BYTES_PER_RESULT = 3_000
-_BYTES_PER_CURVE_POINT = 100
+_BYTES_PER_JOB = 4_000  # its record, its tickets and its entries in lists
+_BYTES_PER_MEASURES = 1_000  # of a well of a plate
+_BYTES_PER_GROUP = 6_000  # in the summary of a plate, with a dose response
+_JSON_BYTES_PER_READING = 50
 _REFIT_SECONDS = 60
 
 
-def prepare_job(job_id: str, submission: Submission, settings: Settings) -> NewJob:
+def prepare_job(job_id: str, owner: str, submission: Submission, settings: Settings) -> NewJob:
     operation, experiment, order = submission
     prepared = pipeline.prepare(experiment, operation, order.options)
     header = Header(
@@ -37,40 +44,51 @@ def prepare_job(job_id: str, submission: Submission, settings: Settings) -> NewJ
         has_plate=prepared.wells.contents is not None,
         page_edges=[],
     )
-    job = _cut(job_id, header, prepared.wells, prepared.plan, settings)
-    return replace(job, blanks=to_json(prepared.blanks)) if prepared.blanks else job
+    job = _cut(job_id, owner, header, prepared.wells, prepared.plan, settings)
+    if not prepared.blanks:
+        return job
+    blanks = to_json(prepared.blanks)
+    return replace(job, blanks=blanks, result_bytes=job.result_bytes + len(blanks))
 
 
-def prepare_refit(job_id: str, original: Header, well: Wells, settings: Settings) -> NewJob:
+def prepare_refit(job_id: str, original: JobRecord, well: Wells, settings: Settings) -> NewJob:
     """A well of a job in format 1, which kept no fits, for the service's own brief use."""
-    header = original.model_copy(update={"has_plate": False, "webhook_url": None})
-    job = _cut(job_id, header, well, header.plan(), settings)
+    header = original.header.model_copy(update={"has_plate": False, "webhook_url": None})
+    job = _cut(job_id, original.owner, header, well, header.plan(), settings)
     return replace(job, retention_seconds=_REFIT_SECONDS, listed=False)
 
 
-def _cut(job_id: str, header: Header, wells: Wells, plan: Plan, settings: Settings) -> NewJob:
+def _cut(
+    job_id: str, owner: str, header: Header, wells: Wells, plan: Plan, settings: Settings
+) -> NewJob:
     operation, options, _ = plan
     costs = operation.cost(wells.lengths, options)
-    pages = plan_pages(costs)
-    spans = [span for page in pages for span in page]
-    seconds = float(costs.sum())
-    queue = next(name for most, name in _QUEUES if seconds <= most)
+    # What a result repeats of its series.
+    echoes = np.array([len(to_json(each)) for each in zip(wells.ids, wells.metadata, strict=True)])
+    if wells.contents:
+        echoes += [len(to_json(each)) for each in wells.contents]
+    sizes = echoes + float(options.result_bytes)
+    pages = plan_pages(costs, sizes + _JSON_BYTES_PER_READING * wells.lengths)
     header.page_edges = list(accumulate(map(len, pages), initial=0))
+
+    seconds, longest_step = float(costs.sum()), float(costs.max())
+    size = (
+        _BYTES_PER_JOB + len(to_json(header)) + sizes.sum() + len(wells) * options.stored_fit_bytes
+    )
+    if header.has_plate:
+        longest_step = max(longest_step, len(wells) * _SUMMARY_SECONDS_PER_WELL)
+        groups = min(len(wells), limits.MAX_GROUPS)
+        size += len(wells) * _BYTES_PER_MEASURES + groups * _BYTES_PER_GROUP + 2 * echoes.sum()
+    may_be_short = options.is_predictable and longest_step <= _LONGEST_SHORT_STEP
+    length = seconds if may_be_short else math.inf
+    queue = next(name for most, name in _QUEUES if length <= most)
     return NewJob(
         id=job_id,
         header=header,
         total=len(wells),
-        tickets=[
-            Ticket(job_id, chunk, queue, _PATIENCE_SECONDS, settings.max_attempts)
-            for chunk in range(len(spans))
-        ],
-        inputs=[pack_wells(wells.slice(span.start, span.stop)) for span in spans],
-        result_bytes=len(wells)
-        * (
-            _BYTES_PER_RESULT
-            + options.stored_fit_bytes
-            + _BYTES_PER_CURVE_POINT * options.curve_points
-        ),
+        ticket=Ticket(job_id, 0, queue, _PATIENCE_SECONDS, settings.max_attempts, owner),
+        inputs=[pack_wells(wells.slice(span.start, span.stop)) for span in chain(*pages)],
+        result_bytes=int(size),
         seconds=seconds,
         retention_seconds=settings.retention_seconds,
     )

@@ -4,10 +4,11 @@ import logging
 import signal
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
 from pydantic_core import to_json
 
 from ogive import pipeline
@@ -16,20 +17,26 @@ from ogive.experiment.wells import Wells
 from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.rivals import Rival
 from ogive.operations.results import Results
-from ogive.pipeline import Plan, Span, split
+from ogive.pipeline import Plan
 from ogive.schemas.plates import PlateSummary
 from ogive.schemas.results import Notice
 from ogive_worker import logs
+from ogive_worker.store import keys
 from ogive_worker.store.jobs import Claim, JobStore, NoSuchJobError, Output
-from ogive_worker.store.packing import pack_fits, pack_measures
+from ogive_worker.store.packing import pack_fits, pack_measures, unpack_fits, unpack_measures
 from ogive_worker.store.queue import Ticket
 from ogive_worker.store.records import JobRecord
 from ogive_worker.warming import warm
 
 logger = logging.getLogger(__name__)
 
-# Compiled code cannot be interrupted, so it is given this much work at a time.
-_SLICE_SECONDS = 0.1
+# Compiled code cannot be interrupted, so it is given a slice of a chunk at a time: first this much
+# by estimate, and then a share of a turn, at the pace that was measured.
+_FIRST_SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 0.01, 0.1
+_SLICES_PER_TURN = 2
+# After its turn, the rest of a chunk waits behind the work of other keys.
+_SHORT_TURN_SECONDS, _LONG_TURN_SECONDS = 0.07, 0.3
+_OVERRUN_SECONDS = 0.3  # of the processor: a turn so long had no place in a short queue
 _SLOWEST = 20  # times its estimate, beyond a ticket's patience
 _UNEXPLAINED_DEATHS = 10  # of workers on one chunk, while they were analysing none of its series
 _PLATE_SECONDS = 600
@@ -61,25 +68,43 @@ class _Output:
     def __init__(self, plan: Plan, has_plate: bool) -> None:
         self.plan, self._has_plate = plan, has_plate
         self._runs: list[bytes] = []
-        self._outcomes: list[str] = []
+        self._counts: Counter[str] = Counter()
         self._fits: list[FittedCurves] = []
         self._rivals: list[Rival] = []
         self._measures: list[Measures] = []
 
+    def __len__(self) -> int:
+        return self._counts.total()
+
     def add(self, results: Results) -> None:
-        operation, first = self.plan.operation, len(self._outcomes)
+        operation = self.plan.operation
         run = to_json(results.objects(operation.result), inf_nan_mode="null")[1:-1]
+        counts = Counter(results.outcomes(operation.tally))
         if self._has_plate:
             self._measures.append(pipeline.measures_of(results, self.plan))
+        self._append(run, counts, [each.fit for each in results.fits], results.rivals)
+
+    def add_packed(self, part: Output, wells: Wells) -> None:
+        """The results of a turn, given the wells of its whole chunk."""
+        if self._has_plate:
+            own = wells.slice(len(self), len(self) + part.series)
+            self._measures.append(unpack_measures(part.measures, own))
+        fits, rivals = unpack_fits(part.fits) if part.fits else ([], [])
+        self._append(part.results, part.counts, fits, rivals)
+
+    def _append(
+        self, run: bytes, counts: Mapping[str, int], fits: list[FittedCurves], rivals: list[Rival]
+    ) -> None:
+        first = len(self)
         self._runs.append(run)
-        self._outcomes += results.outcomes(operation.tally)
-        self._fits += [replace(each.fit, wells=each.fit.wells + first) for each in results.fits]
-        self._rivals += [Rival(replace(f, wells=f.wells + first), r) for f, r in results.rivals]
+        self._counts.update(counts)
+        self._fits += [replace(fit, wells=fit.wells + first) for fit in fits]
+        self._rivals += [Rival(replace(f, wells=f.wells + first), r) for f, r in rivals]
 
     def packed(self) -> Output:
         return Output(
             b",".join(self._runs),
-            Counter(self._outcomes),
+            self._counts,
             pack_fits(self._fits, self._rivals) if self._fits else b"",
             pack_measures(Measures.join(self._measures)) if self._has_plate else b"",
         )
@@ -98,40 +123,68 @@ def run_chunk(store: JobStore, ticket: Ticket) -> None:
     if claim.wells is None:
         store.save_plate(ticket, None if given_up else _conclude(store, claim.job, plan))
         return
-    start, output = time.monotonic(), _Output(plan, claim.job.header.has_plate)
+    start, used = time.monotonic(), time.thread_time()
+    output, rest = _Output(plan, claim.job.header.has_plate), claim.wells
+    if ticket.start:
+        rest = rest.slice(ticket.start, len(rest))
     if given_up:
-        output.add(_failed(claim.wells, _GIVEN_UP))
-    elif not _run_series(store, ticket, claim, claim.wells, output):
+        output.add(_failed(rest, _GIVEN_UP))
+    elif not _take_turn(store, ticket, claim, rest, output):
         store.drop(ticket)
         return
-    if store.save(ticket, output.packed(), time.monotonic() - start, given_up=given_up):
+    if ticket.queue != keys.LARGE_QUEUE and time.thread_time() - used > _OVERRUN_SECONDS:
+        store.mark_slow(claim.job)
+    if len(output) < len(rest):
+        store.pause(ticket, output.packed())
+        return
+    packed, parts = output.packed(), store.read_parts(ticket)
+    if parts is None:
+        store.drop(ticket)
+        return
+    if parts:
+        whole = _Output(plan, claim.job.header.has_plate)
+        for part in (*parts.values(), packed):
+            whole.add_packed(part, claim.wells)
+        packed = whole.packed()
+    if store.save(ticket, packed, time.monotonic() - start, given_up=given_up, starts=parts):
         store.save_plate(ticket, _conclude(store, claim.job, plan))
 
 
-def _run_series(
+def _take_turn(
     store: JobStore, ticket: Ticket, claim: Claim, wells: Wells, output: _Output
 ) -> bool:
-    """Returns False if the job has ended meanwhile.
+    """Analyse wells until the turn is over. Returns False if the job has ended meanwhile.
 
     After a worker has died on a chunk, its series are run one by one, to find any that is to blame.
+    That takes one turn, however long, since the next would not know to go on in that way.
     """
     operation, options, _ = output.plan
-    costs, one_by_one = operation.cost(wells.lengths, options), claim.attempt > 1
-    singles = (Span(series, series + 1, cost) for series, cost in enumerate(costs.tolist()))
-    for span in singles if one_by_one else split(costs, _SLICE_SECONDS):
-        some = wells.slice(span.start, span.stop)
-        if 1 + claim.job.strikes.get((ticket.chunk, span.start), 0) >= ticket.max_attempts:
-            logger.error("Giving up series %d of chunk %d.", span.start, ticket.chunk)
-            output.add(_failed(some, _CRASHED))
+    spent = np.append(0, operation.cost(wells.lengths, options).cumsum())
+    turn = _LONG_TURN_SECONDS if ticket.queue == keys.LARGE_QUEUE else _SHORT_TURN_SECONDS
+    began, allowance, one_by_one = time.monotonic(), _FIRST_SLICE_SECONDS, claim.attempt > 1
+    while (first := len(output)) < len(wells):
+        series, stop = ticket.start + first, first + 1
+        if not one_by_one:
+            stop = max(stop, int(np.searchsorted(spent, spent[first] + allowance, "right")) - 1)
+        some = wells.slice(first, stop)
+        if 1 + claim.job.strikes.get((ticket.chunk, series), 0) >= ticket.max_attempts:
+            logger.error("Giving up series %d of chunk %d.", series, ticket.chunk)
+            output.add(_failed(wells.slice(first, first + 1), _CRASHED))
             continue
         if one_by_one:
-            is_wanted = store.start_series(ticket, span.start)
+            is_wanted = store.start_series(ticket, series)
         else:
-            is_wanted = span.start == 0 or store.is_running(ticket.job_id)
+            is_wanted = first == 0 or store.is_running(ticket.job_id)
         if not is_wanted:
             return False
-        with _exit_after(ticket.patience_seconds + _SLOWEST * span.seconds):
+        with _exit_after(ticket.patience_seconds + _SLOWEST * (spent[stop] - spent[first])):
             _analyse(some, output, ticket)
+        elapsed = time.monotonic() - began
+        allowance = min(turn / _SLICES_PER_TURN * spent[stop] / elapsed, _LONGEST_SLICE_SECONDS)
+        if not one_by_one and elapsed > turn and spent[-1] - spent[stop] > allowance:
+            break
+    if one_by_one:  # or a death while saving would be blamed on the last series
+        store.end_series(ticket)
     return True
 
 

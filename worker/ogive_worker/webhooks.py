@@ -4,7 +4,7 @@ import base64
 import hmac
 import logging
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -16,7 +16,7 @@ from standardwebhooks.webhooks import Webhook
 from ogive_worker.settings import Settings
 from ogive_worker.store.jobs import JobStore, NoSuchJobError
 from ogive_worker.store.outbox import Outbox
-from ogive_worker.store.records import JobRecord
+from ogive_worker.store.records import JobRecord, WebhookStatus
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ RETRY_SECONDS = (1, 2, 5, 15, 60, 300, 1800, 7200, 18_000, 36_000, 36_000)
 _TIMEOUT_SECONDS = 10
 _LEASE_SECONDS = 45  # longer than an attempt's connecting, sending and waiting
 _POLL_SECONDS = 0.5
-_AT_ONCE = 8
+_AT_ONCE = 8  # for each owner
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -46,7 +46,7 @@ def objection(url: str, settings: Settings) -> str | None:
 
 
 class Webhooks:
-    """Delivers from threads of its own, so that a slow receiver holds up no job and no request."""
+    """Delivers from threads of its own, so a slow receiver holds up only its key's webhooks."""
 
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._settings, self._store, self._outbox = settings, JobStore(redis), Outbox(redis)
@@ -67,34 +67,46 @@ class Webhooks:
         self._stopping.set()
 
     def _run(self) -> None:
-        # A redirect could lead off the allowed hosts.
-        client = httpx.Client(timeout=_TIMEOUT_SECONDS, follow_redirects=False)
-        busy: set[str] = set()
-        with client, ThreadPoolExecutor(_AT_ONCE) as pool:
-            while not self._stopping.wait(_POLL_SECONDS / (1 + 20 * bool(busy))):
-                with suppress(RedisError):
-                    for job_id in self._outbox.take_due(_AT_ONCE - len(busy), _LEASE_SECONDS):
-                        busy.add(job_id)
-                        pool.submit(self._attempt, client, job_id, busy)
+        trusted = httpx.create_ssl_context()
+        if self._settings.ca_file:
+            trusted.load_verify_locations(self._settings.ca_file)
+        client = httpx.Client(
+            timeout=_TIMEOUT_SECONDS,
+            follow_redirects=False,  # which could lead off the allowed hosts
+            verify=trusted,
+            limits=httpx.Limits(max_connections=None),
+        )
+        busy: dict[str, set[str]] = defaultdict(set)
+        while not self._stopping.wait(_POLL_SECONDS / (1 + 20 * any(busy.values()))):
+            with suppress(RedisError):
+                for owner in self._outbox.senders():
+                    spare = _AT_ONCE - len(busy[owner])
+                    for job_id in self._outbox.take_due(owner, spare, _LEASE_SECONDS):
+                        busy[owner].add(job_id)
+                        arguments = client, owner, job_id, busy[owner]
+                        threading.Thread(target=self._attempt, args=arguments, daemon=False).start()
 
-    def _attempt(self, client: httpx.Client, job_id: str, busy: set[str]) -> None:
+    def _attempt(self, client: httpx.Client, owner: str, job_id: str, busy: set[str]) -> None:
         try:
-            job = self._store.read(job_id)
-            failure = self._send(client, job)
-            if failure is None:
-                self._outbox.note(job_id, "delivered")
-                return
-            logger.warning("A webhook was not delivered: %s.", failure, extra={"job_id": job_id})
-            if job.webhook_attempts < len(RETRY_SECONDS):
-                self._outbox.note(job_id, "pending", RETRY_SECONDS[job.webhook_attempts])
-            else:
-                self._outbox.note(job_id, "failed")
-        except NoSuchJobError:
-            self._outbox.note(job_id, "failed")
+            self._outbox.note(owner, job_id, *self._deliver(client, job_id))
         except Exception:
             logger.exception("A webhook is left for another attempt.", extra={"job_id": job_id})
         finally:
             busy.discard(job_id)
+
+    def _deliver(self, client: httpx.Client, job_id: str) -> tuple[WebhookStatus, float]:
+        """Its status afterwards, and the seconds until any next attempt."""
+        try:
+            job = self._store.read(job_id)
+        except NoSuchJobError:
+            return "failed", 0
+        failure = self._send(client, job)
+        if failure is None:
+            return "delivered", 0
+        logger.warning("A webhook was not delivered: %s.", failure, extra={"job_id": job_id})
+        if job.webhook_attempts < len(RETRY_SECONDS):
+            return "pending", RETRY_SECONDS[job.webhook_attempts]
+        return "failed", 0
 
     def _send(self, client: httpx.Client, job: JobRecord) -> str | None:
         """Returns what went wrong, without the URL, which may hold a token."""

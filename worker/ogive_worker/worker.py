@@ -6,9 +6,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 from uuid import uuid4
 
-from redis import OutOfMemoryError, Redis, RedisError
+from redis import Redis, RedisError
 from redis.client import Pipeline
 from rq import Queue, SimpleWorker
 from rq.executions import Execution
@@ -16,11 +17,12 @@ from rq.job import Job
 from rq.registry import StartedJobRegistry
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
+from rq.worker import WorkerStatus
 
 from ogive_worker.collector import relax_collector
 from ogive_worker.errors import StartupError
 from ogive_worker.settings import Settings
-from ogive_worker.store import keys
+from ogive_worker.store import fitness, keys
 from ogive_worker.store.connection import checked_url, connect
 from ogive_worker.store.jobs import JobStore
 from ogive_worker.store.queue import CHUNK_TASK, QUEUE_NAMES, ChunkQueue, Ticket
@@ -112,6 +114,17 @@ class ChunkWorker(SimpleWorker):
     def check_for_suspension(self, burst: bool) -> None:
         pass
 
+    def prepare_execution(self, job: Job) -> Execution:
+        execution = Execution(uuid4().hex, job.id, self.connection)
+        execution._job, self.executions[execution.id] = job, execution
+        self.set_state(WorkerStatus.BUSY)
+        self._renew(execution, self.connection, xx=False)
+        return execution
+
+    def _renew(self, execution: Execution, client: Any, *, xx: bool) -> None:
+        registry = execution.job.started_job_registry
+        registry.add_execution(execution, client, ttl=self._lease_seconds, xx=xx)
+
     def prepare_job_execution(self, job: Job, remove_from_intermediate_queue: bool = False) -> None:
         pass
 
@@ -123,14 +136,20 @@ class ChunkWorker(SimpleWorker):
     ) -> None:
         """One round trip in place of RQ's ten: a ticket has no result and no dependants."""
         with self.connection.pipeline() as transaction:
-            self.cleanup_execution(job, transaction, execution)
+            started_job_registry.remove_execution(execution, pipeline=transaction)
             transaction.delete(job.key)
             transaction.execute()
+        del self.executions[execution.id]
 
     def unsubscribe(self) -> None:
         """Left to the exit. RQ's way races with its listener and can hang for a minute."""
 
     def run_maintenance_tasks(self) -> None:
+        try:
+            if fitness.check_format(self.connection, may_upgrade=False):
+                self._chunks.adopt_earlier()
+        except StartupError as refusal:
+            raise SystemExit(f"ogive: {refusal}") from None  # which alone RQ lets pass
         self._chunks.cap_locks()
         super().run_maintenance_tasks()  # type: ignore[no-untyped-call]
         for ticket in self._chunks.requeue_lost():
@@ -146,8 +165,7 @@ class ChunkWorker(SimpleWorker):
                 with self.connection.pipeline() as pipeline:
                     super().heartbeat(self._lease_seconds, pipeline)
                     for execution in list(self.executions.values()):
-                        registry = execution.job.started_job_registry
-                        execution.heartbeat(registry, self._lease_seconds, pipeline)
+                        self._renew(execution, pipeline, xx=True)
                     pipeline.execute()
                 if self._heartbeat_file:
                     self._heartbeat_file.touch()
@@ -161,7 +179,7 @@ def work(settings: Settings, *, express: bool = False) -> bool:
 
     An `express` worker takes only short jobs, and so is free for them however long others run.
     """
-    url = checked_url(settings)
+    url = checked_url(settings, may_upgrade=False)
     get_ready()  # before registering, so that a worker which counts as ready answers at once
     relax_collector()
     faulthandler.register(signal.SIGALRM, chain=True)  # shows where a series hung
@@ -169,10 +187,5 @@ def work(settings: Settings, *, express: bool = False) -> bool:
         connect(url, patience_seconds=_PATIENCE_SECONDS), settings, express=express
     )
     logger.info("A worker is taking jobs.")
-    try:
-        worker.work(logging_level="WARNING")
-    except OutOfMemoryError:
-        raise StartupError(
-            "The store is full. Delete jobs, or raise OGIVE_STORE_MEMORY or its maxmemory."
-        ) from None
+    worker.work(logging_level="WARNING")
     return worker.was_asked_to_stop

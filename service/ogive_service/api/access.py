@@ -23,12 +23,12 @@ class Access:
         # Looking up a digest tells an eavesdropper's stopwatch nothing of the keys themselves.
         self._owners = {_owner(key.get_secret_value().encode()) for key in settings.api_keys}
 
-    def owner(self, request: Request) -> str | None:
-        """Raises `ProblemError` for a request that may not go on."""
+    def owner(self, request: Request, path: str) -> str | None:
+        """Raises `ProblemError` for a request that may not go on. `path` has no prefix."""
         if not self._owners:
             _check_local(request)
             return ANYONE
-        if not request.scope["path"].startswith(_GUARDED):
+        if not path.startswith(_GUARDED):
             return None
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         owner = _owner(key.strip().encode("latin-1"))

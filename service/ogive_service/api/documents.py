@@ -14,7 +14,6 @@ from pydantic_core import from_json, to_json
 from ogive.schemas.jobs import Description
 from ogive.schemas.plates import PlateSummary
 from ogive.schemas.results import Output
-from ogive_service.api.problems import malformed
 from ogive_worker.store.records import JobRecord, Snapshot, Status, WebhookStatus
 
 
@@ -89,11 +88,6 @@ def with_results(name: str, base: type[Output], result: Any) -> type[Output]:
     )
 
 
-def check_page(job: JobRecord, page: int) -> None:
-    if page > job.pages:
-        raise malformed(404, "page", f"Must be at most {job.pages}, the last page of this job")
-
-
 def job_url(request: Request, job: JobRecord) -> str:
     return f"{request.base_url}v1/jobs/{job.id}"
 
@@ -105,19 +99,18 @@ def job_fields(job: JobRecord, plate: bytes | None = None) -> dict[str, Any]:
 
 
 def job_response(request: Request, snapshot: Snapshot) -> Response:
-    job, results, plate = snapshot
+    job, results, plate, _ = snapshot
     opening = b'%b,"plate":%b,' % (to_json(JobState.of(job))[:-1], plate or b"null")
-    return _splice(opening, results, _next_url(request, job, 1))
+    return _splice(opening, results, _next_url(request, snapshot, 1))
 
 
-def page_response(request: Request, job: JobRecord, page: int, results: list[bytes]) -> Response:
-    return _splice(b"{", results, _next_url(request, job, page))
+def page_response(request: Request, snapshot: Snapshot, page: int) -> Response:
+    return _splice(b"{", snapshot.results, _next_url(request, snapshot, page))
 
 
-def _next_url(request: Request, job: JobRecord, page: int) -> str | None:
-    if job.ended and page < job.pages:
-        return f"{job_url(request, job)}/results?page={page + 1}"
-    return None
+def _next_url(request: Request, snapshot: Snapshot, page: int) -> str | None:
+    url = f"{job_url(request, snapshot.job)}/results?page={page + 1}"
+    return url if snapshot.has_more else None
 
 
 def _splice(opening: bytes, results: list[bytes], next_url: str | None) -> Response:

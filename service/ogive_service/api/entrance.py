@@ -4,9 +4,12 @@ import logging
 import re
 import time
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from fastapi import Request
+from pydantic import HttpUrl
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ogive_service.api.access import Access
@@ -21,13 +24,16 @@ _PROBES = ("/healthz", "/readyz", "/metrics")  # too frequent to log
 
 
 class Entrance:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, public_url: HttpUrl | None) -> None:
+        self._app, self._access, self._public = app, access, urlsplit(str(public_url or ""))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        prefix, path = self._public.path.rstrip("/"), scope["path"]
+        if f"{path}/".startswith(f"{prefix}/"):  # a proxy may pass the prefix on, or take it off
+            path = path.removeprefix(prefix)
         request, start, status = Request(scope), time.perf_counter(), 500
         given = request.headers.get("x-request-id", "")
         fields: dict[str, Any] = {
@@ -45,13 +51,16 @@ class Entrance:
 
         app = self._app
         try:
-            request.state.owner = self._access.owner(request)
+            request.state.owner = self._access.owner(request, path)
         except ProblemError as refusal:
             app = await respond(request, refusal)
+        if self._public.netloc:  # every URL in a reply is made from these
+            scope.update(scheme=self._public.scheme, root_path=prefix, path=prefix + path)
+            MutableHeaders(scope=scope)["host"] = self._public.netloc
         try:
             await app(scope, receive, send_with_id)
         finally:
-            if scope["path"] not in _PROBES:
+            if path not in _PROBES:
                 _log(scope, status, time.perf_counter() - start)
 
 

@@ -1,20 +1,23 @@
 """Reads and checks a multipart form with instruments' files."""
 
-from typing import Any, NamedTuple
+import asyncio
+from collections.abc import AsyncGenerator
+from typing import IO, Any, NamedTuple
 
 from fastapi import Request
 from pydantic_core import from_json
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, Headers
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from ogive.readers import File, Upload
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
-from ogive_service.api.bodies import check_structure, limited_stream, media_type, refusing_faults
+from ogive_service.api.bodies import check_structure, media_type, refusing_faults
 from ogive_service.api.problems import malformed
 
 _FILE = {"type": "string", "format": "binary"}
-_TEXT = {"type": "string"}
+# An empty field is ignored. Without this example, /docs would fill each in with "string".
+_TEXT = {"type": "string", "example": ""}
 _FIELDS = {
     "file": _FILE
     | {"description": "Text, a workbook, RDML or Allotrope JSON. Repeat for more plates"},
@@ -29,6 +32,7 @@ _SCHEMA = {"type": "object", "required": ["file"], "properties": _FIELDS}
 REQUEST_BODY = {"required": True, "content": {"multipart/form-data": {"schema": _SCHEMA}}}
 
 _MOST_PARTS = 50
+_BLOCK_BYTES = 2**20
 
 
 class Form(NamedTuple):
@@ -36,12 +40,24 @@ class Form(NamedTuple):
     fields: dict[str, Any]  # those that a JSON request has too
 
 
-async def read_form(request: Request, limit: int) -> Form:
+def form_type(request: Request) -> str:
+    """The Content-Type, which holds the boundary between the parts."""
     if media_type(request) != "multipart/form-data":
         raise malformed(415, "Content-Type", "Send a multipart form, as curl -F file=@NAME does")
-    stream = limited_stream(request, limit)
+    return request.headers["content-type"]
+
+
+def parse_form(content_type: str, body: IO[bytes]) -> Form:
+    return asyncio.run(_parse(Headers({"content-type": content_type}), body))
+
+
+async def _parse(headers: Headers, body: IO[bytes]) -> Form:
+    async def blocks() -> AsyncGenerator[bytes, None]:
+        while block := body.read(_BLOCK_BYTES):
+            yield block
+
     parser = MultiPartParser(
-        request.headers, stream, max_files=limits.MAX_FILES + _MOST_PARTS, max_fields=_MOST_PARTS
+        headers, blocks(), max_files=limits.MAX_FILES + _MOST_PARTS, max_fields=_MOST_PARTS
     )
     try:
         form = await parser.parse()

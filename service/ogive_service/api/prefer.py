@@ -5,8 +5,6 @@ from typing import Any
 
 from fastapi import Request
 
-from ogive_service.api.problems import malformed
-
 LONGEST_WAIT_SECONDS = 300
 
 PARAMETER: dict[str, Any] = {
@@ -23,8 +21,7 @@ def seconds_to_wait(request: Request, default: float) -> float:
     for preference in ",".join(request.headers.getlist("prefer")).split(","):
         name, _, value = preference.partition(";")[0].partition("=")
         preferences.setdefault(name.strip().lower(), value.strip().strip('"'))
-    if "wait" not in preferences:
+    # A preference that is not understood is to be ignored.
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", preferences.get("wait", "")):
         return 0 if "respond-async" in preferences else default
-    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", preferences["wait"]):
-        raise malformed(400, "Prefer", "Give wait a number of seconds, such as wait=30")
     return min(float(preferences["wait"]), LONGEST_WAIT_SECONDS)

@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem documents."""
 
+import errno
 import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -14,10 +15,14 @@ from ogive.reports import TooLargeError
 from ogive.schemas.errors import InputError
 from ogive.schemas.results import Output
 from ogive_service.faults import Fault, fault_of
-from ogive_worker.store.intake import KeyReusedError, TooMuchQueuedError
-from ogive_worker.store.jobs import NoSuchJobError
+from ogive_worker.store.intake import (
+    JobTooLargeError,
+    KeyReusedError,
+    StoreFullError,
+    TooMuchQueuedError,
+)
+from ogive_worker.store.jobs import NoSuchJobError, NoSuchPageError
 from ogive_worker.store.records import UnknownFormatError
-from ogive_worker.store.room import JobTooLargeError, StoreFullError
 
 logger = logging.getLogger(__name__)
 
@@ -88,6 +93,8 @@ def _explain(error: Exception) -> ProblemError:
             return ProblemError(413, str(error))
         case NoSuchJobError():
             return ProblemError(404, "No job has this id. It may have expired or been deleted.")
+        case NoSuchPageError():
+            return malformed(404, "page", "Is beyond the last page of this job")
         case KeyReusedError():
             return malformed(
                 422, "Idempotency-Key", "It was used for another request; use a new one"
@@ -104,7 +111,10 @@ def _explain(error: Exception) -> ProblemError:
             return unavailable(f"{error} Upgrade this server to read it.", retry_seconds=60)
         case RedisError():
             logger.warning("The store failed: %s.", type(error).__name__)
-            return unavailable("The store is away or full. Try again in a moment.")
+            return unavailable("The store is away, or it or its disk is full. Try again shortly.")
+        case OSError(errno=errno.ENOSPC | errno.EFBIG | errno.EDQUOT):
+            logger.warning("There is no room for a temporary file.")
+            return unavailable("The server's disk is full. Try again later.", retry_seconds=30)
     return ProblemError(500, "Ogive failed. Please report this, with the server's log.")
 
 
@@ -114,21 +124,24 @@ async def respond(request: Request, error: Exception) -> Response:
     return Response(problem.model_dump_json(), problem.status, explained.headers, MEDIA_TYPE)
 
 
+EXPECTED = (
+    ProblemError,
+    RequestValidationError,
+    HTTPException,
+    InputError,
+    TooLargeError,
+    NoSuchJobError,
+    NoSuchPageError,
+    KeyReusedError,
+    TooMuchQueuedError,
+    JobTooLargeError,
+    StoreFullError,
+    UnknownFormatError,
+    RedisError,
+)
+
+
 def handle_errors(app: FastAPI) -> None:
     # Starlette treats the handler of Exception as a last resort, and logs what reaches it.
-    for kind in (
-        ProblemError,
-        RequestValidationError,
-        HTTPException,
-        InputError,
-        TooLargeError,
-        NoSuchJobError,
-        KeyReusedError,
-        TooMuchQueuedError,
-        JobTooLargeError,
-        StoreFullError,
-        UnknownFormatError,
-        RedisError,
-        Exception,
-    ):
+    for kind in (*EXPECTED, Exception):
         app.add_exception_handler(kind, respond)

@@ -1,6 +1,7 @@
 """Runs the application under uvicorn."""
 
 import socket
+import sys
 
 import uvicorn
 
@@ -34,4 +35,6 @@ def run_api(settings: Settings, url: str, listener: socket.socket) -> None:
     )
     configuration.load()
     relax_collector()
+    # A short request changes threads a dozen times, and each time waits this long for a busy one.
+    sys.setswitchinterval(0.001)
     Server(configuration).run([listener])

@@ -1,122 +1,138 @@
-"""What the routes do with the store. Its client blocks, so each use runs in a worker thread."""
+"""What the routes do. Whatever blocks runs within the share of the key that asked for it."""
 
 import asyncio
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from io import BytesIO
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar
 from uuid import uuid4
 
+from anyio import to_thread
 from fastapi import Request
-from fastapi.concurrency import run_in_threadpool
 from redis import RedisError
 
-from ogive.operations import Operation
-from ogive.submission import Submission
+from ogive_service.api import stored_wells, uploads
 from ogive_service.api.access import owner_of
-from ogive_service.api.bodies import parse_body, read_body, refusing_faults
+from ogive_service.api.backend import Backend
+from ogive_service.api.bodies import limited_stream
 from ogive_service.api.endings import Ending, Endings
-from ogive_service.api.forms import read_form
-from ogive_service.api.problems import ProblemError, malformed, unavailable
+from ogive_service.api.problems import ProblemError, malformed
+from ogive_service.api.shares import Budget, Share
+from ogive_service.api.subprocesses import Subprocesses
 from ogive_worker import logs
 from ogive_worker.settings import Settings
-from ogive_worker.store.connection import connect
-from ogive_worker.store.intake import Intake, NewJob
-from ogive_worker.store.jobs import JobStore, NoSuchJobError, StoredWell
-from ogive_worker.store.queue import ChunkQueue
+from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import JobRecord, Snapshot
-from ogive_worker.submission import prepare_job, prepare_refit
-from ogive_worker.webhooks import Webhooks, objection
+from ogive_worker.upkeep import Upkeep
+from ogive_worker.webhooks import Webhooks
+
+T = TypeVar("T")
 
 _REFIT_WAIT_SECONDS = 60
 LONGEST_IDEMPOTENCY_KEY = 255
+_LIGHT_BYTES = 200_000  # a body that is read in milliseconds
+_LARGE_BYTES = 16_000_000
+_PACKING = 20  # about how much larger a workbook's cells are than the workbook
+_REPORTS_AT_ONCE = 4  # for all keys together
 
 
-class Service:
+class Service(Backend):
     def __init__(self, settings: Settings, url: str) -> None:
-        self.url = url
-        self.endings = Endings()
-        self.settings = settings
-        self.redis = connect(url)
-        self.store, self.queue = JobStore(self.redis), ChunkQueue(self.redis)
-        self.intake = Intake(self.redis, settings)
-        self.webhooks = Webhooks(self.redis, settings)
+        super().__init__(settings, url)
+        self.endings, self.subprocesses = Endings(), Subprocesses(self)
+        self.webhooks, self.upkeep = Webhooks(self.redis, settings), Upkeep(self.redis, settings)
+        self.shares: dict[str, Share] = defaultdict(Share)
+        self._reports = asyncio.Semaphore(_REPORTS_AT_ONCE)
+        # Room for the largest body, and for a smaller one of another key beside it.
+        self._least_weight = settings.max_body_size // 4
+        self._bodies = Budget(settings.max_body_size + self._least_weight)
 
-    async def submit_json(self, operation: Operation, request: Request, seconds: float) -> Snapshot:
+    async def call(self, owner: str, function: Callable[..., T], *arguments: Any) -> T:
+        """For brief work, in a thread."""
+        return await to_thread.run_sync(function, *arguments, limiter=self.shares[owner].threads)
+
+    async def report(
+        self, function: Callable[..., T], job: JobRecord, *rest: Any, file: IO[bytes] | None = None
+    ) -> T:
+        """For work that grows with a job: `function(backend, job, *rest)`, in a subprocess."""
+        async with self.shares[job.owner].reports, self._reports:
+            return await self.subprocesses.run(function, job, *rest, file=file)
+
+    async def digest(self, request: Request, function: Callable[..., T], *arguments: Any) -> T:
+        """`function(backend, *arguments, body)`. A long body waits on disk until there is room."""
+        owner, head = owner_of(request), bytearray()
+        stream = limited_stream(request, self.settings.max_body_size)
+        async for part in stream:
+            head += part
+            if len(head) > _LIGHT_BYTES:
+                break
+        is_packed = b"\0" in head  # as every archive is, whatever it holds
+        if len(head) <= _LIGHT_BYTES and not is_packed:
+            return await self.call(owner, function, self, *arguments, BytesIO(head))
+        async with self.shares[owner].transfers:
+            with TemporaryFile() as file:
+                file.write(head)
+                async for part in stream:
+                    file.write(part)
+                size = file.tell() * (_PACKING if is_packed else 1)
+                file.seek(0)
+                weight = min(max(size, self._least_weight), self.settings.max_body_size)
+                async with self.shares[owner].uploads, self._bodies.take(weight):
+                    return await self.subprocesses.run(
+                        function, *arguments, file=file, is_large=size > _LARGE_BYTES
+                    )
+
+    async def submit(
+        self, request: Request, operation: str, form_type: str | None, seconds: float
+    ) -> Snapshot:
         """Make a job of a request's body, and wait up to `seconds` for it to end."""
-        # In a list from which it is taken, since it may be large and the wait long.
-        held = [await read_body(request, self.settings.max_body_size)]
+        job_id, owner = uuid4().hex, owner_of(request)
+        envelope = uploads.Envelope(job_id, owner, operation, _idempotency_key(request), form_type)
+        with self.endings.watch(job_id) as ending:
+            job = await self.digest(request, uploads.submit, envelope)
+            logs.context.get().setdefault("job_id", job.id)
+            if job.id == job_id:
+                return await self._wait(Snapshot(job, []), ending, seconds, self.store.read_page)
+        return await self.poll(owner, job.id, seconds)
 
-        def prepare(job_id: str) -> NewJob:
-            digest = hashlib.sha256(held[0]).hexdigest()
-            submission = Submission.of_request(
-                operation, parse_body(held.pop(), operation.request), digest
-            )
-            return self._prepare(job_id, submission)
+    async def poll(
+        self, owner: str, job_id: str, seconds: float = 0, *, with_results: bool = True
+    ) -> Snapshot:
+        def read(job_id: str) -> Snapshot:
+            if with_results:
+                return self.store.read_page(job_id)
+            return Snapshot(self.store.read(job_id), [])
 
-        return await self._run(prepare, seconds, owner_of(request), _idempotency_key(request))
+        with self.endings.watch(job_id) as ending:
+            return await self._wait(await self.call(owner, read, job_id), ending, seconds, read)
 
-    async def submit_file(self, operation: Operation, request: Request, seconds: float) -> Snapshot:
-        held = [await read_form(request, self.settings.max_body_size)]
-
-        def prepare(job_id: str) -> NewJob:
-            upload, fields = held.pop()
-            with refusing_faults():
-                submission = Submission.of_upload(operation, upload, fields)
-            return self._prepare(job_id, submission)
-
-        return await self._run(prepare, seconds, owner_of(request), _idempotency_key(request))
-
-    async def fitted(self, job: JobRecord, series: str) -> StoredWell:
-        """One well with its fit. Format 1 kept none, so there a worker makes it again."""
-        found = await run_in_threadpool(self.find, job, series)
-        if found.fit or not found.result.get("fit") or found.result.get("distribution"):
-            return found
-
-        def prepare(job_id: str) -> NewJob:
-            return prepare_refit(job_id, job.header, found.well, self.settings)
-
-        again = (await self._run(prepare, _REFIT_WAIT_SECONDS, job.owner)).job
-        refit = await run_in_threadpool(self.store.find, again, series)
-        await run_in_threadpool(self.store.delete, again.id)
-        if refit is None:
-            raise unavailable("No worker was free to work out the curve. Try again in a moment.")
-        return found._replace(fit=refit.fit)
-
-    def ended(self, job_id: str) -> JobRecord:
-        job = self.store.read(job_id)
+    async def ended(self, owner: str, job_id: str) -> JobRecord:
+        job = await self.call(owner, self.store.read, job_id)
         if not job.ended:
             raise ProblemError(
                 409, "The job has not ended. Poll it, with Prefer: wait=N, until then."
             )
         return job
 
-    def find(self, job: JobRecord, series: str) -> StoredWell:
-        if found := self.store.find(job, series):
-            return found
-        raise malformed(404, "series", "The job has no result with this id")
+    async def report_well(
+        self, function: Callable[..., T], job: JobRecord, series: str, *rest: Any
+    ) -> T:
+        """`function(job, well, *rest)`. Format 1 kept no fits, so there a worker makes it again."""
+        again = await self.report(stored_wells.refit, job, series) if job.format == 1 else None
+        try:
+            if again:
+                await self.poll(job.owner, again.id, _REFIT_WAIT_SECONDS, with_results=False)
+            return await self.report(stored_wells.use, job, series, again, function, rest)
+        finally:
+            if again:
+                await self.call(job.owner, self.store.delete, again.id)
 
-    def _prepare(self, job_id: str, submission: Submission) -> NewJob:
-        url = submission.order.webhook_url
-        if url is not None and (reason := objection(url, self.settings)):
-            raise malformed(422, "webhook_url", reason)
-        return prepare_job(job_id, submission, self.settings)
-
-    async def _run(
-        self, prepare: Callable[[str], NewJob], seconds: float, owner: str, key: str = ""
+    async def _wait(
+        self, latest: Snapshot, ending: Ending, seconds: float, read: Callable[[str], Snapshot]
     ) -> Snapshot:
-        job_id = uuid4().hex
-        with self.endings.watch(job_id) as ending:
-            job = await run_in_threadpool(lambda: self.intake.admit(prepare(job_id), owner, key))
-            logs.context.get().setdefault("job_id", job.id)
-            if job.id == job_id:
-                return await self._wait(Snapshot(job, []), ending, seconds)
-        return await self.poll(job.id, seconds)
-
-    async def poll(self, job_id: str, seconds: float = 0) -> Snapshot:
-        with self.endings.watch(job_id) as ending:
-            return await self._wait(await run_in_threadpool(self._read, job_id), ending, seconds)
-
-    async def _wait(self, latest: Snapshot, ending: Ending, seconds: float) -> Snapshot:
         clock = asyncio.get_running_loop().time
         deadline = clock() + seconds
         while not latest.job.ended and not self.endings.closing and clock() < deadline:
@@ -128,12 +144,8 @@ class Service:
                 return ending.news.snapshot()
             # The job is stored. An error now would only make the client submit it again.
             with suppress(RedisError):
-                latest = await run_in_threadpool(self.store.read_page, latest.job, 1)
+                latest = await self.call(latest.job.owner, read, latest.job.id)
         return latest
-
-    def _read(self, job_id: str) -> Snapshot:
-        job = self.store.read(job_id)
-        return self.store.read_page(job, 1) if job.ended else Snapshot(job, [])
 
 
 def _idempotency_key(request: Request) -> str:
@@ -148,10 +160,11 @@ def _idempotency_key(request: Request) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
-def check_owner(request: Request) -> None:
+async def check_owner(request: Request) -> None:
     """For every route with a job's id. Another key's job is as good as absent."""
     job_id = request.path_params.get("job_id")
-    if job_id is not None and service_of(request).store.owner(job_id) != owner_of(request):
+    service, owner = service_of(request), owner_of(request)
+    if job_id is not None and await service.call(owner, service.store.owner, job_id) != owner:
         raise NoSuchJobError
 
 

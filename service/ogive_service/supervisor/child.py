@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 logger = logging.getLogger(__name__)
@@ -28,12 +28,14 @@ class Child:
         command: Sequence[str],
         environment: Mapping[str, str] | None = None,
         descriptors: Sequence[int] = (),
+        prepare: Callable[[], None] = lambda: None,
     ) -> None:
+        """`prepare` is called before each start."""
         self.name = name
         self.deaths = 0
         self._command = command
         self._environment = {**os.environ, **(environment or {})}
-        self._descriptors = descriptors
+        self._descriptors, self._prepare = descriptors, prepare
         self._keeper: subprocess.Popen[bytes] | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._delay = _FIRST_DELAY_SECONDS
@@ -81,6 +83,7 @@ class Child:
         self._keeper = self._process = None
 
     def _start(self) -> None:
+        self._prepare()
         self._start_time = time.monotonic()
         self._keeper = subprocess.Popen(_KEEPER, stdin=subprocess.PIPE, process_group=0)
         self._process = subprocess.Popen(
@@ -89,6 +92,8 @@ class Child:
             env=self._environment,
             pass_fds=self._descriptors,
             process_group=self._keeper.pid,
+            # At a limit on the size of files, the store then waits for room instead of dying.
+            restore_signals=False,
         )
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ogive_worker.errors import StartupError
-from ogive_worker.store.connection import OLDEST_VERSION
+from ogive_worker.store.fitness import OLDEST_VERSION
 
 # Longer than the processes of a killed supervisor take to end.
 _LOCK_WAIT_SECONDS = 2.0
@@ -29,7 +29,7 @@ class PrivateStore:
 
 
 @contextmanager
-def private_store(folder: Path, socket: Path, memory: int) -> Iterator[PrivateStore]:
+def private_store(folder: Path, socket: Path) -> Iterator[PrivateStore]:
     """Lock a data folder, and say how to start a server on it."""
     folder = folder.expanduser().resolve()
     try:
@@ -57,8 +57,8 @@ def private_store(folder: Path, socket: Path, memory: int) -> Iterator[PrivateSt
             "aof-use-rdb-preamble": "no",
             # Rewriting takes a core from the workers, so it is not done for every large job.
             "auto-aof-rewrite-min-size": "512mb",
-            "maxmemory": int(memory),
-            "maxmemory-policy": "noeviction",
+            # No maxmemory: at that, Redis would refuse the results of jobs that were accepted.
+            # The API keeps to OGIVE_STORE_MEMORY by what it accepts.
         }
         flags = [part for key, value in configuration.items() for part in (f"--{key}", str(value))]
         yield PrivateStore(

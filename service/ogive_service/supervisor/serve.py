@@ -1,6 +1,5 @@
 """Starts the store, the API and the workers in order, and stops them in reverse."""
 
-import json
 import logging
 import signal
 import socket
@@ -13,12 +12,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import FrameType
 
+from redis import Redis, RedisError
+
 from ogive_service.listener import address_of, listen
 from ogive_service.supervisor.child import Child, stop
+from ogive_service.supervisor.power_cut import clear_up
 from ogive_service.supervisor.private_store import private_store
 from ogive_worker.errors import StartupError
 from ogive_worker.settings import Settings
-from ogive_worker.store.connection import answers, checked_url
+from ogive_worker.store import keys
+from ogive_worker.store.connection import answers, checked_url, connect
+from ogive_worker.store.fitness import takes_writes
+from ogive_worker.store.queue import ChunkQueue
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +76,7 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
         # A socket's path is limited to about 100 bytes, which the data folder or TMPDIR may exceed.
         scratch = Path(cleanup.enter_context(TemporaryDirectory(prefix="ogive-", dir="/tmp")))
         if settings.redis_url is None:
-            private = private_store(data_dir, scratch / "store.sock", settings.store_memory)
+            private = private_store(data_dir, scratch / "store.sock")
             store = cleanup.enter_context(private)
             url, locks = store.url, [store.lock]
         else:
@@ -80,13 +85,17 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
 
         if store is not None:
             logger.info("Keeping jobs in %s, with %s at %s", data_dir, store.command[0], url)
-            server = Child("store", store.command, descriptors=locks)
+            server = Child(
+                "store",
+                store.command,
+                descriptors=locks,
+                prepare=lambda: clear_up(store.log.parent),
+            )
             cleanup.callback(stop, [server])
             supervisor.start(server)
             supervisor.wait_until(lambda: answers(url), f"See {store.log} for why.")
 
-        # Workers are the unit of parallelism; threads of BLAS would only compete with them.
-        environment = {"OGIVE_REDIS_URL": url, "OPENBLAS_NUM_THREADS": "1"}
+        environment = {"OGIVE_REDIS_URL": url}
         if store is not None:
             environment["OGIVE_STORE_LOG_FOLDER"] = str(store.appended)
         descriptor = listener.fileno()
@@ -99,7 +108,8 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
         cleanup.callback(stop, children)
         for child in children:
             supervisor.start(child)
-        supervisor.wait_until(lambda: _is_ready(listener, workers))
+        redis = cleanup.enter_context(connect(url))
+        supervisor.wait_until(lambda: _has_workers(redis, workers) and _answers(listener))
 
         address = address_of(listener)
         print(f"Ogive is ready at {address} (workers: {workers}; try {address}/docs)", flush=True)
@@ -108,15 +118,18 @@ def serve(settings: Settings, host: str, port: int, workers: int, data_dir: Path
     logger.info("Stopped.")
 
 
-def _is_ready(listener: socket.socket, workers: int) -> bool:
-    """Asks the API, so that an answer also shows that the API is up."""
+def _has_workers(redis: Redis, workers: int) -> bool:
+    """Or none can start until the store has room, for which a user needs the API."""
+    with suppress(RedisError):
+        count = ChunkQueue(redis).count_workers
+        return (count() >= workers and count(keys.EXPRESS_PREFIX) > 0) or not takes_writes(redis)
+    return False
+
+
+def _answers(listener: socket.socket) -> bool:
     host, port, *_ = listener.getsockname()
     connection = HTTPConnection(host, port, timeout=_PROBE_SECONDS)
     with suppress(OSError, HTTPException), closing(connection):
-        connection.request("GET", "/readyz")
-        response = connection.getresponse()
-        ready = json.load(response)
-        return (
-            response.status == 200 and ready["workers"] >= workers and ready["express_workers"] > 0
-        )
+        connection.request("GET", "/healthz")
+        return connection.getresponse().status == 200
     return False

@@ -24,14 +24,17 @@ _NUMBA_SETTINGS = threading.Lock()
 
 @cache
 def cache_folder() -> Path:
-    """One folder for each state of the kernels' source.
+    """One folder for each state of the kernels' source, and each kind of processor.
 
     numba does not notice an edit to a kernel that is called from another file, and would go on
     running the old code.
     """
     import numba
+    from numba.core.registry import cpu_target
 
-    digest = hashlib.sha256(numba.__version__.encode())
+    # What numba itself keys its cache on: the system, the processor's name and its features.
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(repr((numba.__version__, processor)).encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
         if b"@kernel" in source:

@@ -58,7 +58,7 @@ class Operation:
 
     def cost(self, lengths: Integers, options: OperationOptions) -> Floats:
         """Roughly the seconds that wells with so many readings take."""
-        starts = (options.start_count(quick=None) or 5) * options.workload
+        starts = max(options.start_count(quick=None) or 0, 5) * options.workload
         if self.examines and options.assay != GENERAL.name:
             starts += ASSAY_WORKLOAD
         # Building a result costs about as much as 50 points, and each curve point as one.

@@ -11,6 +11,8 @@ from ogive.schemas.errors import InputError
 from ogive.schemas.requests import Options
 from ogive.schemas.wells import OBSERVED_METRICS
 
+_BYTES_PER_CURVE_POINT = 110
+
 
 def _assay_names() -> list[str]:
     return ["auto", *ASSAYS]
@@ -62,6 +64,16 @@ class OperationOptions(Options):
     def workload(self) -> float:
         """How many times the usual work each start is."""
         return 1
+
+    @property
+    def is_predictable(self) -> bool:
+        """Whether a well's time can be told from its length."""
+        return True
+
+    @property
+    def result_bytes(self) -> int:
+        """About the most that one well's result takes as JSON, without its id and metadata."""
+        return 5_500 + _BYTES_PER_CURVE_POINT * self.curve_points
 
     @property
     def stored_fit_bytes(self) -> int:

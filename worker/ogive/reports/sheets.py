@@ -1,5 +1,6 @@
 """The tables that a workbook holds beside the results."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -71,6 +72,17 @@ def sheets(job: Document, results: Iterable[Document]) -> Iterator[Table]:
         empty = [sheet for sheet in empty if not any(sheet.rows(result))]
     yield from (sheet.of(results) for sheet in details if sheet not in empty)
     yield Table("Provenance", ("name", "value"), _provenance(job))
+
+
+def overlong_sheet(job: Document, results: Iterable[Document], most_rows: int) -> str | None:
+    """The name of a sheet with more rows than that, found without making any."""
+    details, counts = _details(job), Counter[str]()
+    for result in results:
+        for sheet in details:
+            counts[sheet.name] += sum(1 for _ in sheet.rows(result))
+            if counts[sheet.name] > most_rows:
+                return sheet.name
+    return None
 
 
 def _details(job: Document) -> list[_Details]:

@@ -9,13 +9,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
 from ogive.reports import Document, TooLargeError
 from ogive.reports.columns import Table, results_table
-from ogive.reports.sheets import sheets
+from ogive.reports.sheets import overlong_sheet, sheets
 
 if TYPE_CHECKING:
     import pandas
@@ -50,14 +50,26 @@ def to_csv(job: Document, results: Iterable[Document]) -> bytes:
 
 
 def to_xlsx(job: Document, results: Iterable[Document]) -> bytes:
+    file = io.BytesIO()
+    write_xlsx(job, results, file)
+    return file.getvalue()
+
+
+def write_xlsx(job: Document, results: Iterable[Document], file: IO[bytes]) -> None:
     """The rows of the CSV, then the plate's summaries, the results' arrays and the provenance."""
     from xlsxwriter import Workbook
 
-    file = io.BytesIO()
+    # Writing takes far longer than looking, so what cannot be written is refused first.
+    if name := overlong_sheet(job, results, MAX_ROWS - 1):
+        raise _too_large(name, f"over {MAX_ROWS:,} rows")
+    for table in sheets(job, []):
+        for _, cells in _rows(table):
+            for value in cells:
+                if isinstance(value, str):
+                    _cell_text(table, value)
     with Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
         for table in sheets(job, results):
             _add_sheet(workbook, table)
-    return file.getvalue()
 
 
 def to_file(job: Document, results: Sequence[Document], suffix: str) -> bytes:
@@ -104,11 +116,26 @@ def _csv_cell(value: Any) -> str:
     return text if is_safe else _FORMULA_START.sub("'", text)
 
 
-def _too_large(table: Table, excess: str) -> TooLargeError:
+def _too_large(sheet: str, excess: str) -> TooLargeError:
     return TooLargeError(
-        f"The sheet {table.name} would have {excess}, which a workbook cannot hold. "
+        f"The sheet {sheet} would have {excess}, which a workbook cannot hold. "
         "Take the results as CSV or JSON, or send fewer series at a time."
     )
+
+
+def _rows(table: Table) -> Iterator[tuple[int, Sequence[Any]]]:
+    for row, cells in enumerate(chain([table.header], table.rows)):
+        if row >= MAX_ROWS:
+            raise _too_large(table.name, f"over {MAX_ROWS:,} rows")
+        if len(cells) > MAX_COLUMNS:
+            raise _too_large(table.name, f"over {MAX_COLUMNS:,} columns")
+        yield row, cells
+
+
+def _cell_text(table: Table, value: Any) -> str:
+    if len(text := _as_text(value)) > MAX_CELL_LENGTH:
+        raise _too_large(table.name, f"a cell of over {MAX_CELL_LENGTH:,} characters")
+    return text
 
 
 def _add_sheet(workbook: Any, table: Table) -> None:
@@ -118,11 +145,7 @@ def _add_sheet(workbook: Any, table: Table) -> None:
     for column, title in enumerate(table.header[:MAX_COLUMNS]):
         width = _WIDEST if title in ("reason", "name") else len(title) + 2
         sheet.set_column(column, column, min(max(width, _NARROWEST), _WIDEST))
-    for row, cells in enumerate(chain([table.header], table.rows)):
-        if row >= MAX_ROWS:
-            raise _too_large(table, f"over {MAX_ROWS:,} rows")
-        if len(cells) > MAX_COLUMNS:
-            raise _too_large(table, f"over {MAX_COLUMNS:,} columns")
+    for row, cells in _rows(table):
         for column, value in enumerate(cells):
             if value is None:
                 continue
@@ -130,10 +153,8 @@ def _add_sheet(workbook: Any, table: Table) -> None:
                 sheet.write_boolean(row, column, value)
             elif isinstance(value, float) or (type(value) is int and abs(value) <= _LARGEST_EXACT):
                 sheet.write_number(row, column, value)
-            elif len(text := _as_text(value)) > MAX_CELL_LENGTH:
-                raise _too_large(table, f"a cell of over {MAX_CELL_LENGTH:,} characters")
             else:
-                _write_text(sheet, row, column, text)
+                _write_text(sheet, row, column, _cell_text(table, value))
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

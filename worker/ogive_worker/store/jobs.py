@@ -1,6 +1,6 @@
 """Reads and changes jobs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,14 +13,28 @@ from ogive.fitting.curve import FittedCurve
 from ogive.reports import Document
 from ogive.schemas.plates import Blank, PlateSummary
 from ogive_worker.store import format_1, keys
-from ogive_worker.store.packing import unpack_fits, unpack_measures, unpack_wells
-from ogive_worker.store.queue import ChunkQueue, Ticket, queue_key
+from ogive_worker.store.packing import (
+    pack_texts,
+    unpack_fits,
+    unpack_measures,
+    unpack_texts,
+    unpack_wells,
+)
+from ogive_worker.store.queue import ChunkQueue, Ticket
 from ogive_worker.store.records import JobRecord, Snapshot
-from ogive_worker.store.script import change
+from ogive_worker.store.script import change, find_page
+
+_PAGE_BYTES = 16 * 2**20
+_INPUT_PAGE_BYTES = _PAGE_BYTES // 8  # packed: as JSON, each reading has its x beside it
+_SLOW_SECONDS = 60
 
 
 class NoSuchJobError(Exception):
     """The job never existed, was deleted or has expired."""
+
+
+class NoSuchPageError(Exception):
+    """The job has fewer pages."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,10 @@ class Output(NamedTuple):
     counts: Mapping[str, int]  # of each well once, by outcome
     fits: bytes = b""
     measures: bytes = b""
+
+    @property
+    def series(self) -> int:
+        return sum(self.counts.values())
 
 
 class StoredWell(NamedTuple):
@@ -61,17 +79,24 @@ class JobStore:
             raise NoSuchJobError
         return JobRecord.parse(job_id, stored)
 
-    def read_page(self, job: JobRecord, page: int) -> Snapshot:
+    def read_page(self, job_id: str, page: int = 1) -> Snapshot:
         """The job as it is now and, if it has ended, the results of a page, counted from 1."""
-        chunks = range(job.header.page_edges[page - 1], job.header.page_edges[page])
+        job = self.read(job_id)
+        if not job.ended:
+            return Snapshot(job, [])
+        chunks = self._page(job, keys.results(job_id), page, _PAGE_BYTES)
         with self._redis.pipeline() as snapshot:
-            snapshot.hgetall(keys.record(job.id))
-            snapshot.hmget(keys.results(job.id), [keys.PLATE, *map(str, chunks)])
-            stored, (plate, *runs) = snapshot.execute()
-        if not stored:
+            snapshot.exists(keys.record(job_id))
+            snapshot.hmget(keys.results(job_id), [keys.PLATE, *map(str, chunks)])
+            exists, (plate, *runs) = snapshot.execute()
+        if not exists:
             raise NoSuchJobError
-        job = JobRecord.parse(job.id, stored)
-        return Snapshot(job, [run for run in runs if run is not None and job.ended], plate)
+        return Snapshot(job, list(filter(None, runs)), plate, chunks.stop < job.chunks)
+
+    def _page(self, job: JobRecord, key: str, page: int, most_bytes: int) -> range:
+        if chunks := find_page(self._redis, key, job.header.page_edges, page, most_bytes):
+            return chunks
+        raise NoSuchPageError
 
     def read_plate(self, job: JobRecord) -> bytes | None:
         plate: Any = self._redis.hget(keys.results(job.id), keys.PLATE)
@@ -83,19 +108,20 @@ class JobStore:
 
     def read_chunks(self, job: JobRecord) -> Iterator[tuple[Wells, list[Document]]]:
         """Each chunk's wells and results. A chunk that was canceled has none of the latter."""
-        for chunk in range(job.header.page_edges[-1]):
+        for chunk in range(job.chunks):
             wells, (run,) = self._read_chunk(job, chunk, "")
             yield wells, _documents(run)
 
-    def read_input(self, job: JobRecord, page: int) -> Iterator[Wells]:
-        """The wells of a page, counted from 1, with their readings as they were read."""
-        blanks = self.read_blanks(job) if job.format == 1 else []
-        for chunk in range(job.header.page_edges[page - 1], job.header.page_edges[page]):
-            wells, _ = self._read_chunk(job, chunk)
-            yield format_1.with_readings(wells, blanks, job.header.plan()) if blanks else wells
+    def read_input(self, job: JobRecord, page: int) -> tuple[list[Wells], bool]:
+        """The wells of a page with their readings as they were read, and whether more follow."""
+        chunks = self._page(job, keys.inputs(job.id), page, _INPUT_PAGE_BYTES)
+        found = [self._read_chunk(job, chunk)[0] for chunk in chunks]
+        if job.format == 1 and (blanks := self.read_blanks(job)):
+            found = [format_1.with_readings(wells, blanks, job.header.plan()) for wells in found]
+        return found, chunks.stop < job.chunks
 
     def read_measures(self, job: JobRecord) -> Iterator[Measures]:
-        for chunk in range(job.header.page_edges[-1]):
+        for chunk in range(job.chunks):
             wells, (packed,) = self._read_chunk(job, chunk, keys.MEASURES)
             if packed is None:
                 _, (run,) = self._read_chunk(job, chunk, "")
@@ -105,7 +131,7 @@ class JobStore:
 
     def find(self, job: JobRecord, name: str) -> StoredWell | None:
         """The well with this id, if it has been analysed."""
-        for chunk in range(job.header.page_edges[-1]):
+        for chunk in range(job.chunks):
             if name in self._read_chunk(job, chunk)[0].ids:
                 wells, (run, fits) = self._read_chunk(job, chunk, "", keys.FITS)
                 if run is None:
@@ -127,38 +153,17 @@ class JobStore:
             raise NoSuchJobError
         return unpack_wells(packed), parts
 
-    def read_newest(
-        self, owner: str, count: int, before: int | None
-    ) -> tuple[list[JobRecord], int | None]:
-        """Up to `count` jobs, newest first, and the `before` that gives the next ones, if any."""
-        found: list[tuple[JobRecord, int]] = []
-        while len(found) <= count:
-            newest = "+inf" if before is None else f"({before}"
-            entries: Any = self._redis.zrevrangebyscore(
-                keys.jobs_of(owner), newest, "-inf", start=0, num=count + 1, withscores=True
-            )
-            if not entries:
-                return [job for job, _ in found], None
-            with self._redis.pipeline(transaction=False) as pipeline:
-                for job_id, _ in entries:
-                    pipeline.hgetall(keys.record(job_id.decode()))
-                for (job_id, created), stored in zip(entries, pipeline.execute(), strict=True):
-                    before = int(created)
-                    if stored:
-                        found.append((JobRecord.parse(job_id.decode(), stored), before))
-        return [job for job, _ in found[:count]], found[count - 1][1]
-
     def cancel(self, job_id: str) -> None:
         """End a job that is still open. Its queued chunks are dropped as workers reach them."""
-        change(self._redis, "cancel", job_id)
+        self._change("cancel", job_id)
 
     def delete(self, job_id: str) -> None:
-        if not change(self._redis, "delete", job_id):
+        if not self._change("delete", job_id):
             raise NoSuchJobError
 
     def claim(self, ticket: Ticket) -> Claim | None:
         """Count an attempt at a chunk. None if its results are no longer needed."""
-        reply = change(self._redis, "claim", ticket.job_id, ticket.id, ticket.chunk)
+        reply = self._change("claim", ticket.job_id, to_json(ticket))
         if not reply:
             return None
         attempt, pairs, *packed = reply
@@ -174,33 +179,68 @@ class JobStore:
 
     def start_series(self, ticket: Ticket, series: int) -> bool:
         """Note which series of a chunk is to blame if the worker dies. False if the job ended."""
-        return bool(change(self._redis, "try", ticket.job_id, ticket.chunk, series))
+        return bool(self._change("try", ticket.job_id, ticket.chunk, series))
+
+    def end_series(self, ticket: Ticket) -> None:
+        self._redis.hdel(keys.record(ticket.job_id), f"trying:{ticket.chunk}")
+
+    def mark_slow(self, job: JobRecord) -> None:
+        """Keep the owner's jobs of this operation out of the short queues for a while."""
+        self._redis.set(keys.slow_mark(job.owner, job.header.operation), 1, ex=_SLOW_SECONDS)
+
+    def pause(self, ticket: Ticket, part: Output) -> None:
+        """Keep the results of a turn, and leave the rest of the chunk for another."""
+        packed = pack_texts([part.results, to_json(part.counts), part.fits, part.measures])
+        self._change("pause", ticket.job_id, to_json(ticket), ticket.start + part.series, packed)
+
+    def read_parts(self, ticket: Ticket) -> dict[int, Output] | None:
+        """Those of a chunk's earlier turns, by their first series. None if they are not needed."""
+        parts, start = {}, 0
+        while start < ticket.start:
+            packed: Any = self._redis.hget(keys.parts(ticket.job_id), f"{ticket.chunk}:{start}")
+            if packed is None:
+                return None
+            results, counts, fits, measures = unpack_texts(packed)
+            parts[start] = Output(results, from_json(counts), fits, measures)
+            start += parts[start].series
+        return parts
 
     def save(
-        self, ticket: Ticket, output: Output, seconds: float = 0, *, given_up: bool = False
+        self,
+        ticket: Ticket,
+        output: Output,
+        seconds: float = 0,
+        *,
+        given_up: bool = False,
+        starts: Iterable[int] = (),
     ) -> bool:
         """Keep a chunk's results unless it has some. Returns whether `save_plate` is now due.
 
         The last chunk of a job without a plate ends it. A job with a chunk that was `given_up`
-        ends as failed.
+        ends as failed. `starts` are those of the parts that the results replace.
         """
-        chunk = (ticket.id, ticket.chunk, to_json(ticket), queue_key(ticket.queue))
         outcome = (to_json(output.counts), seconds, int(given_up))
         with self._redis.pipeline() as transaction:
             parts = {"": output.results, keys.FITS: output.fits, keys.MEASURES: output.measures}
             for prefix, part in parts.items():
                 if part:
                     transaction.hsetnx(keys.results(ticket.job_id), f"{prefix}{ticket.chunk}", part)
-            change(transaction, "save", ticket.job_id, *chunk, *outcome)
-            plate_is_due, *released = transaction.execute()[-1]
-        if released:  # they are pending already, so a sweep finds them if this process dies now
-            ChunkQueue(self._redis).enqueue([ticket._replace(chunk=each) for each in released])
+            for start in starts:
+                transaction.hdel(keys.parts(ticket.job_id), f"{ticket.chunk}:{start}")
+            change(transaction, "save", ticket.job_id, ticket.id, ticket.chunk, *outcome)
+            plate_is_due, _ = transaction.execute()[-1]
         return bool(plate_is_due)
 
     def save_plate(self, ticket: Ticket, plate: PlateSummary | None) -> None:
         """End the job: as failed if its plate could not be summarised."""
         json = to_json(plate, inf_nan_mode="null")
-        change(self._redis, "save_plate", ticket.job_id, ticket.id, keys.PLATE, json)
+        self._change("save_plate", ticket.job_id, ticket.id, keys.PLATE, json)
+
+    def _change(self, action: str, job_id: str, *arguments: str | bytes | float) -> Any:
+        reply, released = change(self._redis, action, job_id, *arguments)
+        if released:
+            ChunkQueue(self._redis).enqueue(released)
+        return reply
 
 
 def _documents(run: bytes | None) -> list[Document]:

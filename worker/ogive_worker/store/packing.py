@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,14 @@ def _pack(header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> bytes:
     return b"".join((_HEADER_LENGTH.pack(len(text)), text, *numbers))
 
 
-def _unpack(packed: bytes) -> tuple[dict[str, Any], list[Floats]]:
+def _header(packed: bytes) -> tuple[dict[str, Any], int]:
+    """With the place where it ends."""
     end = _HEADER_LENGTH.size + _HEADER_LENGTH.unpack_from(packed)[0]
-    header = from_json(packed[_HEADER_LENGTH.size : end])
+    return from_json(packed[_HEADER_LENGTH.size : end]), end
+
+
+def _unpack(packed: bytes) -> tuple[dict[str, Any], list[Floats]]:
+    header, end = _header(packed)
     numbers: Floats = np.frombuffer(packed, _FLOAT, offset=end)
     return header, np.split(numbers, np.cumsum(header["sizes"], dtype=int))[:-1]
 
@@ -115,6 +121,16 @@ def unpack_fits(packed: bytes) -> tuple[list[FittedCurves], list[Rival]]:
         else:
             rivals.append(Rival(fit, reach))
     return fits, rivals
+
+
+def pack_texts(texts: Sequence[bytes]) -> bytes:
+    header = _pack({"lengths": list(map(len, texts))}, [])
+    return b"".join((header, *texts))
+
+
+def unpack_texts(packed: bytes) -> list[bytes]:
+    header, end = _header(packed)
+    return [packed[a:b] for a, b in pairwise(accumulate(header["lengths"], initial=end))]
 
 
 def pack_measures(measures: Measures) -> bytes:

@@ -1,18 +1,20 @@
 """The RQ side of the store. RQ carries only tickets; the job's record is the truth."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
 from redis import Redis
 from redis.client import Pipeline
 from rq import Queue, Retry, Worker
 from rq.command import PUBSUB_CHANNEL_TEMPLATE
+from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.utils import as_text
 
 from ogive_worker.settings import WEEK_SECONDS
 from ogive_worker.store import keys
+from ogive_worker.store.script import change
 
 CHUNK_TASK = "run_chunk"  # a label that workers recognise, not a path that they import
 QUEUE_NAMES = (keys.QUICK_QUEUE, keys.SMALL_QUEUE, keys.LARGE_QUEUE)
@@ -32,10 +34,12 @@ class Ticket(NamedTuple):
     queue: str
     patience_seconds: int  # beyond the estimate, before a series counts as hung
     max_attempts: int  # at one series
+    owner: str
+    start: int = 0  # the series of the chunk at which an earlier turn stopped
 
     @property
     def id(self) -> str:
-        return f"{self.job_id}-{self.chunk}"
+        return f"{self.job_id}-{self.chunk}-{self.start}-{self.queue}"  # as in jobs.lua
 
 
 def queue_key(name: str) -> str:
@@ -47,18 +51,34 @@ class ChunkQueue:
         self._redis = redis
         self._queues = {name: Queue(name, redis, serializer=JSONSerializer) for name in QUEUE_NAMES}
 
-    def add(self, tickets: list[Ticket], transaction: Pipeline) -> None:
-        transaction.hset(keys.PENDING, mapping={ticket.id: to_json(ticket) for ticket in tickets})
-        self._enqueue(tickets, transaction, at_front=False)
-
-    def enqueue(self, tickets: list[Ticket]) -> None:
-        """Tickets that are already pending."""
-        with self._redis.pipeline() as transaction:
-            self._enqueue(tickets, transaction, at_front=False)
-            transaction.execute()
+    def enqueue(self, released: list[bytes]) -> None:
+        """Tickets that jobs.lua has made pending, so that a sweep finds them if this fails."""
+        if released:
+            with self._redis.pipeline() as transaction:
+                self.add([Ticket(*from_json(each)) for each in released], transaction)
+                transaction.execute()
 
     def depths(self) -> dict[str, int]:
-        return {name: queue.count for name, queue in self._queues.items()}
+        """The tickets that wait for each queue, by its name without the format."""
+        pending: Any = self._redis.hvals(keys.PENDING)
+        tickets = [Ticket(*from_json(each)) for each in pending]
+        depths = {}
+        with self._redis.pipeline(transaction=False) as pipeline:
+            for name in QUEUE_NAMES:
+                for owner in {ticket.owner for ticket in tickets if ticket.queue == name}:
+                    pipeline.llen(keys.lane(owner, name))
+                depths[name.removesuffix(keys.QUEUE_SUFFIX)] = sum(pipeline.execute())
+        return depths
+
+    def adopt_earlier(self) -> None:
+        """Take over the tickets of format 1, whose keys and queues had no format in their names."""
+        old_pending = keys.PENDING.rpartition(":")[0]
+        pending: Any = self._redis.hgetall(old_pending)
+        for name, json in pending.items():
+            old = Ticket(*from_json(json), "")  # type: ignore[call-arg]
+            ticket = to_json(old._replace(queue=old.queue + keys.QUEUE_SUFFIX))
+            self._redis.delete(queue_key(old.queue), Job.key_for(name.decode()))
+            self.enqueue(change(self._redis, "adopt", old.job_id, ticket, old_pending, name)[1])
 
     def requeue_lost(self) -> list[Ticket]:
         """Queue again each pending chunk that two sweeps in a row find neither queued nor running.
@@ -83,7 +103,7 @@ class ChunkQueue:
             if new := missing - suspects:
                 transaction.sadd(keys.SUSPECTS, *new)
                 transaction.expire(keys.SUSPECTS, _SUSPECT_SECONDS)
-            self._enqueue(lost, transaction, at_front=True)
+            self.add(lost, transaction, at_front=True)
             transaction.execute()
         return lost
 
@@ -99,13 +119,27 @@ class ChunkQueue:
             pipeline.execute()
 
     def count_workers(self, prefix: str = keys.WORKER_PREFIX) -> int:
-        """Workers that are connected, which a killed one is not, and beating, unlike a hung one."""
+        return self._count(self._connected(prefix))
+
+    def count_other_workers(self) -> int:
+        """Those of a release with another format."""
+        names = (name for kind in keys.WORKER_KINDS for name in self._connected(kind))
+        own = keys.WORKER_PREFIX, keys.EXPRESS_PREFIX
+        return self._count([name for name in names if not name.startswith(own)])
+
+    def _connected(self, prefix: str) -> list[str]:
+        """The names of workers. A killed one is not among them."""
         channels = self._redis.pubsub_channels(PUBSUB_CHANNEL_TEMPLATE % f"{prefix}*")
-        names = [as_text(channel).rpartition(":")[2] for channel in channels]
+        return [as_text(channel).rpartition(":")[2] for channel in channels]
+
+    def _count(self, names: list[str]) -> int:
+        """Of the workers that are beating, which a hung one is not."""
         beating = [Worker.redis_worker_namespace_prefix + name for name in names]
         return self._redis.exists(*beating) if beating else 0
 
-    def _enqueue(self, tickets: Iterable[Ticket], transaction: Pipeline, *, at_front: bool) -> None:
+    def add(
+        self, tickets: Iterable[Ticket], transaction: Pipeline, *, at_front: bool = False
+    ) -> None:
         for ticket in tickets:
             call = Queue.prepare_data(
                 CHUNK_TASK,

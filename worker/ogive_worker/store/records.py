@@ -20,7 +20,7 @@ Status = Literal["queued", "running", "finished", "failed", "canceled"]
 WebhookStatus = Literal["pending", "delivered", "failed"]
 
 _COUNT_PREFIX = "count:"
-_EPOCH = datetime.fromtimestamp(0, UTC)
+EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class UnknownFormatError(Exception):
@@ -33,7 +33,7 @@ class Header(Description):
     has_plate: bool = False
     """Whether the job ends with a summary of its plate."""
     page_edges: list[int]
-    """Page i, counted from 0, is chunks `page_edges[i]` to `page_edges[i + 1]`."""
+    """The chunks at which a page must begin, and then the number of chunks."""
     webhook_url: str | None = None
 
     def plan(self) -> Plan:
@@ -113,8 +113,8 @@ class JobRecord:
         return self.finished_at is not None
 
     @property
-    def pages(self) -> int:
-        return len(self.header.page_edges) - 1
+    def chunks(self) -> int:
+        return self.header.page_edges[-1]
 
 
 class Snapshot(NamedTuple):
@@ -123,6 +123,7 @@ class Snapshot(NamedTuple):
     job: JobRecord
     results: list[bytes]
     plate: bytes | None = None  # as JSON
+    has_more: bool = False  # pages
 
 
 class News(NamedTuple):
@@ -143,4 +144,4 @@ class News(NamedTuple):
 
 
 def _time(microseconds: str) -> datetime:
-    return _EPOCH + timedelta(microseconds=int(microseconds))
+    return EPOCH + timedelta(microseconds=int(microseconds))

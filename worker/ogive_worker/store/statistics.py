@@ -21,7 +21,7 @@ class Statistics(NamedTuple):
     memory_limit: int
 
 
-def read_statistics(redis: Redis) -> Statistics:
+def read_statistics(redis: Redis, budget: int) -> Statistics:
     queue = ChunkQueue(redis)
     stored: Any = redis.hgetall(keys.STATISTICS)
     counts: dict[str, dict[str, float]] = defaultdict(dict)
@@ -29,7 +29,7 @@ def read_statistics(redis: Redis) -> Statistics:
         family, _, label = name.decode().partition(":")
         counts[family][label] = float(value)
     memory: Any = redis.info("memory")
-    sizes = memory["used_memory"], memory["maxmemory"]
+    sizes = memory["used_memory"], memory["maxmemory"] or budget
     return Statistics(
         counts, queue.depths(), redis.zcard(keys.RESERVED), queue.count_workers(), *sizes
     )

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Request
 from ogive.schemas.results import Output
 from ogive_service.api.problems import documented, unavailable
 from ogive_service.api.service import service_of
-from ogive_worker.store import keys
+from ogive_worker.store import fitness, keys
+from ogive_worker.store.queue import ChunkQueue
 
 router = APIRouter(tags=["health"])
 
@@ -20,6 +21,8 @@ class Readiness(Output):
     status: Literal["ready"]
     workers: int
     express_workers: int
+    warnings: list[str]
+    """What the operator should put right, such as a store that does not persist."""
 
 
 @router.get("/healthz")
@@ -31,9 +34,11 @@ async def get_health() -> Health:
 @router.get("/readyz", responses=documented(503))
 def get_readiness(request: Request) -> Readiness:
     """The store answers and has room, and a worker with its kernels loaded is alive."""
-    queue = service_of(request).queue
+    service = service_of(request)
+    service.intake.check_room()
+    queue, warnings = ChunkQueue(service.redis), fitness.warnings(service.redis)
     workers, express = queue.count_workers(), queue.count_workers(keys.EXPRESS_PREFIX)
-    service_of(request).intake.check_room()
     if not workers:
-        raise unavailable("No worker is ready. Jobs are accepted, and wait until one is.")
-    return Readiness(status="ready", workers=workers, express_workers=express)
+        detail = "No worker is ready. Jobs are accepted, and wait until one is."
+        raise unavailable(" ".join([detail, *warnings]))
+    return Readiness(status="ready", workers=workers, express_workers=express, warnings=warnings)

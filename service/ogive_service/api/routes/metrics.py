@@ -38,7 +38,7 @@ class _Families(Collector):
         yield GaugeMetricFamily("ogive_open_jobs", "Jobs that have not ended.", open_jobs)
         yield GaugeMetricFamily("ogive_workers", "Workers that are ready.", workers)
         yield GaugeMetricFamily("ogive_store_used_bytes", "The store's memory.", used)
-        yield GaugeMetricFamily("ogive_store_limit_bytes", "Its maxmemory, or 0.", limit)
+        yield GaugeMetricFamily("ogive_store_limit_bytes", "Its limit, or 0.", limit)
         retries = counts["retries"].get("", 0)
         yield CounterMetricFamily("ogive_chunk_retries", "Chunks that were started again.", retries)
         for name, (description, statuses) in _COUNTERS.items():
@@ -63,5 +63,6 @@ class _Families(Collector):
 )
 def get_metrics(request: Request) -> Response:
     """Queue depth, waiting and fitting times, and failures, for Prometheus."""
-    families = _Families(read_statistics(service_of(request).redis))
+    service = service_of(request)
+    families = _Families(read_statistics(service.redis, service.settings.store_budget))
     return Response(generate_latest(families), media_type=CONTENT_TYPE_LATEST)

@@ -1,19 +1,15 @@
 """POST /v1/{operation} and its /file, for each operation in the registry, and /v1/preview."""
 
-from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from ogive.operations import OPERATIONS, Operation
-from ogive.readers.preview import preview_of
 from ogive.schemas.files import Preview
-from ogive_service.api import forms, prefer
+from ogive_service.api import bodies, forms, prefer, uploads
 from ogive_service.api.documents import JobAndPlate, job_response, job_url, with_results
 from ogive_service.api.problems import documented, malformed
-from ogive_service.api.service import LONGEST_IDEMPOTENCY_KEY, Service, service_of
-from ogive_worker.store.records import Snapshot
+from ogive_service.api.service import LONGEST_IDEMPOTENCY_KEY, service_of
 
 _DEFAULT_WAIT_SECONDS = 10
 
@@ -57,20 +53,19 @@ def _add_routes(operation: Operation) -> None:
         "required": True,
         "content": {"application/json": {"schema": schema, "example": example}},
     }
-    _add_route(operation, operation.name, Service.submit_json, body, reply)
-    _add_route(operation, f"{operation.name}/file", Service.submit_file, forms.REQUEST_BODY, reply)
+    _add_route(operation, body, reply, is_form=False)
+    _add_route(operation, forms.REQUEST_BODY, reply, is_form=True)
 
 
-def _add_route(
-    operation: Operation,
-    path: str,
-    submit: Callable[[Service, Operation, Request, float], Awaitable[Snapshot]],
-    body: dict[str, Any],
-    reply: type,
-) -> None:
+def _add_route(operation: Operation, body: dict[str, Any], reply: type, *, is_form: bool) -> None:
+    path = operation.name + "/file" * is_form
+
     async def endpoint(request: Request) -> Response:
+        if not is_form:
+            bodies.check_json(request)
+        form_type = forms.form_type(request) if is_form else None
         seconds = prefer.seconds_to_wait(request, _DEFAULT_WAIT_SECONDS)
-        snapshot = await submit(service_of(request), operation, request, seconds)
+        snapshot = await service_of(request).submit(request, operation.name, form_type, seconds)
         response = job_response(request, snapshot)
         if not snapshot.job.ended:
             response.status_code = 202
@@ -104,7 +99,7 @@ for _operation in OPERATIONS.values():
 @router.post(
     "/preview",
     response_model=Preview,
-    responses=documented(400, 413, 415, 422),
+    responses=documented(400, 413, 415, 422, 503),
     openapi_extra={"requestBody": forms.REQUEST_BODY},
 )
 async def preview(
@@ -115,8 +110,6 @@ async def preview(
     if operation is not None and operation not in OPERATIONS:
         raise malformed(422, "operation", f"Must be one of {', '.join(OPERATIONS)}")
     x_mode = OPERATIONS[operation].x_mode if operation else None
-    form = await forms.read_form(request, service_of(request).settings.max_body_size)
-    json = await run_in_threadpool(
-        lambda: preview_of(form.upload.channels(x_mode)).model_dump_json()
-    )
+    form_type = forms.form_type(request)
+    json = await service_of(request).digest(request, uploads.preview, form_type, x_mode)
     return Response(json, media_type="application/json")

@@ -3,26 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 
 from ogive.experiment.wells import Wells
 from ogive.reports import Document, Format, plots, tables
 from ogive.reports.columns import results_table
 from ogive.schemas.fields import Input
+from ogive_service.api.access import owner_of
+from ogive_service.api.backend import Backend
 from ogive_service.api.documents import job_fields
+from ogive_service.api.downloads import Download, blocks_of
 from ogive_service.api.problems import documented
 from ogive_service.api.service import check_owner, service_of
-from ogive_worker.store.jobs import JobStore
+from ogive_worker.store.jobs import JobStore, StoredWell
 from ogive_worker.store.records import JobRecord
 
 _TABLES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+_ANY_FILE = "application/octet-stream"
 _PICTURES: dict[Format, str] = {"svg": "image/svg+xml", "png": "image/png"}
 # A picture holds users' text. Even opened as a page of its own, it may run and fetch nothing.
 _INERT = {
@@ -56,7 +58,10 @@ class _Results:
 
 
 def _add_route(stem: str, extension: str, media_type: str, endpoint: Any) -> None:
-    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    # Generators of clients pass over a reply whose media type they do not know.
+    binary = {"schema": {"type": "string", "format": "binary"}}
+    own = {"schema": {"type": "string"}} if media_type.startswith("text/") else binary
+    content = {media_type: own, _ANY_FILE: binary}
     router.add_api_route(
         f"/{{job_id}}/{stem}.{extension}",
         endpoint,
@@ -66,26 +71,44 @@ def _add_route(stem: str, extension: str, media_type: str, endpoint: Any) -> Non
     )
 
 
+def _as_accepted(request: Request, media_type: str) -> str:
+    return _ANY_FILE if request.headers.get("accept") == _ANY_FILE else media_type
+
+
+def _write_table(backend: Backend, job: JobRecord, extension: str, file: IO[bytes]) -> None:
+    results = _Results(backend.store, job)
+    if extension == "xlsx":
+        tables.write_xlsx(job_fields(job, backend.store.read_plate(job)), results, file)
+    else:
+        file.writelines(tables.csv_blocks(results_table(job_fields(job), results)))
+    file.flush()
+
+
 def _add_table(extension: str, media_type: str) -> None:
-    def get_table(request: Request, job_id: str) -> Response:
+    async def get_table(request: Request, job_id: str) -> Response:
         """One row for each series of a job that has ended."""
         service = service_of(request)
-        job = service.ended(job_id)
-        plate = service.store.read_plate(job) if extension == "xlsx" else None
-        fields, results = job_fields(job, plate), _Results(service.store, job)
+        job = await service.ended(owner_of(request), job_id)
+        blocks = blocks_of(
+            lambda file: service.report(_write_table, job, extension, file=file),
+            service.shares[job.owner].transfers,
+            is_appended=extension == "csv",
+        )
         headers = {"Content-Disposition": f'attachment; filename="ogive-{job.id}.{extension}"'}
-        if extension == "xlsx":
-            return Response(tables.to_xlsx(fields, results), headers=headers, media_type=media_type)
-        blocks = tables.csv_blocks(results_table(fields, results))
-        return StreamingResponse(blocks, headers=headers, media_type=media_type)
+        kind = _as_accepted(request, media_type)
+        return Download(await anext(blocks), blocks, headers=headers, media_type=kind)
 
     _add_route("results", extension, media_type, get_table)
 
 
-def _draw_plate(store: JobStore, job: JobRecord, fields: Document, format: Format) -> bytes:
+def _draw_plate(backend: Backend, job: JobRecord, format: Format) -> bytes:
     plots.check_count(job.total)
-    chunks, results = zip(*store.read_chunks(job), strict=True)
-    return plots.plate(fields, list(chain(*results)), Wells.join(chunks), format)
+    chunks, results = zip(*backend.store.read_chunks(job), strict=True)
+    return plots.plate(job_fields(job), list(chain(*results)), Wells.join(chunks), format)
+
+
+def _draw_well(job: JobRecord, found: StoredWell, format: Format) -> bytes:
+    return plots.series(job_fields(job), found.result, found.well, found.fit, format)
 
 
 def _add_picture(extension: Format, media_type: str) -> None:
@@ -94,14 +117,12 @@ def _add_picture(extension: Format, media_type: str) -> None:
     ) -> Response:
         """The whole plate, or one series with its fit, of a job that has ended."""
         service = service_of(request)
-        job = await run_in_threadpool(service.ended, job_id)
-        fields = job_fields(job)
+        job = await service.ended(owner_of(request), job_id)
         if query.series is None:
-            picture = await run_in_threadpool(_draw_plate, service.store, job, fields, extension)
+            picture = await service.report(_draw_plate, job, extension)
         else:
-            well, result, fit = await service.fitted(job, query.series)
-            picture = await run_in_threadpool(plots.series, fields, result, well, fit, extension)
-        return Response(picture, headers=_INERT, media_type=media_type)
+            picture = await service.report_well(_draw_well, job, query.series, extension)
+        return Response(picture, headers=_INERT, media_type=_as_accepted(request, media_type))
 
     _add_route("plot", extension, media_type, get_picture)
 

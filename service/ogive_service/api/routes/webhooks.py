@@ -16,7 +16,8 @@ class WebhookSecret(Output):
 
 
 @router.get("/webhook-secret", responses=documented(503))
-def get_webhook_secret(request: Request, response: Response) -> WebhookSecret:
+async def get_webhook_secret(request: Request, response: Response) -> WebhookSecret:
     """The secret that signs the webhooks of this API key's jobs."""
     response.headers["Cache-Control"] = "no-store"
-    return WebhookSecret(secret=service_of(request).webhooks.secret(owner_of(request)))
+    service, owner = service_of(request), owner_of(request)
+    return WebhookSecret(secret=await service.call(owner, service.webhooks.secret, owner))

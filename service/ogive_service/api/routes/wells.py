@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from ogive.numerics.arrays import nullable
@@ -12,9 +11,13 @@ from ogive.reports import lookup, plots
 from ogive.schemas.fields import Input
 from ogive.schemas.files import FileSeries
 from ogive.schemas.results import Curve, Output
-from ogive_service.api.documents import check_page, job_fields, job_url
+from ogive_service.api.access import owner_of
+from ogive_service.api.backend import Backend
+from ogive_service.api.documents import job_fields, job_url
 from ogive_service.api.problems import documented
 from ogive_service.api.service import check_owner, service_of
+from ogive_worker.store.jobs import StoredWell
+from ogive_worker.store.records import JobRecord
 
 router = APIRouter(
     prefix="/v1/jobs",
@@ -26,7 +29,7 @@ router = APIRouter(
 
 class InputQuery(Input):
     page: int = Field(1, ge=1)
-    """Counted from 1. The pages are those of the results."""
+    """Counted from 1."""
 
 
 class CurveQuery(Input):
@@ -58,37 +61,48 @@ class WellCurve(Output):
     """The fit and its band, the forecast, or the CDF with the density as its slope."""
 
 
-@router.get("/{job_id}/input", response_model=InputPage)
-def get_input(request: Request, job_id: str, query: Annotated[InputQuery, Query()]) -> Response:
-    """A page of the readings as they were read, whether or not the job has ended."""
-    store = service_of(request).store
-    job = store.read(job_id)
-    check_page(job, query.page)
+def _input_page(backend: Backend, job: JobRecord, page: int, following: str) -> bytes:
     series = []
-    for wells in store.read_input(job, query.page):
+    chunks, has_more = backend.store.read_input(job, page)
+    for wells in chunks:
         for place, one in enumerate(listed(wells)):
             sigma = wells.sigma[wells.points(place)]
             given = None if (sigma == 1).all() else nullable(sigma)
             series.append(InputSeries.model_construct(**vars(one), sigma=given))
-    following = f"{job_url(request, job)}/input?page={query.page + 1}"
-    page = InputPage.model_construct(
-        series=series, next=following if query.page < job.pages else None
-    )
-    return Response(page.model_dump_json(), media_type="application/json")
+    document = InputPage.model_construct(series=series, next=following if has_more else None)
+    return document.model_dump_json().encode()
 
 
-@router.get("/{job_id}/curve", responses=documented(409))
-async def get_curve(
-    request: Request, job_id: str, query: Annotated[CurveQuery, Query()]
-) -> WellCurve:
-    """One well's readings, fitted curve and band, from the fit that was stored."""
+@router.get("/{job_id}/input", response_model=InputPage)
+async def get_input(
+    request: Request, job_id: str, query: Annotated[InputQuery, Query()]
+) -> Response:
+    """A page of the readings as they were read, whether or not the job has ended."""
     service = service_of(request)
-    job = await run_in_threadpool(service.ended, job_id)
-    well, result, fit = await service.fitted(job, query.series)
-    return WellCurve(
-        id=query.series,
+    job = await service.call(owner_of(request), service.store.read, job_id)
+    following = f"{job_url(request, job)}/input?page={query.page + 1}"
+    json = await service.report(_input_page, job, query.page, following)
+    return Response(json, media_type="application/json")
+
+
+def _curve(job: JobRecord, found: StoredWell) -> bytes:
+    well, result, fit = found
+    document = WellCurve(
+        id=well.ids[0],
         x=nullable(well.placed("optional").x if job.header.operation == "forecast" else well.x),
         y=nullable(well.y),
         model=lookup(result, "fit.model"),
-        curve=await run_in_threadpool(plots.curve_of, job_fields(job), result, well, fit),
+        curve=plots.curve_of(job_fields(job), result, well, fit),
     )
+    return document.model_dump_json().encode()
+
+
+@router.get("/{job_id}/curve", response_model=WellCurve, responses=documented(409))
+async def get_curve(
+    request: Request, job_id: str, query: Annotated[CurveQuery, Query()]
+) -> Response:
+    """One well's readings, fitted curve and band, from the fit that was stored."""
+    service = service_of(request)
+    job = await service.ended(owner_of(request), job_id)
+    json = await service.report_well(_curve, job, query.series)
+    return Response(json, media_type="application/json")

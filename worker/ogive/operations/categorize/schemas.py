@@ -55,6 +55,10 @@ class CategorizeOptions(AssayOptions, OperationOptions):
     def reported_metrics(self) -> tuple[str, ...]:
         return CATEGORIZE_METRICS
 
+    @property
+    def result_bytes(self) -> int:
+        return super().result_bytes * (3 if self.detail else 1)  # with both candidates
+
 
 class CategorizeRequest(Request[CategorizeOptions]):
     """Time courses to categorize."""

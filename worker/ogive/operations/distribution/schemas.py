@@ -38,6 +38,14 @@ class DistributionOptions(OperationOptions):
     def workload(self) -> float:
         return max(self.components or 0, 5) ** 2
 
+    @property
+    def result_bytes(self) -> int:
+        return super().result_bytes + 55_000  # the density's grid, and a dozen S-curves
+
+    @property
+    def stored_fit_bytes(self) -> int:
+        return 6_500
+
     @model_validator(mode="after")
     def _check_support(self) -> Self:
         lower, upper = self.support or (None, None)

@@ -44,9 +44,20 @@ class FitOptions(ModelOptions, OperationOptions):
         return plain * (_ROBUST_WORKLOAD if self.loss == "robust" else 1)
 
     @property
+    def is_predictable(self) -> bool:
+        return self.formula is None  # whose search takes milliseconds or seconds, as the data fall
+
+    @property
+    def result_bytes(self) -> int:
+        # The parameters and phases of a dozen S-curves.
+        return super().result_bytes + 10_000 * (self.model in ("auto", "scurve", "formula"))
+
+    @property
     def stored_fit_bytes(self) -> int:
         # The covariances of a large sum of S-curves and of two larger ones.
-        return 10_000 if self.model in ("auto", "scurve") else super().stored_fit_bytes
+        if self.model in ("auto", "scurve"):
+            return 22_000 if self.components else 11_000
+        return 3_000 if self.formula else super().stored_fit_bytes
 
     def check_size(self, lengths: Integers) -> None:
         super().check_size(lengths)

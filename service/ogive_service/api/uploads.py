@@ -1,0 +1,55 @@
+"""From a request's body to a job or a preview. All of this blocks, in a thread or a subprocess."""
+
+import hashlib
+from typing import IO, NamedTuple
+
+from ogive.operations import OPERATIONS, Operation
+from ogive.readers.preview import preview_of
+from ogive.schemas.requests import XMode
+from ogive.submission import Submission
+from ogive_service.api.backend import Backend
+from ogive_service.api.bodies import parse_body, refusing_faults
+from ogive_service.api.forms import parse_form
+from ogive_service.api.problems import malformed
+from ogive_worker.store.intake import NewJob
+from ogive_worker.store.records import JobRecord
+from ogive_worker.submission import prepare_job
+from ogive_worker.webhooks import objection
+
+
+class Envelope(NamedTuple):
+    """What is known of a job before its body is read."""
+
+    job_id: str
+    owner: str
+    operation: str
+    idempotency_key: str
+    form_type: str | None  # the Content-Type of a form; None for JSON
+
+
+def submit(backend: Backend, envelope: Envelope, body: IO[bytes]) -> JobRecord:
+    return backend.intake.admit(_prepare(backend, envelope, body), envelope.idempotency_key)
+
+
+def preview(_: Backend, form_type: str, x_mode: XMode | None, body: IO[bytes]) -> bytes:
+    channels = parse_form(form_type, body).upload.channels(x_mode)
+    return preview_of(channels).model_dump_json().encode()
+
+
+def _prepare(backend: Backend, envelope: Envelope, body: IO[bytes]) -> NewJob:
+    submission = _read(OPERATIONS[envelope.operation], envelope.form_type, body)
+    url = submission.order.webhook_url
+    if url is not None and (reason := objection(url, backend.settings)):
+        raise malformed(422, "webhook_url", reason)
+    return prepare_job(envelope.job_id, envelope.owner, submission, backend.settings)
+
+
+def _read(operation: Operation, form_type: str | None, body: IO[bytes]) -> Submission:
+    if form_type:
+        upload, fields = parse_form(form_type, body)
+        with refusing_faults():
+            return Submission.of_upload(operation, upload, fields)
+    text = body.read()
+    digest, request = hashlib.sha256(text).hexdigest(), parse_body(text, operation.request)
+    del text  # before the readings are copied
+    return Submission.of_request(operation, request, digest)

@@ -1,0 +1,169 @@
+"""Large bodies, pages and exports, and what the API spends on them."""
+
+import asyncio
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ogive.operations import CATEGORIZE
+from ogive.reports import TooLargeError, tables
+from ogive.submission import Submission
+from ogive_service.api import batches, bodies
+from ogive_service.api.downloads import blocks_of
+from ogive_service.api.problems import ProblemError
+from ogive_service.api.shares import Budget
+from ogive_worker.store.packing import pack_wells
+from tests import servers
+from tests.ogive_service import jobs
+
+AWKWARD = {"series": [{"y": [1]}], 'a"]},{\\': '"series": [', "y": [[], {}]}
+BODY = json.dumps(
+    {
+        "metadata": AWKWARD,
+        "series": [
+            {"id": "]}", "y": [1, None], "metadata": AWKWARD},
+            {"y": [2e-3], "x": [5], "sigma": [2], "sample": "wt"},
+            {"y": [3, 4]},
+        ],
+        "x": [0, 1],
+    }
+).encode()
+
+
+def parsed(body, whole_bytes):
+    """What would be stored of a body, or None if it is refused."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bodies, "_WHOLE_BYTES", whole_bytes)
+        patch.setattr(batches, "_BATCH_BYTES", 0)
+        try:
+            request = bodies.parse_body(body, CATEGORIZE.request)
+        except ProblemError:
+            return None
+    return pack_wells(
+        Submission.of_request(CATEGORIZE, request, "").experiment.wells
+    ), request.metadata
+
+
+def test_a_body_is_cut_between_its_series(monkeypatch):
+    monkeypatch.setattr(batches, "_BATCH_BYTES", 0)
+    found = [json.loads(BODY[batch]) for batch in batches.cut_series(BODY).batches]
+    assert found == json.loads(BODY)["series"]
+    assert parsed(BODY, 0) == parsed(BODY, 10**6) is not None
+
+
+@settings(derandomize=True, deadline=None, max_examples=1_000)
+@given(st.integers(0, len(BODY)), st.integers(0, 2), st.text('[]{}",:\\ 1', max_size=2))
+def test_a_damaged_body_fares_the_same_in_batches_as_whole(place, dropped, added):
+    body = BODY[:place] + added.encode() + BODY[place + dropped :]
+    assert parsed(body, 0) == parsed(body, 10**6)
+
+
+def test_a_large_body_gives_the_same_results_and_names_its_fault(client):
+    def post():
+        body = json.dumps(request).ljust(bodies._WHOLE_BYTES + 1)
+        headers = jobs.PATIENT | {"Content-Type": "application/json"}
+        return client.post("/v1/categorize", content=body, headers=headers)
+
+    request = jobs.plate(1_100, points=100)
+    assert jobs.all_results(client, post().json()) == jobs.library_results(request)
+    request["series"][1_050]["y"][7] = "high"
+    (fault,) = jobs.problem(post(), 422)["errors"]
+    assert fault["field"] == "series[1050].y[7]"
+
+
+def test_the_budget_admits_what_fits_and_has_the_rest_wait():
+    async def run():
+        budget, inside, seen = Budget(10), [], []
+
+        async def use(size):
+            async with budget.take(size):
+                inside.append(size)
+                await asyncio.sleep(0)
+                seen.append(sorted(inside))
+                inside.remove(size)
+
+        await asyncio.gather(*map(use, (8, 8, 8, 2)))
+        return seen
+
+    seen = asyncio.run(run())
+    assert (len(seen), seen[0], max(map(sum, seen))) == (4, [2, 8], 10)
+
+
+def test_a_key_waits_for_its_own_long_work_and_no_other_key_does(redis_url):
+    large = jobs.plate(300, points=100)
+    with (
+        servers.api(redis_url, OGIVE_API_KEYS="ada,bo") as api,
+        servers.client(api.url, "ada") as ada,
+        servers.client(api.url, "bo") as bo,
+        ThreadPoolExecutor(60) as pool,
+    ):
+        jobs.submit(ada, large)
+        (reader,) = psutil.Process(api.process.pid).children()
+        # Stopped, it stands for any amount of work. The uploads outnumber FastAPI's threads.
+        with servers.paused([reader]):
+            stuck = [pool.submit(jobs.submit, ada, large) for _ in range(45)]
+            servers.wait_until(lambda: psutil.Process(api.process.pid).num_fds() > 60)
+            for client, request in ((bo, jobs.plate(1)), (bo, large), (ada, jobs.plate(1))):
+                jobs.submit(client, request)
+            assert not any(upload.done() for upload in stuck)
+            reader.kill()
+        # Only the upload that it was reading fails.
+        (failure,) = filter(None, (upload.exception() for upload in stuck))
+        assert '"status":503' in str(failure)
+        children = psutil.Process(api.process.pid).children()
+        api.process.kill()
+        servers.wait_until(lambda: not any(map(servers.is_alive, children)))
+
+
+def test_pages_are_bounded_in_bytes(client):
+    job = jobs.run(client, jobs.plate(40, at=[step / 417 for step in range(10_000)]))
+    pages = list(jobs.pages(client, job))
+    assert len(pages) > 1
+    assert all(len(json.dumps(page["results"], separators=",:")) < 2**24 for page in pages)
+    assert [each["id"] for page in pages for each in page["results"]] == list(map(str, range(40)))
+    client.delete(f"/v1/jobs/{job['id']}")
+
+
+def test_so_are_pages_of_input_and_of_jobs(api_client):
+    rows = [[number] * 10_000 for number in range(60)]
+    job_id = jobs.submit(api_client, {"x": rows[0], "series": [{"y": row} for row in rows]})
+    pages = list(jobs.pages(api_client, api_client.get(f"/v1/jobs/{job_id}/input").json()))
+    assert len(pages) > 1
+    assert [each["y"] for page in pages for each in page["series"]] == rows
+
+    for _ in range(50):
+        jobs.submit(api_client, jobs.plate(1, at=[1 / 3] * 9_500))
+    pages = jobs.pages(api_client, api_client.get("/v1/jobs").json())
+    first, second = (len(page["jobs"]) for page in pages)
+    assert first + second == 51
+
+
+def test_a_workbook_that_is_too_large_is_refused_before_it_is_begun(client, monkeypatch):
+    job = jobs.run(client, jobs.plate(3, at=list(range(20))))
+    monkeypatch.setattr(tables, "MAX_ROWS", 50)
+    monkeypatch.setattr(tables, "_add_sheet", None)
+    with pytest.raises(TooLargeError, match="Curves"):
+        tables.write_xlsx(job, job["results"], io.BytesIO())
+
+
+def test_a_table_is_sent_while_it_is_written():
+    async def run():
+        was_sent = asyncio.Event()
+
+        async def write(file):
+            for text in (b"first", b"second"):
+                file.write(text)
+                file.flush()
+                await was_sent.wait()
+
+        blocks = blocks_of(write, asyncio.Semaphore(), is_appended=True)
+        first = await asyncio.wait_for(anext(blocks), 60)
+        was_sent.set()
+        return [first, *[block async for block in blocks]]
+
+    assert asyncio.run(run()) == [b"first", b"second"]
