@@ -92,6 +92,8 @@ def test_whatever_a_small_store_accepts_finishes_and_outlives_a_power_cut(tmp_pa
 
     # The store is now far past its limit, and its log ends in half a command and then zeros.
     (log,) = tmp_path.rglob("*.incr.aof")
+    # It also has a gap, as a full disk leaves between two commands.
+    log.write_bytes(log.read_bytes().replace(b"*1\r\n$5\r\nMULTI", b"\0\0*1\r\n$5\r\nMULTI", 1))
     with log.open("ab") as file:
         file.write(b"*1\r\n$5\r\nMULTI\r\n*3\r\n$3\r\nSE" + bytes(1_500_000))
     with serving(tmp_path, OGIVE_STORE_MEMORY="2MiB") as (_, client):

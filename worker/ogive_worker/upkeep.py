@@ -20,6 +20,7 @@ class Upkeep:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self._redis, self._eraser = redis, erasure.Eraser(redis, settings.erase_seconds)
         self._warnings: list[str] = []
+        self._was_stuck = False
         self._stopping = threading.Event()
 
     def start(self) -> None:
@@ -43,4 +44,9 @@ class Upkeep:
             if not fitness.check_format(self._redis, may_upgrade=True):
                 erasure.note_earlier_jobs(self._redis)
                 self._redis.set(keys.FORMAT_IN_USE, FORMAT)
+            is_stuck = not fitness.takes_writes(self._redis)
+            if self._was_stuck and not is_stuck:
+                # A write that was cut short can leave a gap in the log, which a rewrite clears.
+                self._redis.zadd(keys.REMOVALS, {"gap": 0})
+            self._was_stuck = is_stuck
             self._eraser.tend()
