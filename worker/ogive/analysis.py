@@ -1,18 +1,20 @@
 """An experiment that has been analysed in this process, with its tables and pictures."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pydantic_core import from_json, to_json
 
 from ogive import pipeline
 from ogive.fitting.curve import FittedCurve
 from ogive.numerics.collector import collector_paused
-from ogive.reports import Document, Format, plots, tables
+from ogive.reports import Document, Format, plots, tables, with_quantities
 from ogive.schemas.plates import PlateSummary
+from ogive.schemas.results import AssayResult
 from ogive.submission import Submission
 
 if TYPE_CHECKING:
@@ -36,14 +38,16 @@ class Analysis:
         self.units, self.map_columns = self._description.units, list(self.experiment.map_columns)
 
         self._chunks = {}
-        for span in pipeline.split(operation.cost(wells.lengths, plan.options), _CHUNK_SECONDS):
+        seconds = math.inf if plan.options.is_joint else _CHUNK_SECONDS
+        for span in pipeline.split(operation.cost(wells.lengths, plan.options), seconds):
             if progress:
                 progress(span.start, len(wells))
             self._chunks[span.start] = pipeline.analyse(wells.slice(span.start, span.stop), plan)
         self.plate: PlateSummary | None = None
-        if wells.contents is not None:
+        if prepared.has_conclusions:
             measures = [pipeline.measures_of(chunk, plan) for chunk in self._chunks.values()]
             self.plate = pipeline.conclude(measures, prepared.blanks, plan)
+        self.joint_fit = self.plate and self.plate.joint_fit
 
     def __repr__(self) -> str:
         return f"Analysis({self._plan.operation.name}, {len(self)} wells, {self.summary})"
@@ -61,7 +65,10 @@ class Analysis:
     @collector_paused()
     def results(self) -> list[Any]:
         kind = self._plan.operation.result
-        return [result for chunk in self._chunks.values() for result in chunk.objects(kind)]
+        results = [result for chunk in self._chunks.values() for result in chunk.objects(kind)]
+        for each in self.plate.quantities if self.plate else ():
+            cast(AssayResult, results[self._places[each.well]]).quantity = each.quantity
+        return results
 
     @property
     def summary(self) -> dict[str, int]:
@@ -102,6 +109,7 @@ class Analysis:
     def job(self) -> Document:
         """All but the results, as a server would send it."""
         fields = {"status": "finished", "summary": self.summary, "plate": self.plate}
+        fields |= {"joint_fit": self.joint_fit} if self.joint_fit else {}
         job: Document = self._description.model_dump(mode="json") | _plain(fields)
         return job
 
@@ -110,7 +118,8 @@ class Analysis:
     def documents(self) -> list[Document]:
         """The results, as a server would send them."""
         kind = self._plan.operation.result
-        return [each for chunk in self._chunks.values() for each in _plain(chunk.objects(kind))]
+        results = [each for chunk in self._chunks.values() for each in _plain(chunk.objects(kind))]
+        return with_quantities(results, self.job["plate"])
 
     @cached_property
     def _places(self) -> dict[str, int]:

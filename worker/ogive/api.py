@@ -139,6 +139,8 @@ def _run(
     rows = np.atleast_2d(readings)
     deviations = np.ones(rows.shape[1]) if sigma is None else sigma
     columns = _like(rows, "x", x), rows, _like(rows, "sigma", deviations)
+    if checked.is_joint:
+        checked.check_size(np.full(len(rows), rows.shape[1]))
     step = max(1, _POINTS_PER_CALL // max(rows.shape[1], 1))
     results: list[Result] = []
     with collector_paused():

@@ -15,9 +15,8 @@ import numpy as np
 from ogive.assays import ASSAYS, choose
 from ogive.assays.assay import Assay
 from ogive.assays.general import GENERAL
-from ogive.conclusions.dose_responses import dose_responses
-from ogive.conclusions.groups import replicates, summarise
 from ogive.conclusions.measures import Measures
+from ogive.conclusions.summary import summary_of
 from ogive.experiment.blanks import subtract_blanks
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
@@ -47,6 +46,10 @@ class Prepared:
     blanks: list[Blank]
     warnings: list[Notice]
 
+    @property
+    def has_conclusions(self) -> bool:
+        return self.wells.contents is not None or self.plan.options.is_joint
+
 
 def prepare(experiment: Experiment, operation: Operation, options: OperationOptions) -> Prepared:
     choice = choose(options.assay, experiment)
@@ -73,10 +76,7 @@ def measures_of(results: Results, plan: Plan) -> Measures:
 
 
 def conclude(chunks: Sequence[Measures], blanks: list[Blank], plan: Plan) -> PlateSummary:
-    measures = Measures.join(chunks)
-    groups = replicates(measures)
-    responses = dose_responses(measures, groups, plan.options.dose_metric, plan.options.level)
-    return PlateSummary(blanks=blanks, groups=summarise(measures, groups), dose_responses=responses)
+    return summary_of(Measures.join(chunks), blanks, plan.assay, plan.options)
 
 
 def _survey(

@@ -2,8 +2,10 @@
 
 from ogive.assays.assay import Assay
 from ogive.assays.dose_response import DOSE_RESPONSE
+from ogive.assays.endpoint import ENDPOINT
 from ogive.assays.general import GENERAL
 from ogive.assays.growth import GROWTH
+from ogive.assays.kinetics import KINETICS
 from ogive.assays.melt import MELT
 from ogive.assays.qpcr import QPCR
 from ogive.experiment.experiment import Experiment
@@ -25,4 +27,4 @@ def choose(option: str, experiment: Experiment) -> AssayChoice:
     return next(AssayChoice(name=name, reason=reason) for name, reason in reasons if reason)
 
 
-register(GENERAL, GROWTH, QPCR, DOSE_RESPONSE, MELT)
+register(GENERAL, GROWTH, QPCR, DOSE_RESPONSE, MELT, ENDPOINT, KINETICS)

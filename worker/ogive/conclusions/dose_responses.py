@@ -1,20 +1,25 @@
 """The dose response of each sample, within each combination of the other factors."""
 
 from collections import defaultdict
+from dataclasses import astuple
 from itertools import chain
 
 import numpy as np
 
 from ogive.assays.dose_response import DOSE_RESPONSE
+from ogive.assays.general import GENERAL
 from ogive.conclusions.groups import Replicates, names_of
+from ogive.conclusions.inhibition import mic
 from ogive.conclusions.measures import Measures
 from ogive.experiment.conditions import Condition
 from ogive.experiment.vocabulary import adds_nothing
 from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import nullable
 from ogive.operations import FIT
 from ogive.operations.fit.schemas import FitOptions
 from ogive.schemas.plates import DoseResponse
-from ogive.schemas.results import Notice, name_some
+from ogive.schemas.requests import AssayOptions
+from ogive.schemas.results import Estimate, Notice, name_some
 from ogive.schemas.wells import OBSERVED_METRICS
 
 LEAST_CONCENTRATIONS = 2  # with one, a sample is plainly not a dilution series
@@ -22,21 +27,37 @@ _GROUP, _DILUTION = range(2)  # unlike the name of any factor
 
 
 def dose_responses(
-    measures: Measures, groups: Replicates, metric: str, level: float
+    measures: Measures, groups: Replicates, metric: str, asked: AssayOptions, vehicle: list[int]
 ) -> list[DoseResponse]:
+    """`vehicle` are wells without a dose, which begin each series of their plates that has none."""
     series = {
         condition: sorted(place for step in steps for place in groups[step])
         for condition, steps in _dilution_series(groups).items()
     }
     if not series:
         return []
-    values = measures.values[:, measures.names.index(metric)]
+    untreated = defaultdict(list)
+    for well in vehicle:
+        untreated[measures.contents[well].plate].append(well)
+    for condition, members in series.items():
+        if all(measures.contents[i].concentration for i in members):
+            plates = dict.fromkeys(measures.contents[i].plate for i in members)
+            alike = (i for plate in plates for i in untreated[plate])
+            members += [
+                i for i in alike if measures.contents[i].factors.items() <= condition.factors
+            ]
+    values = measures.counted(metric)
     usable = [[i for i in members if not np.isnan(values[i])] for members in series.values()]
     places = list(chain.from_iterable(usable))
+    is_vehicle = np.isin(places, vehicle)
     doses = np.array([measures.contents[i].concentration for i in places], dtype=float)
+    doses[is_vehicle] = 0
     names, offsets = names_of(series, measures), np.cumsum([0, *map(len, usable)])
     points = Wells(names, [{}] * len(names), offsets, doses, values[places], np.ones(doses.size))
-    results = FIT.run(points, FitOptions(level=level), DOSE_RESPONSE).objects(FIT.result)
+    options, assay = FitOptions(level=asked.level, ecp=asked.ecp), DOSE_RESPONSE
+    if formula := asked.dose_formula:
+        options, assay = FitOptions(level=asked.level, model="formula", formula=formula), GENERAL
+    results = FIT.run(points, options, assay).objects(FIT.result)
 
     responses = []
     for number, (condition, members) in enumerate(series.items()):
@@ -47,7 +68,12 @@ def dose_responses(
                 f"that the dose inhibits, the EC50 is biased; {OBSERVED_METRICS[0]} has no gaps."
             )
             result.warnings.append(Notice(code="wells_left_out", message=message))
+        least_dose = None
+        if measures.has("inoculum"):  # they are cultures
+            least_dose, warnings = mic(measures, members)
+            result.warnings += warnings
         response = DoseResponse(
+            mic=least_dose,
             name=names[number],
             sample=condition.sample,
             group=condition.group,
@@ -62,7 +88,30 @@ def dose_responses(
             },
         )
         responses.append(response)
+    _add_ratios(responses, asked)
     return responses
+
+
+def _add_ratios(responses: list[DoseResponse], options: AssayOptions) -> None:
+    """The errors of two separate fits add up, on a logarithmic scale."""
+
+    def ec50(response: DoseResponse | None) -> Estimate | None:
+        found = response.metrics.get("ec50") if response and response.metrics else None
+        return found if found and found.value else None
+
+    control = (options.control or "").casefold()
+    controls = {
+        frozenset(each.factors.items()): each
+        for each in responses
+        if control and (each.sample or "").casefold() == control
+    }
+    for response in responses:
+        other = controls.get(frozenset(response.factors.items()))
+        if other is not response and (ours := ec50(response)) and (theirs := ec50(other)):
+            value, stderr, _, high = np.array([astuple(ours), astuple(theirs)], dtype=float).T
+            ratio, factor = value[0] / value[1], np.exp(np.hypot(*np.log(high / value)))
+            fields = ratio, ratio * np.hypot(*stderr / value), ratio / factor, ratio * factor
+            response.ec50_ratio = Estimate(*nullable(np.array(fields)))
 
 
 def _dilution_series(groups: Replicates) -> dict[Condition, list[Condition]]:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from ogive.conclusions.agreement import mean_curve, odd_replicates
 from ogive.conclusions.measures import Measures
 from ogive.experiment.conditions import UNKNOWN, Condition
 from ogive.schemas.plates import ReplicateGroup, Statistic
@@ -21,9 +22,11 @@ def replicates(measures: Measures) -> Replicates:
     return found
 
 
-def summarise(measures: Measures, groups: Replicates) -> list[ReplicateGroup]:
-    summaries = []
-    for (condition, members), name in zip(groups.items(), names_of(groups, measures), strict=True):
+def summarise(measures: Measures, groups: Replicates, metric: str) -> list[ReplicateGroup]:
+    """`metric` is that by which a replicate may be odd."""
+    summaries, odd = [], odd_replicates(measures, list(groups.values()), metric)
+    names = names_of(groups, measures)
+    for (condition, members), name, odd_wells in zip(groups.items(), names, odd, strict=True):
         columns = measures.values[members].T.tolist(), measures.reported[members].T.tolist()
         wells = [measures.contents[place] for place in members]
         summary = ReplicateGroup(
@@ -37,6 +40,8 @@ def summarise(measures: Measures, groups: Replicates) -> list[ReplicateGroup]:
             plates=list(dict.fromkeys(well.plate for well in wells if well.plate)),
             wells=[measures.ids[place] for place in members],
             n=len(members),
+            curve=mean_curve(measures, members),
+            odd_wells=odd_wells if condition.role != "blank" else [],
             counts=Counter(measures.outcomes[place] for place in members),
             metrics={
                 metric: _statistic([value for value in values if not math.isnan(value)])

@@ -1,7 +1,9 @@
 """What the conclusions need of each chunk's results: a number for each well and metric."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,12 +19,38 @@ from ogive.schemas.wells import OBSERVED_METRICS, AnalysedWell
 
 @dataclass(frozen=True)
 class Measures:
-    ids: list[str]
-    contents: list[AnalysedWell]
+    wells: Wells
     outcomes: list[str]
     names: list[str]
     values: Floats  # [well, metric]; NaN where it is not known
     reported: Flags  # [well, metric]: whether the well's result lists it at all
+
+    @property
+    def ids(self) -> list[str]:
+        return self.wells.ids
+
+    @cached_property
+    def contents(self) -> list[AnalysedWell]:
+        return self.wells.mapped
+
+    @cached_property
+    def plates(self) -> dict[str | None, list[int]]:
+        plates = defaultdict(list)
+        for place, well in enumerate(self.contents):
+            plates[well.plate].append(place)
+        return plates
+
+    def has(self, metric: str) -> bool:
+        return metric in self.names and bool(self.reported[:, self.names.index(metric)].any())
+
+    def counted(self, metric: str) -> Floats:
+        """Its value in each well. A culture that does not grow has a rate of 0, not an unknown one."""
+        values = self.values[:, self.names.index(metric)]
+        if metric == "growth_rate" and self.has("inoculum"):
+            return np.where(
+                self.reported[:, self.names.index(metric)], np.nan_to_num(values), np.nan
+            )
+        return values
 
     @classmethod
     @np.errstate(all="ignore")
@@ -47,13 +75,12 @@ class Measures:
             cells = each.wells[:, None], np.array([names.index(name) for name in each.names], int)
             values[cells], reported[cells] = each.table[..., VALUE], True
         values[np.isinf(values)] = np.nan
-        return cls(wells.ids, wells.mapped, outcomes, names, values, reported)
+        return cls(wells, outcomes, names, values, reported)
 
     @classmethod
     def join(cls, chunks: Sequence["Measures"]) -> Self:
         return cls(
-            [name for chunk in chunks for name in chunk.ids],
-            [well for chunk in chunks for well in chunk.contents],
+            Wells.join([chunk.wells for chunk in chunks]),
             [outcome for chunk in chunks for outcome in chunk.outcomes],
             chunks[0].names,
             np.vstack([chunk.values for chunk in chunks]),

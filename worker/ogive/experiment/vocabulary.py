@@ -5,7 +5,8 @@ import re
 from ogive.schemas.wells import Level
 
 NOT_GIVEN = frozenset({"", "-", "na", "n/a", "n.a.", "#n/a", "nan", "none", "null"})
-_NOTHING_ADDED = NOT_GIVEN | {"no", "untreated", "vehicle", "dmso", "mock"}
+_VEHICLES = frozenset({"untreated", "vehicle", "dmso", "mock"})
+_NOTHING_ADDED = NOT_GIVEN | _VEHICLES | {"no"}
 
 # A level that is one of these names a medium, whatever its column is called.
 MEDIA = frozenset(
@@ -53,6 +54,11 @@ def qualifiers(name: str | None) -> frozenset[str]:
 def is_medium(factor: str) -> bool:
     """By its name."""
     return not _MEDIUM.isdisjoint(words(factor)[-1:])
+
+
+def names_a_vehicle(sample: str | None) -> bool:
+    found = set(words(sample)) - _FILLERS
+    return bool(found) and found <= _VEHICLES
 
 
 def adds_nothing(level: Level | None) -> bool:

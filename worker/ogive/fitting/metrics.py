@@ -30,7 +30,18 @@ class Metrics:
         return {name: self[name] for name in names}
 
     def __getitem__(self, name: str) -> Floats:
-        return self.closed_forms[name] if name in self.closed_forms else getattr(self, name)
+        if name in self.closed_forms:
+            return self.closed_forms[name]
+        if name.startswith("ec"):
+            change = self["final_level"] - self["baseline"]
+            return self.course.crossing(self["baseline"] + change * int(name[2:]) / 100).x
+        values: Floats = getattr(self, name)
+        return values
+
+    @property
+    def ic50(self) -> Floats:
+        """Where the response is half of that at dose 0."""
+        return self.course.crossing((self["baseline"] + self._scaled_level(0)) / 2).x
 
     @cached_property
     def course(self) -> Course:

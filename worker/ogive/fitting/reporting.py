@@ -25,7 +25,10 @@ def fitted_curves(fit: Regression, wells: Integers, scale: Scale, level: float) 
     effective = noise.effective_degrees_of_freedom(fit.degrees_of_freedom, possible)
     critical = -stdtrit(effective, (1 - level) / 2) * allowance
     parameters, root = fit.solution.parameters, fit.covariance_root(proven)
-    root[fit.degrees_of_freedom == 0] = np.nan  # it passes through every reading
+    if fit.joint:
+        critical = np.full(wells.size, -stdtrit(fit.joint.degrees_of_freedom, (1 - level) / 2))
+    else:
+        root[fit.degrees_of_freedom == 0] = np.nan  # it passes through every reading
     return FittedCurves(fit.model, wells, scale, parameters, root, critical, fit.constants)
 
 

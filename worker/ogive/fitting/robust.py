@@ -25,7 +25,7 @@ LEAST_OUTLIER = 0.02  # of the range; less may be the model's own misfit, and do
 
 
 def find_outliers(readings: Curves, options: ModelOptions) -> Flags:
-    doses = takes_doses(options.model)
+    doses, options = takes_doses(options.model), options.model_copy(update={"share": []})
     # A huge spike would flatten the rest, and draw the first fit to itself.
     curves, _ = scaled(readings, log_x=doses)
     outliers = find_spikes(replace(curves, x=curves.x.clip(min=BELOW_DOSES)), curves.y)

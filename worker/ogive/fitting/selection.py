@@ -7,6 +7,7 @@ import numpy as np
 from ogive.fitting.reporting import criteria_offset
 from ogive.models.model import Family
 from ogive.models.regression import Candidate, Regression
+from ogive.models.sharing import fit_family
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, nullable
 from ogive.numerics.curves import Curves
@@ -39,7 +40,8 @@ class Selection:
                     tried[members] &= fit.is_poor | ~plain[members]
             if not tried.any():
                 continue
-            for own, fit, others in family.fit(curves.select(tried), scale.select(tried), options):
+            some = curves.select(tried), scale.select(tried)
+            for own, fit, others in fit_family(family, *some, options):
                 members = tried.copy()
                 members[tried] = own
                 self._candidates.append((number, Candidate(members, fit, others)))

@@ -5,7 +5,7 @@ A `Family` is what a user names. It fits itself to curves, and each fit has one 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,6 +50,7 @@ METRIC_DIMENSIONS = {
     "ec50": Dimension.POSITION,
     "cq": Dimension.POSITION,
     "x_at_threshold": Dimension.POSITION,
+    **dict.fromkeys(("ic50", *(f"ec{percent}" for percent in range(1, 100))), Dimension.POSITION),
 }
 
 # The metrics that each kind of model reports.
@@ -58,6 +59,11 @@ _RISE = ("midpoint", "slope", "max_slope", "x_at_max_slope", "lag")
 TIME_COURSE = (*_LEVELS, *_RISE, "auc", "growth_rate", "doubling_time", "cq")
 DOSE_RESPONSE = (*_LEVELS, "ec50", "cq")
 ANY_SHAPE = (*TIME_COURSE, "x_at_maximum", "nonlinearity")
+
+
+def potencies(percents: Iterable[int]) -> list[str]:
+    """The metrics that a monotone model of doses has beside its EC50."""
+    return ["ic50", *(f"ec{each}" for each in sorted({*percents} - {50}))]
 
 
 def no_formulas(parameters: Floats) -> dict[str, Floats]:

@@ -29,6 +29,16 @@ WANDER = 0.95  # residuals more correlated than this hold a shape yet to be fitt
 POOR_FIT = 0.05  # the RMS of the residuals beyond their noise, as a share of the range
 
 
+class Joint(NamedTuple):
+    """What curves that were fitted together have in common. Their noise is taken as independent."""
+
+    columns: Floats  # [curve, row, parameter]: those of one root of the whole covariance
+    degrees_of_freedom: int
+    rss: float  # in the user's units
+    separate_rss: float
+    saved: int  # parameters, by sharing
+
+
 @dataclass(frozen=True)
 class Regression:
     model: Model
@@ -36,6 +46,7 @@ class Regression:
     curves: Curves
     solution: Solution
     constants: Floats | None = None  # [curve, constant], for a model that takes any
+    joint: Joint | None = None
 
     @classmethod
     def at(
@@ -152,6 +163,8 @@ class Regression:
         return rows[:, -1, 0]
 
     def covariance_root(self, correlation: Floats) -> Floats:
+        if self.joint:  # reversed, so that the triangle is the lower one
+            return np.linalg.qr(self.joint.columns[..., ::-1], mode="r")[:, ::-1, ::-1].copy()
         return covariance_root(
             self.model.evaluate,
             self.curves,
@@ -192,7 +205,10 @@ class Regression:
             lower=self.bounds.lower[chosen], upper=self.bounds.upper[chosen]
         )
         constants = None if self.constants is None else self.constants[chosen]
-        return Regression(self.model, bounds, self.curves.select(chosen), solution, constants)
+        joint = self.joint and self.joint._replace(columns=self.joint.columns[chosen])
+        return Regression(
+            self.model, bounds, self.curves.select(chosen), solution, constants, joint
+        )
 
     def updated(self, chosen: Flags, refit: "Regression") -> "Regression":
         """With the `chosen` curves' fits replaced by those of `refit`, which holds just them."""

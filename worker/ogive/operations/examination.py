@@ -75,6 +75,8 @@ def examine(
 ) -> Examination:
     """`readings` are the clean curves of those `wells`."""
     known = {name: values[wells] for name, values in results.wells.plate_facts.items()}
+    if results.wells.contents:
+        known["apart"] = 1.0 - np.array([well.is_counted for well in results.wells.mapped])[wells]
     found = assay.measure(
         readings, defaultdict(lambda: np.full(wells.size, np.nan), known), options
     )

@@ -13,9 +13,11 @@ from ogive.assays.assay import Assay
 from ogive.assays.general import GENERAL
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, Integers
+from ogive.operations.cleaning import clean
+from ogive.operations.examination import examine
 from ogive.operations.options import OperationOptions
 from ogive.operations.results import Results
-from ogive.schemas.requests import Order, Request, XMode
+from ogive.schemas.requests import AssayOptions, Order, Request, XMode
 from ogive.schemas.results import AssayResult, Result
 
 ASSAY_WORKLOAD = 5  # in starts
@@ -54,7 +56,13 @@ class Operation:
 
     def run(self, wells: Wells, options: OperationOptions, assay: Assay = GENERAL) -> Results:
         """Each well's result is independent of the other wells of the chunk."""
-        return self._function(wells, options, assay)
+        if assay.has_curves or not isinstance(options, AssayOptions):
+            return self._function(wells, options, assay)
+        results = Results(wells)
+        series, readings = clean(wells, results.notices, least_distinct_x=1)
+        if series.size:
+            examine(results, series, readings, assay, options)
+        return results
 
     def cost(self, lengths: Integers, options: OperationOptions) -> Floats:
         """Roughly the seconds that wells with so many readings take."""

@@ -5,10 +5,11 @@ from typing import Any, ClassVar, Self
 from pydantic import Field, field_validator, model_validator
 
 from ogive.assays import ASSAYS
+from ogive.models.formulas.syntax import unambiguous
 from ogive.numerics.arrays import Integers
 from ogive.schemas import limits
 from ogive.schemas.errors import InputError
-from ogive.schemas.requests import Options
+from ogive.schemas.requests import AssayOptions, Options
 from ogive.schemas.wells import OBSERVED_METRICS
 
 _BYTES_PER_CURVE_POINT = 110
@@ -42,6 +43,20 @@ class OperationOptions(Options):
         if self.dose_metric not in OBSERVED_METRICS + (names := self.metric_names):
             raise ValueError(f"dose_metric must be one of {', '.join(OBSERVED_METRICS + names)}")
         return self
+
+    @model_validator(mode="after")
+    def _check_dose_formula(self) -> Self:
+        if isinstance(self, AssayOptions) and self.dose_formula is not None:
+            try:
+                self.dose_formula = unambiguous(self.dose_formula, ())
+            except ValueError as error:
+                raise ValueError(f"dose_formula: {error}") from None
+        return self
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether the wells are fitted together, and so cannot be cut into chunks."""
+        return False
 
     @property
     def forbids_assays(self) -> str | None:

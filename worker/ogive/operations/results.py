@@ -11,6 +11,7 @@ from ogive.fitting.columns import FitColumns, MetricColumns
 from ogive.fitting.curve import FittedCurve
 from ogive.fitting.notices import Notices
 from ogive.fitting.rivals import Rival
+from ogive.schemas.plates import JointFit
 from ogive.schemas.results import Result
 
 
@@ -23,6 +24,7 @@ class Results:
         self.fits: list[FitColumns] = []  # a well is in one at most
         self.rivals: list[Rival] = []
         self.metrics: list[MetricColumns] = []  # those that belong to no fit
+        self.joint_fit: JointFit | None = None
         # The operation's own fields of a result, by their name.
         self.fields: dict[str, dict[int, object]] = defaultdict(dict)
 

@@ -121,7 +121,7 @@ class _Reader:
         # Beside a strain, a column of sample ids may only number the wells.
         samples.sort(key=lambda column: replicates.is_serial(column, range(self.found.count)))
         sample = first_with(samples, Heading.SAMPLE)
-        if any_heading:
+        if any_heading or any(map(_names_standards, self.free)):
             sample = sample or first_with(self.free, Heading.ID) or self._likeliest_sample()
         if sample:
             self._set(sample, "sample", cells.labels_of(sample))
@@ -160,6 +160,10 @@ class _Reader:
         for column in self.free:
             pairs = zip(samples, column.texts(), strict=True)
             signs.append([name.lower() in NOT_GIVEN and names_a_blank(t) for name, t in pairs])
+        roles = [
+            role or (role_of(name) if name else None)
+            for role, name in zip(roles, samples, strict=True)
+        ]
         rows = zip(roles, *signs, strict=True)
         self.found.fields["role"] = ["blank" if any(flags) else role for role, *flags in rows]
 
@@ -200,6 +204,11 @@ class _Reader:
         return not (
             replicates.only_counts(column) or replicates.is_once_in_each(column, conditions)
         )
+
+
+def _names_standards(column: Column) -> bool:
+    """As that of an immunoassay's samples does, whatever its heading."""
+    return column.heading is Heading.OTHER and "standard" in map(role_of, column.factor().levels)
 
 
 def role_of(text: str) -> Role | None:

@@ -69,7 +69,7 @@ _PATTERNS = {
     Heading.ID: r"id|name|label|contents?|species|series|curve|subject|treatment|condition",
     Heading.REPLICATE: rf"(?:(?:bio|tech|biological|technical) )?rep(?:l|licates?)?{_NUMBERED}",
     Heading.GROUP: rf"(?:replicate )?group{_NUMBERED}",
-    Heading.PLATE: rf"(?:plate|plate barcode|run|experiment|batch){_NUMBERED}",
+    Heading.PLATE: rf"(?:plate|plate (?:barcode|day|date)|run|experiment|batch){_NUMBERED}",
     Heading.CHANNEL: (
         rf"(?:channel|wavelength|measure|measurement|fluor|dye|filter(?: ?set)?){_NUMBERED}"
     ),

@@ -28,9 +28,19 @@ def outcome(job: Document, result: Document | None) -> str:
     if result is None:
         return NOT_ANALYSED
     path = "status" if result["status"] == "error" else OPERATIONS[job["operation"]].tally
-    return str(lookup(result, path))
+    return str(lookup(result, path) or result["status"])
 
 
 def metrics_of(result: Document) -> Document:
     """Its own estimates, over those of its fit."""
-    return (lookup(result, "fit.metrics") or {}) | (result.get("metrics") or {})
+    quantity = {"quantity": result["quantity"]} if result.get("quantity") else {}
+    return (lookup(result, "fit.metrics") or {}) | (result.get("metrics") or {}) | quantity
+
+
+def with_quantities(results: list[Document], plate: Document | None) -> list[Document]:
+    """A well's quantity is known only once all the standards are, after its result was made."""
+    quantities = {each["well"]: each["quantity"] for each in lookup(plate, "quantities") or ()}
+    for result in results if quantities else ():
+        if result["id"] in quantities:
+            result["quantity"] = quantities[result["id"]]
+    return results

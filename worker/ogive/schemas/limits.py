@@ -18,6 +18,7 @@ MAX_HORIZON = 10_000
 # `at` and `horizon` are answered for every series, so the body limit does not bound the reply.
 MAX_CURVE_POINTS = 5_000_000
 MAX_COMPONENTS = 12
+MAX_JOINT_SERIES, MAX_JOINT_POINTS = 200, 20_000
 MAX_FORMULA_LENGTH = 1_000
 MAX_FORMULA_PARAMETERS = 20
 # Points times the operations at each, so that a formula's budget allows 80 evaluations at least.

@@ -51,6 +51,10 @@ class ModelOptions(AssayOptions):
         default_factory=dict, max_length=limits.MAX_FORMULA_PARAMETERS
     )
     """Starts, bounds and fixed values, by name."""
+    share: list[str] = Field(default_factory=list, max_length=limits.MAX_FORMULA_PARAMETERS)
+    """Parameters that all the series have in common. They are then fitted together."""
+    weights: Literal["1", "1/y", "1/y^2"] = "1"
+    """Of the squared residuals, for noise that grows with the reading."""
     loss: Literal["linear", "robust"] = "linear"
     """`robust` finds outliers, names them and fits without them."""
     threshold: Number | None = None

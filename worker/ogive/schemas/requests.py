@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from ogive.schemas import limits
 from ogive.schemas.fields import Deviations, Input, Metadata, Number, Readings
-from ogive.schemas.wells import Well
+from ogive.schemas.wells import Label, Well
 
 THOROUGH_STARTS = 40
 
@@ -54,6 +54,18 @@ class AssayOptions(Options):
 
     blank: Number | None = None
     """The reading without cells, for wells to which no plate map gives a blank."""
+    control: Label | None = None
+    """The sample with which the others of a plate map are compared."""
+    reference_targets: list[Label] = Field(default_factory=list, max_length=limits.MAX_FACTORS)
+    """For qPCR: the targets against which the others' expression is measured."""
+    ecp: list[Annotated[int, Field(strict=True, gt=0, lt=100)]] = Field(
+        default_factory=list, max_length=9
+    )
+    """Percentages, such as 10 and 90. A fit of doses then also has the metrics `ec10` and `ec90`."""
+    dose_formula: str | None = Field(None, max_length=limits.MAX_FORMULA_LENGTH)
+    """What a plate's `dose_metric` follows against concentration, in place of the 4PL."""
+    standard_model: Literal["auto", "line", "4pl", "5pl"] = "auto"
+    """The standard curve of an endpoint plate. `auto` takes a 4PL if it clearly beats a line."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)

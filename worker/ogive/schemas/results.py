@@ -169,6 +169,8 @@ class AssayResult(Result):
     """The assay's own answers, which depend on neither the operation nor the model."""
     call: str | None = None
     """The assay's verdict, such as `no_growth` or `amplified`."""
+    quantity: Estimate | None = absent()
+    """Read back from a standard curve, times the dilution."""
     phases: list[Phase] | None = None
     """From left to right: a culture's phases, a melt's transitions, or those of a fit `scurve`."""
     notes: list[Notice] = []

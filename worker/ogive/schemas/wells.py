@@ -35,6 +35,11 @@ class Well(Input):
     dilution: Annotated[Number, Field(gt=0)] | None = None
     """How many times the sample was diluted."""
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether it has a say in what is fitted to other wells."""
+        return not (self.blank or self.excluded)
+
 
 class AnalysedWell(Well):
     """What was put in a well, and what was taken off its readings."""

@@ -142,6 +142,4 @@ def pack_measures(measures: Measures) -> bytes:
 def unpack_measures(packed: bytes, wells: Wells) -> Measures:
     header, arrays = _unpack(packed)
     values, reported = (array.reshape(len(wells), -1) for array in arrays)
-    return Measures(
-        wells.ids, wells.mapped, header["outcomes"], header["names"], values, reported != 0
-    )
+    return Measures(wells, header["outcomes"], header["names"], values, reported != 0)

@@ -1,5 +1,7 @@
 """Fit a 4PL, and report it only for an effect that is both real and large enough to matter."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ogive.assays.assay import Call, Facts, Findings
@@ -13,6 +15,7 @@ from ogive.fitting.robust import find_outliers
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.dose_response import BELL
 from ogive.models.regression import CLOSE_FIT, Regression
+from ogive.models.sharing import fit_family
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import Dimension, Scale, scaled
@@ -49,7 +52,7 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
         doses = doses.keep(~outliers)
     curves, scale = scaled(doses, log_x=True)
 
-    for members, fit, _ in CATALOGUE[asked.model].fit(curves, scale, asked):
+    for members, fit in _fits(curves, scale, asked, facts["apart"][is_dose] == 1):
         places, own = np.flatnonzero(is_dose)[members], scale.select(members)
         table[places] = _estimates(fit, own, options.level, "midpoint", "hill")
         beyond = censor(table[:, 0], places, own)
@@ -60,7 +63,7 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
         table[places[beyond], 1] = np.nan
         for place, acts, is_beyond in zip(places.tolist(), active, beyond, strict=True):
             calls[place] = (BEYOND if is_beyond else ACTIVE) if acts else INACTIVE
-        if asked.model == "4pl" and not asked.parameters:
+        if asked.model == "4pl" and not (asked.parameters or asked.share):
             bells, estimates = _bells(fit, own, facts["effect"][places], asked)
             table[places[bells]] = estimates
             for place in places[bells].tolist():
@@ -85,6 +88,21 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
         ),
     ]
     return Findings(table, calls, spikes, warnings=warnings)
+
+
+def _fits(
+    curves: Curves, scale: Scale, options: ModelOptions, apart: Flags
+) -> Iterator[tuple[Flags, Regression]]:
+    """With the curves of each. Those that stand `apart` share nothing."""
+    for among, share in ((~apart, options.share), (apart, [])):
+        some, own = (
+            (curves.select(among), scale.select(among)),
+            options.model_copy(update={"share": share}),
+        )
+        for fitted, fit, _ in fit_family(CATALOGUE[own.model], *some, own) if among.any() else ():
+            members = among.copy()
+            members[among] = fitted
+            yield members, fit
 
 
 def _dose_model(options: AssayOptions) -> ModelOptions:

@@ -26,5 +26,6 @@ QPCR = Assay(
     metrics={"cq": Dimension.POSITION, "efficiency": Dimension.SHAPE},
     measure=deferred("ogive.assays.qpcr.measure:measure"),
     survey=_survey,
+    standard_metric="cq",
     units={"x": "cycle"},
 )

@@ -1,6 +1,7 @@
 """Fit wells: clean, fit the candidates, measure the best, report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import starmap
 
 import numpy as np
@@ -19,18 +20,22 @@ from ogive.fitting.rivals import Rival, widened
 from ogive.fitting.robust import find_outliers
 from ogive.fitting.selection import Selection
 from ogive.models.catalogue import candidates, takes_doses
-from ogive.models.model import Family
+from ogive.models.model import Family, potencies
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats, Integers, nullable
+from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import scaled
 from ogive.operations.cleaning import clean, refuse_lopsided
 from ogive.operations.examination import Examination, examine
+from ogive.operations.fit.joint import joint_fit
 from ogive.operations.fit.schemas import FitOptions
 from ogive.operations.fit.warnings import model_warnings, shape_warnings
 from ogive.operations.results import Results
 from ogive.schemas.results import Estimate, Phase
 
 LEAST_DISTINCT_X = 3
+_WEIGHT_POWERS = {"1": 0, "1/y": 0.5, "1/y^2": 1}
+LEAST_WEIGHED = 0.001  # of the largest reading: a smaller one counts for no more
 # These mean something even for a flat line.
 LEVEL_METRICS = ("baseline", "maximum", "final_level", "auc")
 
@@ -58,20 +63,44 @@ def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
     if not (usable := notices.sound(series)).any():
         return results
 
-    examined = examine(results, series[usable], readings.select(usable), assay, options)
+    series, readings = (
+        series[usable],
+        _weighted(readings.select(usable), wells, series[usable], options),
+    )
+    examined = examine(results, series, readings, assay, options)
     models = [call.model if options.model == "auto" else options.model for call in examined.calls]
     is_blanked = wells.plate_facts.get("subtracted", np.zeros(len(wells)))[examined.wells] != 0
-    ways = list(zip(models, is_blanked.tolist(), strict=True))
+    is_tied = (
+        np.array([well.is_counted for well in wells.mapped])[examined.wells] & options.is_joint
+    )
+    is_blanked = np.where(is_tied, is_blanked[is_tied].all(), is_blanked)  # they go one way
+    ways = list(zip(models, is_blanked.tolist(), is_tied.tolist(), strict=True))
     # A model that the user names is measured whatever the assay thinks, as that may be a bad guess.
     is_silent = np.array([bool(call.name) and call.signal is False for call in examined.calls])
     is_silent &= options.model == "auto"
-    for model, blanked in dict.fromkeys(ways):
-        own = options.model_copy(update={"model": model} | ({"blank": 0.0} if blanked else {}))
-        among = np.array([way == (model, blanked) for way in ways])
+    for model, blanked, tied in dict.fromkeys(ways):
+        blank, share = 0.0 if blanked else options.blank, options.share * tied
+        own = options.model_copy(update={"model": model, "blank": blank, "share": share})
+        among = np.array([way == (model, blanked, tied) for way in ways])
         _fit(examined, among, is_silent[among], own)
     if options.model == "auto":
         examined.file_notes()
     return results
+
+
+def _weighted(readings: Curves, wells: Wells, series: Integers, options: FitOptions) -> Curves:
+    """By the option `weights`. Series that are fitted together also get weights on one scale."""
+    if options.weights == "1" and not options.is_joint:
+        return readings
+    size = np.abs(readings.y)
+    size = np.fmax(size, LEAST_WEIGHED * readings.each(readings.max(size)))
+    least_sigma = np.array([np.nanmin(wells.sigma[wells.points(well)]) for well in series])
+    weight = readings.weight / readings.each(least_sigma)
+    weight /= np.where(size > 0, size, 1) ** _WEIGHT_POWERS[options.weights]
+    return replace(
+        readings,
+        weight=weight / (weight.max() if options.is_joint else readings.each(readings.max(weight))),
+    )
 
 
 def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOptions) -> None:
@@ -95,6 +124,8 @@ def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOpti
 
     def names_of(family: Family) -> list[str]:
         names = ["midpoint" if is_timed and name == "ec50" else name for name in family.metrics]
+        if doses and family.name != "bell" and not is_timed:
+            names += potencies(options.ecp)
         return names + ["x_at_threshold"] * (options.threshold is not None)
 
     def measure(family: Family, regression: Regression, chosen: Flags) -> tuple[Metrics, Estimates]:
@@ -118,6 +149,11 @@ def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOpti
             _allow_for_inoculum(estimates)
         columns = _report(examined, regression, metrics, estimates, options, rivals)
         results.fits.append(columns := examined.adopted(columns, names_of(family)))
+        if regression.joint:
+            ids = [results.wells.ids[well] for well in wells[chosen]]
+            results.joint_fit = joint_fit(
+                regression, estimates.fit.scale, ids, options.control, options.level
+            )
         if doses and not is_timed:
             _withhold_potency(columns, examined)
 

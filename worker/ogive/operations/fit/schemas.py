@@ -6,6 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ogive.models.catalogue import CATALOGUE, candidates
 from ogive.models.formulas.syntax import parse, unambiguous
+from ogive.models.model import potencies
 from ogive.numerics.arrays import Integers
 from ogive.numerics.scaling import POSITIVE_DIMENSIONS, Dimension
 from ogive.operations.options import OperationOptions
@@ -36,7 +37,12 @@ class FitOptions(ModelOptions, OperationOptions):
     def reported_metrics(self) -> tuple[str, ...]:
         names = [name for family in candidates(self.model) for name in family.metrics]
         names += ["midpoint"]  # what the EC50 of a time course is called
+        names += potencies(self.ecp)
         return (*dict.fromkeys(names), *["x_at_threshold"] * (self.threshold is not None))
+
+    @property
+    def is_joint(self) -> bool:
+        return bool(self.share)
 
     @property
     def workload(self) -> float:
@@ -61,6 +67,10 @@ class FitOptions(ModelOptions, OperationOptions):
 
     def check_size(self, lengths: Integers) -> None:
         super().check_size(lengths)
+        most_series, most_points = limits.MAX_JOINT_SERIES, limits.MAX_JOINT_POINTS
+        if self.share and (lengths.size > most_series or lengths.sum() > most_points):
+            message = f"Takes at most {most_series} series and {most_points:,} readings in all"
+            raise InputError("options.share", message)
         if self.formula is not None:
             most = limits.MAX_FORMULA_WORK // parse(self.formula).work_per_point
             if lengths.max() > most:
@@ -88,6 +98,17 @@ class FitOptions(ModelOptions, OperationOptions):
         """A stored job was accepted as it is, and keeps its meaning."""
         if self.formula is not None and not (info.context or {}).get("stored"):
             self.formula = unambiguous(self.formula, self.parameters.keys())
+        return self
+
+    @model_validator(mode="after")
+    def _check_share(self) -> Self:
+        if not self.share:
+            return self
+        if self.model in ("auto", "scurve"):
+            raise ValueError("share needs a model with named parameters, such as 4pl or logistic")
+        names = parse(self.formula).parameters if self.formula else CATALOGUE[self.model].parameters
+        if unknown := [name for name in self.share if name not in names]:
+            raise ValueError(f"share: {unknown[0][:40]!a} is not among {', '.join(names)}")
         return self
 
     @field_validator("parameters")

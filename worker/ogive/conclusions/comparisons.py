@@ -1,0 +1,166 @@
+"""Each sample against the control, by the scatter of replicates and not by each fit's own error."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.conclusions.groups import Replicates, names_of
+from ogive.conclusions.measures import Measures
+from ogive.experiment.conditions import Condition
+from ogive.experiment.controls import is_named
+from ogive.numerics.arrays import Floats, nullable
+from ogive.schemas.plates import Comparison
+from ogive.schemas.results import Estimate, Notice, name_some
+
+_WARNINGS = {
+    "control_not_found": "No well has the sample that `control` names. The samples are {}.",
+    "no_control": "These have no control with their other factors, or none on their plate: {}.",
+    "too_few_replicates": "A test needs two replicates of the sample and two of the control, so "
+    "these have only a difference and a ratio: {}.",
+}
+ByPlate = dict[str | None, list[float]]
+
+
+class _Contrast(NamedTuple):
+    unit: str
+    n: int
+    control_n: int
+    difference: tuple[float, float, float]  # with its standard error and degrees of freedom
+    log_ratio: tuple[float, float, float]
+
+
+def compare(
+    measures: Measures, groups: Replicates, control: str, metrics: Sequence[str], level: float
+) -> tuple[list[Comparison], list[Notice]]:
+    names = dict(zip(groups, names_of(groups, measures), strict=True))
+    samples = {
+        each: wells for each, wells in groups.items() if each.role not in ("blank", "standard")
+    }
+    controls = defaultdict(list)
+    for condition, wells in samples.items():
+        if is_named(measures.contents[wells[0]], control):
+            controls[condition.concentration or None, condition.dilution, condition.factors] += (
+                wells
+            )
+    flagged: dict[str, dict[str, None]] = {code: {} for code in _WARNINGS}
+    if not controls:
+        flagged["control_not_found"] = dict.fromkeys(each.sample or "unnamed" for each in groups)
+
+    comparisons = []
+    for metric in metrics if controls else ():
+        values, found = measures.counted(metric), []
+        for condition, wells in samples.items():
+            if is_named(measures.contents[wells[0]], control):
+                continue
+            theirs = _control_of(condition, controls)
+            pair = [_by_plate(measures, values, each) for each in (wells, theirs)]
+            if contrast := _contrast(*pair):
+                found.append((condition, measures.contents[theirs[0]].sample, contrast))
+                if math.isnan(contrast.difference[1]):
+                    flagged["too_few_replicates"][names[condition]] = None
+            elif not theirs or all(pair):
+                flagged["no_control"][names[condition]] = None
+        tested = _tested([contrast for *_, contrast in found], level)
+        for (condition, name, contrast), row in zip(found, tested, strict=True):
+            comparison = Comparison(
+                metric=metric,
+                name=names[condition],
+                sample=condition.sample,
+                concentration=condition.concentration,
+                factors=dict(sorted(condition.factors)),
+                control=name,
+                unit=contrast.unit,
+                n=contrast.n,
+                control_n=contrast.control_n,
+                difference=Estimate(*row[:4]),
+                ratio=Estimate(*row[4:8]),
+                p_value=row[8],
+                adjusted_p_value=row[9],
+            )
+            comparisons.append(comparison)
+    warnings = [
+        Notice(code=code, message=_WARNINGS[code].format(name_some(list(found))))
+        for code, found in flagged.items()
+        if found
+    ]
+    return comparisons, warnings
+
+
+def _control_of(condition: Condition, controls: dict[tuple[object, ...], list[int]]) -> list[int]:
+    """That at the same dose, or else one without any, as a vehicle is."""
+    rest = condition.dilution, condition.factors
+    return controls.get((condition.concentration or None, *rest)) or (
+        controls.get((None, *rest), []) if not any(key[0] for key in controls) else []
+    )
+
+
+def _by_plate(measures: Measures, values: Floats, wells: list[int]) -> ByPlate:
+    plates = defaultdict(list)
+    for well in wells:
+        if not math.isnan(value := values[well]):
+            plates[measures.contents[well].plate].append(float(value))
+    return plates
+
+
+def mean_and_variance(values: list[float]) -> tuple[float, float]:
+    """The variance is that of the mean."""
+    n = len(values)
+    mean = math.fsum(values) / n
+    return mean, math.dist(values, [mean] * n) ** 2 / (n - 1) / n if n > 1 else math.nan
+
+
+def _contrast(ours: ByPlate, theirs: ByPlate) -> _Contrast | None:
+    """Wells of one plate share its errors, so among several plates each counts once."""
+    shared = [plate for plate in ours if plate in theirs]
+    if len(shared) == 1:
+        return _unpaired("well", ours[shared[0]], theirs[shared[0]])
+    a, b = ([math.fsum(own[p]) / len(own[p]) for p in shared or own] for own in (ours, theirs))
+    if not shared:
+        return _unpaired("plate", a, b) if min(len(a), len(b)) > 1 else None
+    difference, variance = mean_and_variance([x - y for x, y in zip(a, b, strict=True)])
+    mean, base, degrees = sum(a) / len(a), sum(b) / len(b), len(a) - 1
+    log_ratio = math.nan, math.nan
+    if mean * base > 0:
+        shares = [x / mean - y / base for x, y in zip(a, b, strict=True)]
+        log_ratio = math.log(mean / base), math.sqrt(mean_and_variance(shares)[1])
+    return _Contrast(
+        "plate", len(a), len(b), (difference, math.sqrt(variance), degrees), (*log_ratio, degrees)
+    )
+
+
+def _unpaired(unit: str, a: list[float], b: list[float]) -> _Contrast:
+    """Welch's, since a sick strain scatters more than a healthy one."""
+    (mean, variance), (base, other) = mean_and_variance(a), mean_and_variance(b)
+
+    def error(u: float, v: float) -> tuple[float, float]:
+        if not u + v > 0:
+            return math.nan, math.nan
+        share = u / (u + v)
+        return math.sqrt(u + v), 1 / (share**2 / (len(a) - 1) + (1 - share) ** 2 / (len(b) - 1))
+
+    log_ratio = -math.inf if base and not mean else math.nan, math.nan, math.nan
+    if mean * base > 0:
+        log_ratio = math.log(mean / base), *error(variance / mean / mean, other / base / base)
+    return _Contrast(unit, len(a), len(b), (mean - base, *error(variance, other)), log_ratio)
+
+
+@np.errstate(all="ignore")
+def _tested(contrasts: list[_Contrast], level: float) -> list[list[float | None]]:
+    """Rows of the fields of the difference and of the ratio, then p, and Holm's adjustment of it."""
+    from scipy.special import stdtr, stdtrit  # the API imports this module, and has no SciPy
+
+    table = np.array([(each.difference, each.log_ratio) for each in contrasts]).reshape(-1, 2, 3)
+    value, stderr, degrees = np.moveaxis(table, -1, 0)
+    margin = stdtrit(degrees, (1 + level) / 2) * stderr
+    estimates = np.dstack([value, stderr, value - margin, value + margin])
+    estimates[:, 1] = np.exp(estimates[:, 1])
+    estimates[:, 1, 1] = estimates[:, 1, 0] * stderr[:, 1]
+    p = 2 * stdtr(degrees[:, 0], -np.abs(value[:, 0] / stderr[:, 0]))
+    order = p.argsort()[: np.count_nonzero(~np.isnan(p))]
+    adjusted = np.full(p.size, np.nan)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(order.size, 0, -1)).clip(max=1)
+    rows: list[list[float | None]] = nullable(np.c_[estimates.reshape(-1, 8), p, adjusted])
+    return rows

@@ -1,0 +1,35 @@
+"""Which wells are a plate's controls."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ogive.experiment.vocabulary import names_a_vehicle
+from ogive.schemas.wells import Well
+
+
+class Controls(NamedTuple):
+    """The places of the wells that count."""
+
+    negative: list[int]  # nothing was done to them
+    positive: list[int]  # they have the full effect
+    blank: list[int]
+
+
+def is_named(well: Well, sample: str | None) -> bool:
+    return sample is not None and (well.sample or "").casefold() == sample.casefold()
+
+
+def controls_of(wells: Sequence[Well], control: str | None) -> Controls:
+    """The negatives are the first there are of: that role, the sample `control`, a vehicle, dose 0."""
+    counted = [(place, well) for place, well in enumerate(wells) if not well.excluded]
+    samples = [(place, well) for place, well in counted if well.role == "sample"]
+    negative = (
+        [place for place, well in counted if well.role == "negative"]
+        or [place for place, well in samples if is_named(well, control) and not well.concentration]
+        or [place for place, well in samples if names_a_vehicle(well.sample)]
+        or [place for place, well in samples if well.concentration == 0]
+    )
+    positive, blank = (
+        [place for place, well in counted if well.role == role] for role in ("positive", "blank")
+    )
+    return Controls(negative, positive, blank)
