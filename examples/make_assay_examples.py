@@ -82,13 +82,38 @@ def doses(random):
     return {"doses": table("Concentration (nM)", dose, wells, 1)}
 
 
+def elisa(random):
+    """Duplicates of a threefold series of standards, of a blank, and of three sera."""
+    amounts = [*(1000 / 3.0 ** np.arange(7)).round(2)]
+    sera = [("serum 1", 820, 10), ("serum 2", 95, 2), ("serum 3", 0.4, 2)]
+    wells = [("standard", each, "", each) for each in amounts] + [("blank", "", "", 0)]
+    wells += [(name, "", dilution, amount / dilution) for name, amount, dilution in sera]
+    readings, layout = [("well", "OD450")], [("well", "sample", "concentration", "dilution")]
+    for row in "AB":
+        for column, (*labels, amount) in enumerate(wells, start=1):
+            od = (0.06 + 3 * amount / (amount + 250)) * random.normal(1, 0.025)
+            readings.append((f"{row}{column}", f"{od:.3f}"))
+            layout.append((f"{row}{column}", *labels))
+    return {"elisa": readings, "elisa_map": layout}
+
+
+def enzyme(random):
+    """Progress curves at six concentrations of substrate, with a Vmax of 6 OD/h and a Km of 20."""
+    minutes, wells, layout = np.arange(0, 10.1, 0.5), {}, [("well", "sample", "concentration (uM)")]
+    for column, substrate in enumerate([2.5, 5, 10, 20, 40, 160], start=1):
+        rate = 0.1 * substrate / (20 + substrate)
+        wells[f"A{column}"] = random.normal(0.05 + 12 * rate * -np.expm1(-minutes / 12), 0.0005)
+        layout.append((f"A{column}", "enzyme", substrate))
+    return {"enzyme": table("Time (min)", minutes, wells, 4), "enzyme_map": layout}
+
+
 def table(heading, x, wells, decimals):
     rows = zip(x, *wells.values(), strict=True)
     return [(heading, *wells), *((f"{x:g}", *(f"{y:.{decimals}f}" for y in ys)) for x, *ys in rows)]
 
 
 def main(folder=FOLDER):
-    for make in (growth, qpcr, melt, doses):
+    for make in (growth, qpcr, melt, doses, elisa, enzyme):
         for name, rows in make(np.random.default_rng(SEED)).items():
             with (folder / f"{name}.csv").open("w", newline="") as file:
                 csv.writer(file, lineterminator="\n").writerows(rows)

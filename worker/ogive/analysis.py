@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from pydantic_core import from_json, to_json
 
 from ogive import pipeline
 from ogive.fitting.curve import FittedCurve
 from ogive.numerics.collector import collector_paused
-from ogive.reports import Document, Format, plots, tables, with_quantities
+from ogive.reports import Document, Format, View, plots, tables, with_quantities
 from ogive.schemas.plates import PlateSummary
 from ogive.schemas.results import AssayResult
 from ogive.submission import Submission
@@ -93,12 +93,18 @@ class Analysis:
         path = Path(path)
         path.write_bytes(tables.to_file(self.job, self.documents, path.suffix))
 
-    def plot(self, path: str | Path, series: str | None = None) -> None:
-        """Draw the plates, or one well with its fit, as .png or .svg."""
+    def plot(self, path: str | Path, series: str | None = None, view: View | None = None) -> None:
+        """Draw the plates, one well with its fit, or a view of the conclusions, as .png or .svg."""
         path = Path(path)
-        path.write_bytes(self.picture(plots.format_of(path.suffix), series))
+        path.write_bytes(self.picture(plots.format_of(path.suffix), series, view))
 
-    def picture(self, format: Format = "png", series: str | None = None) -> bytes:
+    def picture(
+        self, format: Format = "png", series: str | None = None, view: View | None = None
+    ) -> bytes:
+        if view is not None:
+            if view not in get_args(View):
+                raise ValueError(f"view must be one of {', '.join(get_args(View))}")
+            return plots.view(self.job, self.documents, self._wells, self.curve, view, format)
         if series is None:
             return plots.plate(self.job, self.documents, self._wells, format)
         place = self._place(series)
@@ -108,7 +114,7 @@ class Analysis:
     @cached_property
     def job(self) -> Document:
         """All but the results, as a server would send it."""
-        fields = {"status": "finished", "summary": self.summary, "plate": self.plate}
+        fields: Document = {"status": "finished", "summary": self.summary, "plate": self.plate}
         fields |= {"joint_fit": self.joint_fit} if self.joint_fit else {}
         job: Document = self._description.model_dump(mode="json") | _plain(fields)
         return job

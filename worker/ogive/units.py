@@ -30,6 +30,8 @@ def units_of(experiment: Experiment, plan: Plan) -> Units:
     dimensions = {**METRIC_DIMENSIONS, **_OBSERVED, **own}
     names = (*own, *options.reported_metrics, *observed)
     metrics = {name: _spelled(dimensions[name], x, y) for name in names}
+    if assay.standard_metric and own:
+        metrics["quantity"] = experiment.units.concentration
     if operation.x_mode == "absent":  # the curve is a probability against the readings
         metrics |= {name: _spelled(dimensions[name], y, "1") for name in options.reported_metrics}
     return experiment.units.model_copy(update={"x": x, "y": y, "metrics": metrics})

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,25 @@ SUMMARIES = {
     "distribution": "estimate the distribution of each sample",
     "forecast": "continue each curve",
 }
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 # The options that have a flag of their own, with its type and help.
-FLAGS: dict[str, dict[str, tuple[type, str]]] = {
-    "categorize": {"rules": (str, "adaptive (default) or sicegar")},
+Flags = dict[str, tuple[Callable[[str], object], str]]
+_ASSAY_FLAGS: Flags = {
+    "blank": (float, "the reading without cells, if no map gives it"),
+    "control": (str, "the sample with which the others are compared"),
+    "reference_targets": (_names, "for qPCR: the reference genes"),
+    "dose_formula": (str, "what the dose metric follows, such as 'vmax * x / (km + x)'"),
+}
+FLAGS: dict[str, Flags] = {
+    "categorize": {"rules": (str, "adaptive (default) or sicegar"), **_ASSAY_FLAGS},
     "fit": {
+        **_ASSAY_FLAGS,
+        "share": (_names, "parameters that all series have in common, such as baseline,amplitude"),
         "model": (str, "auto (default), logistic, gompertz, 4pl, scurve, formula and others"),
         "formula": (str, "arithmetic on x, such as 'vmax * x / (km + x)'"),
         "loss": (str, "linear (default) or robust"),
@@ -27,7 +43,7 @@ FLAGS: dict[str, dict[str, tuple[type, str]]] = {
         "threshold": (float, "report when the curve will cross this level"),
     },
 }
-COMMON_FLAGS: dict[str, tuple[type, str]] = {
+COMMON_FLAGS: Flags = {
     "assay": (str, "the kind of experiment (default: auto)"),
     "effort": (str, "quick (default) or thorough"),
     "dose_metric": (str, "the metric for the EC50 of a plate (default: observed_auc)"),
@@ -52,6 +68,8 @@ def add_arguments(parser: argparse.ArgumentParser, operation: str) -> None:
     add("-o", "--output", type=_file(".csv", ".xlsx", ".json"), help="a .csv, .xlsx or .json file")
     add("--plot", type=_file(".png", ".svg"), help="a .png or .svg file of the plate")
     add("--series", metavar="ID", help="plot this series in place of the plate")
+    views = "curves", "groups", "doses", "standards"
+    add("--view", choices=views, help="plot this in place of the plate")
     add("--url", metavar="SERVER", help="use a running service, not this process")
 
     add = parser.add_argument_group("reading the file").add_argument
@@ -59,7 +77,8 @@ def add_arguments(parser: argparse.ArgumentParser, operation: str) -> None:
     add("--channel", help="which channel, if the file has several")
     add("--x-column", metavar="NAME")
     add("--y-column", metavar="NAME")
-    add("--id-columns", metavar="A,B", type=lambda text: [n.strip() for n in text.split(",")])
+    add("--sd-column", metavar="NAME", help="standard deviations by which to weight the readings")
+    add("--id-columns", metavar="A,B", type=_names)
     add("--x-unit", metavar="UNIT", help="the unit of times that do not state it")
     add("--interval", metavar="TIME", help="the time between reads of a file without times: 10min")
 

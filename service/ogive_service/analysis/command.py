@@ -12,12 +12,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from ogive.readers import File, Upload
 from ogive.readers.formats.allotrope import is_document
-from ogive.reports import TooLargeError, plots, tables
+from ogive.reports import NothingToDrawError, TooLargeError, plots, tables
 from ogive.schemas.files import FileOptions
 from ogive_service.analysis.arguments import options_of
+from ogive_service.analysis.cells import printable
 from ogive_service.analysis.job import FAILED, REFUSED, SOME_ERRORS, CommandError, Job, Work
 from ogive_service.analysis.local import run_here
-from ogive_service.analysis.summary import print_summary, printable
+from ogive_service.analysis.summary import print_summary
 from ogive_worker.collector import relax_collector
 
 
@@ -29,7 +30,7 @@ def analyse(arguments: argparse.Namespace) -> int:
         done = _run(_work(arguments), arguments.url, errors)
         # Before the summary, which a closed pipe may cut short.
         _write(done, arguments)
-    except (CommandError, TooLargeError) as error:
+    except (CommandError, NothingToDrawError, TooLargeError) as error:
         errors.print(printable(f"ogive: {error}"))
         return error.status if isinstance(error, CommandError) else REFUSED
     except OSError as error:
@@ -49,8 +50,9 @@ def _work(arguments: argparse.Namespace) -> Work:
     for path in (arguments.output, arguments.plot):
         if path and path.exists() and any(map(path.samefile, inputs)):
             raise CommandError(REFUSED, f"{path} is an input; write to another file.")
-    if arguments.series is not None and arguments.plot is None:
-        raise CommandError(REFUSED, "--series says what --plot draws; give --plot too.")
+    for flag in ("series", "view"):
+        if vars(arguments)[flag] is not None and arguments.plot is None:
+            raise CommandError(REFUSED, f"--{flag} says what --plot draws; give --plot too.")
     options = options_of(arguments)
     reading = FileOptions(**{name: vars(arguments)[name] for name in FileOptions.model_fields})
     pairs = zip(arguments.files, files, strict=True)
@@ -100,4 +102,4 @@ def _write(done: Job, arguments: argparse.Namespace) -> None:
         series = arguments.series
         if series is not None and all(result["id"] != series for result in done.documents):
             raise CommandError(REFUSED, f"--series: There is no series {series!r}.")
-        plot.write_bytes(done.picture(plots.format_of(plot.suffix), series))
+        plot.write_bytes(done.picture(plots.format_of(plot.suffix), series, arguments.view))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from ogive.readers import Upload
-from ogive.reports import Document, Format
+from ogive.reports import Document, Format, View
 
 FAILED, REFUSED, SOME_ERRORS = 1, 2, 3
 
@@ -42,4 +42,4 @@ class Job(Protocol):
     @property
     def documents(self) -> list[Document]: ...
 
-    def picture(self, format: Format, series: str | None) -> bytes: ...
+    def picture(self, format: Format, series: str | None, view: View | None) -> bytes: ...

@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from ogive.reports import Format
+from ogive.reports import Format, View
 from ogive_service.analysis.job import FAILED, REFUSED, CommandError, Progress, Work, refusal
 
 _TIMEOUT_SECONDS = 120
@@ -37,8 +37,8 @@ class RemoteJob:
             self.documents += page["results"]
             following = page["next"]
 
-    def picture(self, format: Format, series: str | None) -> bytes:
-        query = {} if series is None else {"series": series}
+    def picture(self, format: Format, series: str | None, view: View | None) -> bytes:
+        query = {key: each for key, each in {"series": series, "view": view}.items() if each}
         return self._send("GET", f"{self._path}/plot.{format}", params=query).content
 
     def _submit(self, work: Work) -> httpx.Response:

@@ -38,7 +38,7 @@ export async function showResults(job, previewIds, filename) {
   }[job.status];
   byId("summary").textContent = `${[ending, tally(job.summary)].filter(Boolean).join(": ")}.`;
   byId("assay-choice").textContent = `Assay: ${words(job.assay.name)}. ${job.assay.reason}`;
-  byId("job-warnings").replaceChildren(warnings(job.warnings));
+  byId("job-warnings").replaceChildren(warnings([...job.warnings, ...(job.plate?.warnings ?? [])]));
   const stem = `${filename.replace(/\.[^.]*$/, "")}-${job.operation}`;
   for (const button of document.querySelectorAll("[data-download]")) {
     const route = button.dataset.download;
@@ -68,9 +68,9 @@ function showDoseResponses(job, responses) {
   byId("doses").querySelector("h2").textContent = `Dose responses of ${words(responses[0].metric)}`;
   const rows = responses.map(({ name, wells, fit }) => [
     name,
-    rounded(fit?.metrics.ec50.value),
+    rounded(fit?.metrics.ec50?.value),
     interval(fit?.metrics.ec50),
-    rounded(fit?.parameters.hill.value),
+    rounded(fit?.parameters.hill?.value),
     rounded(fit?.r_squared),
     wells.length,
   ]);

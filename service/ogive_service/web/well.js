@@ -53,7 +53,7 @@ function details(job, result) {
       .filter(([, { value, low, high }]) => (value ?? low ?? high) !== null)
       .map(([name, estimate]) => [title(name), rounded(estimate.value), interval(estimate)]);
   const numbers = [
-    ...rows({ ...result.metrics, ...result.fit?.metrics }, (name) => titled(job, name)),
+    ...rows({ ...result.metrics, ...result.fit?.metrics, ...(result.quantity && { quantity: result.quantity }) }, (name) => titled(job, name)),
     ...rows(result.distribution?.quantiles, (name) => `quantile ${name}`),
     ...rows(result.fit?.parameters, (name) => `parameter ${name}`),
     ...(result.forecast?.x ?? []).map((x, step) => {

@@ -39,7 +39,7 @@ def compare(
     samples = {
         each: wells for each, wells in groups.items() if each.role not in ("blank", "standard")
     }
-    controls = defaultdict(list)
+    controls: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for condition, wells in samples.items():
         if is_named(measures.contents[wells[0]], control):
             controls[condition.concentration or None, condition.dilution, condition.factors] += (
@@ -149,7 +149,7 @@ def _unpaired(unit: str, a: list[float], b: list[float]) -> _Contrast:
 
 @np.errstate(all="ignore")
 def _tested(contrasts: list[_Contrast], level: float) -> list[list[float | None]]:
-    """Rows of the fields of the difference and of the ratio, then p, and Holm's adjustment of it."""
+    """Rows of the fields of the difference and the ratio, then p, and Holm's adjustment of it."""
     from scipy.special import stdtr, stdtrit  # the API imports this module, and has no SciPy
 
     table = np.array([(each.difference, each.log_ratio) for each in contrasts]).reshape(-1, 2, 3)

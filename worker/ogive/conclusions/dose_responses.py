@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import astuple
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from ogive.schemas.results import Estimate, Notice, name_some
 from ogive.schemas.wells import OBSERVED_METRICS
 
 LEAST_CONCENTRATIONS = 2  # with one, a sample is plainly not a dilution series
+DRAWN, CURVE_POINTS = 24, 40  # so many come with their curve, which is all that a picture holds
 _GROUP, _DILUTION = range(2)  # unlike the name of any factor
 
 
@@ -57,7 +59,8 @@ def dose_responses(
     options, assay = FitOptions(level=asked.level, ecp=asked.ecp), DOSE_RESPONSE
     if formula := asked.dose_formula:
         options, assay = FitOptions(level=asked.level, model="formula", formula=formula), GENERAL
-    results = FIT.run(points, options, assay).objects(FIT.result)
+    fitted = FIT.run(points, options, assay)
+    results: list[Any] = fitted.objects(FIT.result)
 
     responses = []
     for number, (condition, members) in enumerate(series.items()):
@@ -68,6 +71,9 @@ def dose_responses(
                 f"that the dose inhibits, the EC50 is biased; {OBSERVED_METRICS[0]} has no gaps."
             )
             result.warnings.append(Notice(code="wells_left_out", message=message))
+        if number < DRAWN and (curve := fitted.curve(number)) and (tested := points.x[own]).any():
+            at = np.geomspace(tested[tested > 0].min(), tested.max(), CURVE_POINTS)
+            result.fit.curve = curve.predict(at)
         least_dose = None
         if measures.has("inoculum"):  # they are cultures
             least_dose, warnings = mic(measures, members)

@@ -44,7 +44,7 @@ class Measures:
         return metric in self.names and bool(self.reported[:, self.names.index(metric)].any())
 
     def counted(self, metric: str) -> Floats:
-        """Its value in each well. A culture that does not grow has a rate of 0, not an unknown one."""
+        """Its value in each well. A culture that does not grow has a rate of 0."""
         values = self.values[:, self.names.index(metric)]
         if metric == "growth_rate" and self.has("inoculum"):
             return np.where(

@@ -12,7 +12,6 @@ from ogive.schemas.results import Estimate, Notice, name_some
 from ogive.schemas.wells import Level
 
 LEAST_STANDARDS = 3  # different amounts
-CURVED = 0.05  # the p-value at which a 4PL is preferred to a line
 LEAST_NOISE = 0.05  # of the highest reading: noise is in proportion to the signal down to here
 RECOVERY = 25.0  # in percent: how far a standard may be read back from its amount
 DRAWN = 40  # points of the curve that are reported
@@ -58,8 +57,9 @@ def quantify(
         sigma = np.ones(len(everyone)) if is_cq else raw[everyone].clip(min=floor)
         curve = _calibrate(model, x, values[wells], sigma[: x.size], is_cq=is_cq)
         if curve is None:
+            named = name_some([measures.ids[i] for i in standards[key]])
             message = (
-                f"There is no standard curve from {name_some([measures.ids[i] for i in standards[key]])}. "
+                f"There is no standard curve from {named}. "
                 f"It needs {LEAST_STANDARDS} amounts or more, more readings than the model has "
                 "parameters, and a signal that changes with the amount."
             )
@@ -69,15 +69,13 @@ def quantify(
         found = _standards(measures, wells, x, values[wells], table[: x.size, 0])
         least, most = _quantifiable(curve, x, values[wells])
         curves.append(_summary(key, metric, curve, found, (least, most)))
-        quantities += _quantities(measures, unknowns[key], values, table[x.size :], (least, most))
+        quantities += _quantities(measures, unknowns[key], values, table[x.size :], curves)
     return curves, quantities, warnings
 
 
 def _calibrate(
     model: str, x: Floats, y: Floats, sigma: Floats, *, is_cq: bool
 ) -> Calibration | None:
-    from scipy.special import fdtrc  # the API imports this module, and has no SciPy
-
     def fit(model: str) -> Calibration | None:
         needed = PARAMETERS[model]
         enough = np.unique(x).size >= max(needed, LEAST_STANDARDS) and x.size > needed
@@ -89,9 +87,7 @@ def _calibrate(
     line, curve = fit("line"), fit("4pl")
     if line is None or curve is None:
         return line or curve
-    gain = line.variance * line.degrees_of_freedom - curve.variance * curve.degrees_of_freedom
-    p = fdtrc(2, curve.degrees_of_freedom, np.divide(gain / 2, curve.variance))
-    return curve if p < CURVED else line
+    return curve if curve.variance < line.variance else line
 
 
 def _standards(
@@ -139,9 +135,10 @@ def _summary(
 
 
 def _quantities(
-    measures: Measures, wells: list[int], values: Floats, table: Floats, ends: tuple[float, float]
+    measures: Measures, wells: list[int], values: Floats, table: Floats, curves: list[StandardCurve]
 ) -> list[Quantity]:
-    least, most = ends
+    """By the last of the curves."""
+    least, most = np.array([curves[-1].lowest, curves[-1].highest], dtype=float)
     value, _, low, high = table.T.copy()
     below = (value < least) | (np.isnan(value) & ~np.isnan(high))
     above = (value > most) | (np.isnan(value) & ~np.isnan(low))
@@ -155,6 +152,7 @@ def _quantities(
             sample=measures.contents[i].sample,
             plate=measures.contents[i].plate,
             dilution=measures.contents[i].dilution,
+            curve=len(curves) - 1,
             value=value,
             quantity=Estimate(*fields),
         )

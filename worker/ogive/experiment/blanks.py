@@ -20,6 +20,8 @@ from ogive.schemas.results import Notice, name_some
 # A blank that moves by more than this share of the plate's largest changes has something in it.
 RESTLESS_SHARE, LARGEST_CHANGES = 0.2, 90  # the latter is a percentile
 
+LEAST_READS = 4  # fewer are repeats of one reading
+
 _WARNINGS = {
     "no_blank": "No blank with readings is known to be of the plate and medium of {}; nothing was "
     "subtracted. Give the blanks and the wells their medium in the map.",
@@ -104,7 +106,7 @@ def _mean(curves: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
 
 
 def _restless(wells: Wells, blanks: list[int], others: list[int]) -> list[int]:
-    if not (blanks and others):
+    if not (blanks and others) or np.unique(wells.x[wells.points(blanks[0])]).size < LEAST_READS:
         return []
     changes = dict.fromkeys([*blanks, *others], 0.0)
     for members, _, y in map(_averaged, blocks(wells, changes)):

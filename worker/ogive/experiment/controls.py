@@ -20,7 +20,7 @@ def is_named(well: Well, sample: str | None) -> bool:
 
 
 def controls_of(wells: Sequence[Well], control: str | None) -> Controls:
-    """The negatives are the first there are of: that role, the sample `control`, a vehicle, dose 0."""
+    """The negatives have that role; or else are the sample `control`, a vehicle, or at dose 0."""
     counted = [(place, well) for place, well in enumerate(wells) if not well.excluded]
     samples = [(place, well) for place, well in counted if well.role == "sample"]
     negative = (

@@ -164,7 +164,7 @@ class Regression:
 
     def covariance_root(self, correlation: Floats) -> Floats:
         if self.joint:  # reversed, so that the triangle is the lower one
-            return np.linalg.qr(self.joint.columns[..., ::-1], mode="r")[:, ::-1, ::-1].copy()
+            return np.flip(np.linalg.qr(self.joint.columns[..., ::-1]).R, (1, 2)).copy()
         return covariance_root(
             self.model.evaluate,
             self.curves,

@@ -1,6 +1,7 @@
 """Fit curves together, with some parameters that they all have in common."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -14,6 +15,7 @@ from ogive.numerics.solver.predict import block_of, evaluate_all
 from ogive.schemas.models import ModelOptions
 
 TOLERANCE, MOST_EVALUATIONS = 1e-12, 200
+FAR = 1e3  # the residual, in ranges, where a formula is not defined
 
 
 def fit_family(
@@ -70,8 +72,13 @@ def _tied(separate: Regression, scale: Scale, shared: list[str]) -> Regression:
         np.put_along_axis(matrix, places[owner], np.nan_to_num(gradient) * weight[:, None], axis=1)
         return matrix
 
-    found = least_squares(
-        lambda unknowns: np.nan_to_num((rows(unknowns)[-1] - curves.y) * weight, nan=1e3),
+    def residuals(unknowns: Floats) -> Floats:
+        misses: Floats = np.nan_to_num((rows(unknowns)[-1] - curves.y) * weight, nan=FAR)
+        return misses
+
+    solver: Any = least_squares
+    found = solver(
+        residuals,
         first.clip(least, most) / size,
         jacobian,
         (least / size, most / size),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ogive.numerics.arrays import Integers
+from ogive.numerics.arrays import Floats, Integers
 from ogive.readers.axis import Axis, Quantity
 from ogive.readers.checks import Missing
 from ogive.readers.columns import Column
@@ -35,6 +35,7 @@ def part_of(
     series: Iterable[tuple[str, Column, Integers]],
     values: Readings,
     gapped: Container[Column],
+    sigma: Floats | None = None,
 ) -> Part:
     """Each series is a name, and some points of a column. Only the `gapped` lack readings."""
     part = Part(table, title, axis.unit if axis else None)
@@ -47,6 +48,7 @@ def part_of(
             missing.add(name, column, points[np.flatnonzero(np.isnan(y))])
         if axis and points is not shared:
             shared, x = points, axis.values[points]
-        part.traces.append(Trace(name, x, y, dict(column.facts)))
+        own = None if sigma is None else sigma[points]
+        part.traces.append(Trace(name, x, y, dict(column.facts), sigma=own))
     part.notices = missing.notices()
     return part

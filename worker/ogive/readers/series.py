@@ -65,7 +65,9 @@ class _Reader:
         self.options = options
         self.mode = mode
         self.axis: Axis | None = read_axis(table, x, options) if x else None
-        self.others = [column for column in table.columns if column is not x]
+        sd = table.column(options.sd_column, "sd_column") if options.sd_column else None
+        self.sigma = table.numbers.read(sd) if sd else None
+        self.others = [column for column in table.columns if column not in (x, sd)]
         self.values: Readings = {}
         self.worded: set[Column] = set()
         self.empty: set[Column] = set()
@@ -98,6 +100,12 @@ class _Reader:
             free = [c for c in self.others if c is not y and c not in given and c not in self.empty]
             labels += long.find_labels(free, self.values, axis, self._timed(axis))
         readings = self._readings(y, labels)
+        if self.sigma is not None and readings[1:]:
+            names = [column.name for column in readings]
+            message = (
+                f"sd_column is for one column of readings; set y_column to one of {named(names)}"
+            )
+            raise FileError("y_column", message, names)
         points = usable_points(table, axis, {column: self.values[column] for column in readings})
         if not points.size:
             return []
@@ -242,7 +250,7 @@ class _Reader:
     def _part(self, title: str | None, series: Iterable[tuple[str, Column, Integers]]) -> Part:
         if self.mode == "absent":
             series = ((name, column, _filled(column, points)) for name, column, points in series)
-        return part_of(self.table, self.axis, title, series, self.values, self.gapped)
+        return part_of(self.table, self.axis, title, series, self.values, self.gapped, self.sigma)
 
 
 def _filled(column: Column, points: Integers) -> Integers:

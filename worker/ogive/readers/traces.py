@@ -24,6 +24,7 @@ class Trace:
     name_has_plate: bool = False
     id: str = ""  # once all the plates are known
     file: str | None = None
+    sigma: Floats | None = None
 
     @property
     def plate(self) -> str | None:
@@ -66,8 +67,10 @@ class Signal:
             metadata=[one.metadata for one in traces],
             offsets=np.cumsum([0, *(one.y.size for one in traces)]),
             x=np.concatenate(x),
-            y=(y := np.concatenate([one.y for one in traces])),
-            sigma=np.ones(y.size),
+            y=np.concatenate([one.y for one in traces]),
+            sigma=np.concatenate(
+                [np.ones(t.y.size) if t.sigma is None else t.sigma for t in traces]
+            ),
         )
         nothing = vars(NOTHING)
         return wells.holding([None if vars(t.contents) == nothing else t.contents for t in traces])

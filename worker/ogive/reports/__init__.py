@@ -7,11 +7,16 @@ from ogive.operations import OPERATIONS
 Document = dict[str, Any]
 """A job or a result, as the API sends it."""
 Format = Literal["svg", "png"]
+View = Literal["curves", "groups", "doses", "standards"]
 NOT_ANALYSED = "not analysed"
 
 
 class TooLargeError(ValueError):
     """A report would pass a limit of its format. The message gives the remedy."""
+
+
+class NothingToDrawError(ValueError):
+    """A job lacks what a view shows."""
 
 
 def lookup(document: Any, path: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.formulas.syntax import parse
-from ogive.models.model import METRIC_DIMENSIONS
+from ogive.models.model import METRIC_DIMENSIONS, potencies
 from ogive.operations.categorize.schemas import CATEGORIZE_METRICS
 from ogive.operations.distribution.schemas import PROBABILITIES
 from ogive.operations.forecast.schemas import FORECAST_METRICS
@@ -124,6 +124,7 @@ def _answers(job: Document) -> list[Columns]:
         return []
     return [
         fields("", ("call",)),
+        estimates("", ("quantity",) * bool(assay_of(job).standard_metric)),
         *(
             columns
             for name in own
@@ -164,6 +165,8 @@ def findings(job: Document) -> list[Columns]:
         case "fit":
             formula = lookup(job, "provenance.options.formula")
             measured = {"x_at_threshold"}.union(*(each.metrics for each in CATALOGUE.values()))
+            if "assay" in job:
+                measured |= {*potencies(lookup(job, "provenance.options.ecp") or ())}
             return [
                 *_answers(job),
                 fields("fit", ("model",)),

@@ -1,5 +1,6 @@
 """What a job's assay puts first, and in which units."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from ogive.assays import ASSAYS
@@ -16,9 +17,13 @@ def assay_of(job: Document) -> Assay:
 
 
 def headline(job: Document, results: Iterable[Document]) -> list[str]:
-    """Those of its headline metrics that any of these results has."""
-    present = {name for result in results for name in metrics_of(result)}
-    return [name for name in assay_of(job).headline if name in present]
+    """Those of its headline metrics that these results have. Only the first may be all null."""
+    present: dict[str, bool] = defaultdict(bool)
+    for result in results:
+        for name, estimate in metrics_of(result).items():
+            present[name] |= estimate["value"] is not None
+    first, *others = [name for name in assay_of(job).headline if name in present] or [""]
+    return [first] * bool(first) + [name for name in others if present[name]]
 
 
 def unit(job: Document, metric: str) -> str:

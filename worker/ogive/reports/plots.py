@@ -1,17 +1,18 @@
 """Pictures of a job. matplotlib is loaded only when one is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ogive.experiment.wells import Wells
 from ogive.fitting.curve import FittedCurve
 from ogive.numerics.arrays import Floats
-from ogive.reports import Document, Format, TooLargeError
+from ogive.reports import Document, Format, TooLargeError, View
 from ogive.reports.doses import DoseAxis, has_doses
 from ogive.schemas.results import Curve
 
 MAX_SERIES = 10_000
+MOST_CURVES = 24  # in one panel
 _EVEN_PLACES, _MOST_OWN_PLACES = 400, 1_000
 
 
@@ -32,17 +33,38 @@ def plate(job: Document, results: Sequence[Document], wells: Wells, format: Form
     return draw_plate(job, results, wells, format)
 
 
+def view(
+    job: Document,
+    results: Sequence[Document],
+    wells: Wells,
+    fit_of: Callable[[str], FittedCurve | None],
+    name: View,
+    format: Format,
+) -> bytes:
+    """What the wells say together. `fit_of` gives the stored fit of a well."""
+    from ogive.reports.views import draw_view
+
+    results = list(results)
+    if name == "doses" and has_doses(job):
+        for place, result in enumerate(results[:MOST_CURVES]):
+            x = wells.x[wells.points(wells.ids.index(result["id"]))]
+            results[place] = _with_curve(job, result, x, fit_of(result["id"]))
+    return draw_view(job, results, wells, name, format)
+
+
+def _with_curve(job: Document, result: Document, x: Floats, fit: FittedCurve | None) -> Document:
+    if not fit or job["operation"] == "distribution":
+        return result
+    return result | {"fit": result["fit"] | {"curve": fit.predict(_places(job, x)).model_dump()}}
+
+
 def series(
     job: Document, result: Document, one: Wells, fit: FittedCurve | None, format: Format
 ) -> bytes:
     """One well, with the curve of its stored `fit`."""
     from ogive.reports.series_plot import draw_series
 
-    if fit and job["operation"] != "distribution":
-        result = result | {
-            "fit": result["fit"] | {"curve": fit.predict(_places(job, one.x)).model_dump()}
-        }
-    return draw_series(job, result, one.x, one.y, format)
+    return draw_series(job, _with_curve(job, result, one.x, fit), one.x, one.y, format)
 
 
 def curve_of(job: Document, result: Document, one: Wells, fit: FittedCurve | None) -> Curve | None:

@@ -5,23 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ogive.models.catalogue import CATALOGUE
 from ogive.reports import Document, lookup
 from ogive.reports.columns import (
     ESTIMATE_FIELDS,
-    FIT_QUALITY,
-    NOTICES,
     Columns,
     Table,
-    conditions,
     estimates,
     fields,
     findings,
-    parameters,
     results_table,
     tabulate,
 )
 from ogive.reports.headlines import assay_of
+from ogive.reports.plate_sheets import plate_sheets
 from ogive.schemas.results import Phase
 
 # A sheet's name, the path to an object of equally long arrays, and their keys.
@@ -40,7 +36,6 @@ _LISTS = {
     "Notes": ("notes", fields("", ("code", "message"))),
 }
 _JOB_FIELDS = ("id", "operation", "status", "created_at", "finished_at")
-_WELLS = Columns(("wells",), lambda document: [", ".join(document["wells"])])
 
 
 class _Details(NamedTuple):
@@ -58,13 +53,7 @@ class _Details(NamedTuple):
 def sheets(job: Document, results: Iterable[Document]) -> Iterator[Table]:
     """In the workbook's order, without the empty ones. Each reads the results anew."""
     yield results_table(job, results)
-    if plate := job.get("plate"):
-        if plate["groups"]:
-            yield _groups(plate["groups"])
-        if plate["dose_responses"]:
-            yield from _dose_responses(plate["dose_responses"])
-        if plate["blanks"]:
-            yield _blanks(plate["blanks"])
+    yield from plate_sheets(job.get("plate") or {})
     if columns := job.get("map_columns"):
         yield tabulate("Map columns", [fields("", ("name", "taken_as"))], columns)
     details = empty = _details(job)
@@ -117,69 +106,13 @@ def _other_estimates(shown: frozenset[tuple[str, str]], result: Document) -> Ite
                 yield [key, *(estimate[name] for name in ESTIMATE_FIELDS)]
 
 
-def _conditions(rows: Sequence[Document]) -> list[Columns]:
-    return [fields("", ("group",) * any(row.get("group") for row in rows)), *conditions("", rows)]
-
-
-def _groups(groups: Sequence[Document]) -> Table:
-    outcomes = sorted({outcome for group in groups for outcome in group["counts"]})
-    metrics = dict.fromkeys(metric for group in groups for metric in group["metrics"])
-    counts = Columns(
-        [f"counts.{outcome}" for outcome in outcomes],
-        lambda group: [group["counts"].get(outcome, 0) for outcome in outcomes],
-    )
-    statistics = [fields(f"metrics.{name}", ("mean", "sd", "n"), f"{name}.") for name in metrics]
-    columns = [
-        fields("", ("name", "sample", "concentration")),
-        *_conditions(groups),
-        fields("", ("n",)),
-    ]
-    if any(group.get("plates") for group in groups):
-        columns.append(Columns(("plates",), lambda group: [", ".join(group["plates"])]))
-    columns += _WELLS, counts, *statistics
-    return tabulate("Groups", columns, groups)
-
-
-def _dose_responses(responses: Sequence[Document]) -> Iterator[Table]:
-    labels = [fields("", ("sample",)), *_conditions(responses), fields("", ("metric",))]
-    columns = [
-        *labels,
-        estimates("fit.metrics", sorted(CATALOGUE["4pl"].metrics, key=lambda name: name != "ec50")),
-        fields("fit", FIT_QUALITY),
-        parameters("4pl"),
-        NOTICES,
-    ]
-    yield tabulate("Dose responses", columns, responses)
-    if any(response["wells"] for response in responses):
-        points = {"id": "wells", "concentration": "x", "value": "y"}
-        yield _by_point("Dose points", labels, responses, points)
-
-
-def _blanks(blanks: Sequence[Document]) -> Table:
-    labels = [fields("", ("sample",)), *_conditions(blanks), _WELLS]
-    return _by_point("Blanks", labels, blanks, {"x": "x", "y": "y"})
-
-
-def _by_point(
-    name: str, labels: list[Columns], documents: Sequence[Document], arrays: dict[str, str]
-) -> Table:
-    """Each document's labels, repeated beside each point of its arrays, which are by heading."""
-    labelled = tabulate(name, labels, documents)
-    rows = (
-        [*cells, *point]
-        for cells, document in zip(labelled.rows, documents, strict=True)
-        for point in zip(*(document[key] for key in arrays.values()), strict=True)
-    )
-    return Table(name, (*labelled.header, *arrays), rows)
-
-
 def _provenance(job: Document) -> Iterator[list[Any]]:
     facts = {
         name: job.get(name)
         for name in (*_JOB_FIELDS, "progress", "summary", "metadata", "assay", "units")
     }
     yield from _flattened(facts | job["provenance"])
-    for warning in job.get("warnings") or ():
+    for warning in (*(job.get("warnings") or ()), *(lookup(job, "plate.warnings") or ())):
         yield [f"warnings.{warning['code']}", warning["message"]]
 
 

@@ -41,6 +41,8 @@ def sketch(
         else:
             x, y = readings(job, wells.x[start:end], wells.y[start:end])
             y = above_blank(result, y) if is_logarithmic else y
+            if y.size and not assay_of(job).has_curves:  # a bar
+                x, y = np.array([0.0, 0, 1, 1]), np.array([0, 1, 1, 0]) * y.mean()
         line = np.column_stack(thinned(axis.place(x) if axis else x, y, _STRETCHES))
         starts.append(len(line))
         if forecast := lookup(result, "forecast"):

@@ -15,6 +15,8 @@ class FileOptions(Input):
     channel: str | None = None
     x_column: str | None = None
     y_column: str | None = None
+    sd_column: str | None = None
+    """The standard deviation of each reading, by which it is weighted."""
     id_columns: list[str] | None = None
     x_unit: str | None = None
     interval: str | None = Field(None, coerce_numbers_to_str=True)

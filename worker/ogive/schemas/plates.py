@@ -140,6 +140,8 @@ class Quantity(Output):
     sample: str | None
     plate: str | None
     dilution: float | None
+    curve: int
+    """Its place among the standard curves, from 0."""
     value: float | None
     """Its reading or Cq."""
     quantity: Estimate

@@ -50,6 +50,10 @@ _NOT_FITTED = (
 def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
     results = Results(wells)
     notices = results.notices
+    if options.is_joint and options.model == "auto":  # they must all have the same
+        options = options.model_copy(
+            update={"model": "4pl" if assay.logarithmic == "x" else "logistic"}
+        )
     series, readings = clean(wells, notices, LEAST_DISTINCT_X)
     # On a plate, or to an assay, a flat well is an ordinary finding.
     if not (wells.plate_facts or assay.metrics):

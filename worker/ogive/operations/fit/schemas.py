@@ -17,6 +17,7 @@ from ogive.schemas.requests import Request
 from ogive.schemas.results import AssayResult, Fit, Rank
 
 _ROBUST_WORKLOAD = 6
+_HEIGHTS = ("baseline", "amplitude")  # the parameters that all the models of `auto` have
 
 
 def _model_names() -> list[str]:
@@ -104,11 +105,15 @@ class FitOptions(ModelOptions, OperationOptions):
     def _check_share(self) -> Self:
         if not self.share:
             return self
-        if self.model in ("auto", "scurve"):
+        if self.model == "scurve":
             raise ValueError("share needs a model with named parameters, such as 4pl or logistic")
-        names = parse(self.formula).parameters if self.formula else CATALOGUE[self.model].parameters
+        names = parse(self.formula).parameters if self.formula else ()
+        names = names or (
+            _HEIGHTS if self.model == "auto" else (*CATALOGUE[self.model].parameters,)
+        )
         if unknown := [name for name in self.share if name not in names]:
-            raise ValueError(f"share: {unknown[0][:40]!a} is not among {', '.join(names)}")
+            known = f"the parameters of the model {self.model}: {', '.join(names)}"
+            raise ValueError(f"share: {unknown[0][:40]!a} is not among {known}")
         return self
 
     @field_validator("parameters")
