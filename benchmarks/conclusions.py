@@ -4,6 +4,7 @@ Run as `python -m benchmarks.conclusions`.
 """
 
 import csv
+import time
 from collections import defaultdict
 
 import numpy as np
@@ -59,7 +60,7 @@ def _standards(amounts, readings):
 
 
 def simulated_read_back(trials, seed=0):
-    """A 4PL with noise of 4 % and a little more at the bottom; unknowns anywhere among standards."""
+    """A 4PL with noise of 4 % and a little more at the bottom, and ten unknowns."""
     random, held = np.random.default_rng(seed), []
     for _ in range(trials):
         truths = np.exp(random.uniform(np.log(3), np.log(700), 10))
@@ -106,7 +107,7 @@ def seconds(plates):
         "analyse": lambda: pipeline.analyse(wells, plan),
         "conclude": lambda: pipeline.conclude(measures, [], plan),
     }
-    return median_seconds(stages, 3)
+    return median_seconds(stages, 5, time.process_time)
 
 
 def main():

@@ -89,6 +89,7 @@ def elisa(random):
     wells = [("standard", each, "", each) for each in amounts] + [("blank", "", "", 0)]
     wells += [(name, "", dilution, amount / dilution) for name, amount, dilution in sera]
     readings, layout = [("well", "OD450")], [("well", "sample", "concentration", "dilution")]
+    random = random.spawn(1)[0]
     for row in "AB":
         for column, (*labels, amount) in enumerate(wells, start=1):
             od = (0.06 + 3 * amount / (amount + 250)) * random.normal(1, 0.025)

@@ -21,6 +21,7 @@ from ogive.experiment.blanks import subtract_blanks
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
+from ogive.numerics.collector import collector_paused
 from ogive.operations import Operation
 from ogive.operations.options import OperationOptions
 from ogive.operations.results import Results
@@ -75,6 +76,7 @@ def measures_of(results: Results, plan: Plan) -> Measures:
     return Measures.of(results.wells, operation.x_mode, outcomes, options.metric_names, metrics)
 
 
+@collector_paused()
 def conclude(chunks: Sequence[Measures], blanks: list[Blank], plan: Plan) -> PlateSummary:
     return summary_of(Measures.join(chunks), blanks, plan.assay, plan.options)
 

@@ -18,8 +18,8 @@ from ogive.schemas.results import Estimate, Notice, name_some
 _WARNINGS = {
     "control_not_found": "No well has the sample that `control` names. The samples are {}.",
     "no_control": "These have no control with their other factors, or none on their plate: {}.",
-    "too_few_replicates": "A test needs two replicates of the sample and two of the control, so "
-    "these have only a difference and a ratio: {}.",
+    "too_few_replicates": "A test needs two replicates of the sample and two of the control, not "
+    "all alike, so these have only a difference and a ratio: {}.",
 }
 ByPlate = dict[str | None, list[float]]
 
@@ -49,17 +49,17 @@ def compare(
     if not controls:
         flagged["control_not_found"] = dict.fromkeys(each.sample or "unnamed" for each in groups)
 
-    comparisons = []
+    comparisons, is_dosed = [], any(key[0] for key in controls)
     for metric in metrics if controls else ():
         values, found = measures.counted(metric), []
         for condition, wells in samples.items():
             if is_named(measures.contents[wells[0]], control):
                 continue
-            theirs = _control_of(condition, controls)
+            theirs = _control_of(condition, controls, is_dosed=is_dosed)
             pair = [_by_plate(measures, values, each) for each in (wells, theirs)]
             if contrast := _contrast(*pair):
                 found.append((condition, measures.contents[theirs[0]].sample, contrast))
-                if math.isnan(contrast.difference[1]):
+                if math.isnan(contrast.difference[1]) and metric == metrics[0]:
                     flagged["too_few_replicates"][names[condition]] = None
             elif not theirs or all(pair):
                 flagged["no_control"][names[condition]] = None
@@ -89,11 +89,13 @@ def compare(
     return comparisons, warnings
 
 
-def _control_of(condition: Condition, controls: dict[tuple[object, ...], list[int]]) -> list[int]:
-    """That at the same dose, or else one without any, as a vehicle is."""
+def _control_of(
+    condition: Condition, controls: dict[tuple[object, ...], list[int]], *, is_dosed: bool
+) -> list[int]:
+    """That at the same dose. A control that is never dosed, as a vehicle is, serves every dose."""
     rest = condition.dilution, condition.factors
     return controls.get((condition.concentration or None, *rest)) or (
-        controls.get((None, *rest), []) if not any(key[0] for key in controls) else []
+        [] if is_dosed else controls.get((None, *rest), [])
     )
 
 

@@ -25,6 +25,7 @@ from ogive.schemas.wells import OBSERVED_METRICS
 
 LEAST_CONCENTRATIONS = 2  # with one, a sample is plainly not a dilution series
 DRAWN, CURVE_POINTS = 24, 40  # so many come with their curve, which is all that a picture holds
+_OF_TIME_COURSES = ("baseline_not_seen", "plateau_not_reached", "negative_lag", "max_slope_at_edge")
 _GROUP, _DILUTION = range(2)  # unlike the name of any factor
 
 
@@ -63,8 +64,10 @@ def dose_responses(
     results: list[Any] = fitted.objects(FIT.result)
 
     responses = []
+    rates = measures.counted("growth_rate") if measures.are_cultures else None
     for number, (condition, members) in enumerate(series.items()):
         result, own = results[number], points.points(number)
+        result.warnings = [each for each in result.warnings if each.code not in _OF_TIME_COURSES]
         if lacking := [measures.ids[i] for i in members if np.isnan(values[i])]:
             message = (
                 f"Left out for having no {metric}: {name_some(lacking)}. If those are the wells "
@@ -75,8 +78,8 @@ def dose_responses(
             at = np.geomspace(tested[tested > 0].min(), tested.max(), CURVE_POINTS)
             result.fit.curve = curve.predict(at)
         least_dose = None
-        if measures.has("inoculum"):  # they are cultures
-            least_dose, warnings = mic(measures, members)
+        if rates is not None:
+            least_dose, warnings = mic(measures, rates, members)
             result.warnings += warnings
         response = DoseResponse(
             mic=least_dose,

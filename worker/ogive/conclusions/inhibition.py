@@ -1,12 +1,12 @@
 """The minimum inhibitory concentration of a dilution series."""
 
 from ogive.conclusions.measures import Measures
+from ogive.numerics.arrays import Floats
 from ogive.schemas.results import Estimate, Notice, name_some
 
 
-def mic(measures: Measures, wells: list[int]) -> tuple[Estimate, list[Notice]]:
+def mic(measures: Measures, rates: Floats, wells: list[int]) -> tuple[Estimate, list[Notice]]:
     """The lowest concentration from which no replicate grows. `low` is the step below."""
-    rates = measures.counted("growth_rate")
     doses = {i: measures.contents[i].concentration or 0.0 for i in wells if rates[i] >= 0}
     growing = [dose for well, dose in doses.items() if rates[well] > 0]
     unknown = Estimate(None, None, None, None)

@@ -43,10 +43,15 @@ class Measures:
     def has(self, metric: str) -> bool:
         return metric in self.names and bool(self.reported[:, self.names.index(metric)].any())
 
+    @property
+    def are_cultures(self) -> bool:
+        """Whether the assay `growth` has called them. A fit's own rate says nothing of that."""
+        return self.has("inoculum")
+
     def counted(self, metric: str) -> Floats:
         """Its value in each well. A culture that does not grow has a rate of 0."""
         values = self.values[:, self.names.index(metric)]
-        if metric == "growth_rate" and self.has("inoculum"):
+        if metric == "growth_rate" and self.are_cultures:
             return np.where(
                 self.reported[:, self.names.index(metric)], np.nan_to_num(values), np.nan
             )

@@ -61,7 +61,7 @@ class Examination:
             return
         warnings, notes = self.results.notices.warnings, self.results.fields["notes"]
         for well, call in zip(self.wells.tolist(), self.calls, strict=True):
-            earlier, is_answered = self.warned.get(well, 0), call.signal is not None
+            earlier, is_answered = self.warned.get(well, 0), self.names or call.signal is False
             kept, filed = warnings[well][:earlier], list[Notice]()
             for each in warnings[well][earlier:]:
                 is_note = each.code not in _ALWAYS if is_answered else each.code in _TECHNICAL
