@@ -5,7 +5,7 @@ A `Family` is what a user names. It fits itself to curves, and each fit has one 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -61,9 +61,9 @@ DOSE_RESPONSE = (*_LEVELS, "ec50", "cq")
 ANY_SHAPE = (*TIME_COURSE, "x_at_maximum", "nonlinearity")
 
 
-def potencies(percents: Iterable[int]) -> list[str]:
-    """The metrics that a monotone model of doses has beside its EC50."""
-    return ["ic50", *(f"ec{each}" for each in sorted({*percents} - {50}))]
+def potencies(percents: Collection[int]) -> list[str]:
+    """The metrics that the option `ecp` adds to a monotone model of doses."""
+    return ["ic50"] * bool(percents) + [f"ec{each}" for each in sorted({*percents} - {50})]
 
 
 def no_formulas(parameters: Floats) -> dict[str, Floats]:

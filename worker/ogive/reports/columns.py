@@ -165,8 +165,7 @@ def findings(job: Document) -> list[Columns]:
         case "fit":
             formula = lookup(job, "provenance.options.formula")
             measured = {"x_at_threshold"}.union(*(each.metrics for each in CATALOGUE.values()))
-            if "assay" in job:
-                measured |= {*potencies(lookup(job, "provenance.options.ecp") or ())}
+            measured |= {*potencies(lookup(job, "provenance.options.ecp") or ())}
             return [
                 *_answers(job),
                 fields("fit", ("model",)),

@@ -61,7 +61,7 @@ class AssayOptions(Options):
     ecp: list[Annotated[int, Field(strict=True, gt=0, lt=100)]] = Field(
         default_factory=list, max_length=9
     )
-    """Percentages, such as 10 and 90. A fit of doses then has the metrics `ec10` and `ec90`."""
+    """Percentages, such as 10 and 90. A fit of doses then has `ec10`, `ec90` and `ic50`."""
     dose_formula: str | None = Field(None, max_length=limits.MAX_FORMULA_LENGTH)
     """What a plate's `dose_metric` follows against concentration, in place of the 4PL."""
     standard_model: Literal["auto", "line", "4pl", "5pl"] = "auto"
