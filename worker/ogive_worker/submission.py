@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from ogive import pipeline
 from ogive.experiment.wells import Wells
-from ogive.pipeline import Plan
+from ogive.pipeline import Plan, Span
 from ogive.schemas import limits
 from ogive.submission import Submission
 from ogive_worker.planning import plan_pages
@@ -29,8 +29,8 @@ _SUMMARY_SECONDS_PER_WELL = 6e-5
 _PATIENCE_SECONDS = 30
 # For reserving room in the store.
 _BYTES_PER_JOB = 4_000  # its record, its tickets and its entries in lists
-_BYTES_PER_MEASURES = 1_000  # of a well of a plate
-_BYTES_PER_GROUP = 6_000  # in the summary of a plate, with a dose response
+_BYTES_PER_MEASURES = 1_600  # of a well of a plate
+_BYTES_PER_GROUP = 12_000  # in the summary of a plate, with its curve and comparisons
 _JSON_BYTES_PER_READING = 50
 _REFIT_SECONDS = 60
 
@@ -41,7 +41,7 @@ def prepare_job(job_id: str, owner: str, submission: Submission, settings: Setti
     header = Header(
         **dict(submission.description(prepared)),
         webhook_url=order.webhook_url,
-        has_plate=prepared.wells.contents is not None,
+        has_plate=prepared.has_conclusions,
         page_edges=[],
     )
     job = _cut(job_id, owner, header, prepared.wells, prepared.plan, settings)
@@ -69,6 +69,8 @@ def _cut(
         echoes += [len(to_json(each)) for each in wells.contents]
     sizes = echoes + float(options.result_bytes)
     pages = plan_pages(costs, sizes + _JSON_BYTES_PER_READING * wells.lengths)
+    if options.is_joint:
+        pages = [[Span(0, len(wells), float(costs.sum()))]]
     header.page_edges = list(accumulate(map(len, pages), initial=0))
 
     seconds, longest_step = float(costs.sum()), float(costs.max())

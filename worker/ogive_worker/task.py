@@ -164,12 +164,16 @@ def _take_turn(
     began, allowance, one_by_one = time.monotonic(), _FIRST_SLICE_SECONDS, claim.attempt > 1
     while (first := len(output)) < len(wells):
         series, stop = ticket.start + first, first + 1
-        if not one_by_one:
+        if options.is_joint:
+            stop = len(wells)
+        elif not one_by_one:
             stop = max(stop, int(np.searchsorted(spent, spent[first] + allowance, "right")) - 1)
         some = wells.slice(first, stop)
         if 1 + claim.job.strikes.get((ticket.chunk, series), 0) >= ticket.max_attempts:
             logger.error("Giving up series %d of chunk %d.", series, ticket.chunk)
-            output.add(_failed(wells.slice(first, first + 1), _CRASHED))
+            output.add(
+                _failed(some if options.is_joint else wells.slice(first, first + 1), _CRASHED)
+            )
             continue
         if one_by_one:
             is_wanted = store.start_series(ticket, series)
@@ -211,7 +215,7 @@ def _analyse(wells: Wells, output: _Output, ticket: Ticket) -> None:
     try:
         output.add(pipeline.analyse(wells, output.plan))
     except Exception:
-        if len(wells) == 1:
+        if len(wells) == 1 or output.plan.options.is_joint:
             logger.exception("A series of chunk %d failed.", ticket.chunk)
             output.add(_failed(wells, _INTERNAL_ERROR))
             return

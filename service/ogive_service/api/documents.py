@@ -12,8 +12,8 @@ from pydantic import create_model
 from pydantic_core import from_json, to_json
 
 from ogive.schemas.jobs import Description
-from ogive.schemas.plates import PlateSummary
-from ogive.schemas.results import Output
+from ogive.schemas.plates import JointFit, PlateSummary
+from ogive.schemas.results import Output, absent
 from ogive_worker.store.records import JobRecord, Snapshot, Status, WebhookStatus
 
 
@@ -66,6 +66,8 @@ class JobState(Description, _Standing):
 class JobAndPlate(JobState):
     plate: PlateSummary | None
     """Blanks, groups and dose responses, once a job whose series have a plate map has ended."""
+    joint_fit: JointFit | None = absent()
+    """Given the option `share`."""
 
 
 class JobList(Output):
@@ -101,6 +103,8 @@ def job_fields(job: JobRecord, plate: bytes | None = None) -> dict[str, Any]:
 def job_response(request: Request, snapshot: Snapshot) -> Response:
     job, results, plate, _ = snapshot
     opening = b'%b,"plate":%b,' % (to_json(JobState.of(job))[:-1], plate or b"null")
+    if plate and job.header.provenance.options.get("share"):
+        opening += b'"joint_fit":%b,' % to_json(from_json(plate).get("joint_fit"))
     return _splice(opening, results, _next_url(request, snapshot, 1))
 
 

@@ -10,7 +10,7 @@ from redis import Redis
 from ogive.conclusions.measures import Measures
 from ogive.experiment.wells import Wells
 from ogive.fitting.curve import FittedCurve
-from ogive.reports import Document
+from ogive.reports import Document, with_quantities
 from ogive.schemas.plates import Blank, PlateSummary
 from ogive_worker.store import format_1, keys
 from ogive_worker.store.packing import (
@@ -91,7 +91,11 @@ class JobStore:
             exists, (plate, *runs) = snapshot.execute()
         if not exists:
             raise NoSuchJobError
-        return Snapshot(job, list(filter(None, runs)), plate, chunks.stop < job.chunks)
+        runs = list(filter(None, runs))
+        if _has_quantities(plate):
+            results = with_quantities(_documents(b",".join(runs)), from_json(plate))
+            runs = [to_json(results)[1:-1]]
+        return Snapshot(job, runs, plate, chunks.stop < job.chunks)
 
     def _page(self, job: JobRecord, key: str, page: int, most_bytes: int) -> range:
         if chunks := find_page(self._redis, key, job.header.page_edges, page, most_bytes):
@@ -108,9 +112,15 @@ class JobStore:
 
     def read_chunks(self, job: JobRecord) -> Iterator[tuple[Wells, list[Document]]]:
         """Each chunk's wells and results. A chunk that was canceled has none of the latter."""
+        plate = self._quantities(job)
         for chunk in range(job.chunks):
             wells, (run,) = self._read_chunk(job, chunk, "")
-            yield wells, _documents(run)
+            yield wells, with_quantities(_documents(run), plate)
+
+    def _quantities(self, job: JobRecord) -> Document | None:
+        """The job's plate, if it has any."""
+        plate = self.read_plate(job) if job.header.plan().assay.standard_metric else None
+        return from_json(plate) if plate and _has_quantities(plate) else None
 
     def read_input(self, job: JobRecord, page: int) -> tuple[list[Wells], bool]:
         """The wells of a page with their readings as they were read, and whether more follow."""
@@ -138,7 +148,8 @@ class JobStore:
                     break
                 place = wells.ids.index(name)
                 fit = FittedCurve.of(place, *unpack_fits(fits)) if fits else None
-                return StoredWell(wells.slice(place, place + 1), _documents(run)[place], fit)
+                (result,) = with_quantities([_documents(run)[place]], self._quantities(job))
+                return StoredWell(wells.slice(place, place + 1), result, fit)
         return None
 
     def _read_chunk(
@@ -241,6 +252,11 @@ class JobStore:
         if released:
             ChunkQueue(self._redis).enqueue(released)
         return reply
+
+
+def _has_quantities(plate: bytes | None) -> bool:
+    """Without parsing it. A user's text cannot match, since its quotes are escaped."""
+    return b'"quantities":[{' in (plate or b"")
 
 
 def _documents(run: bytes | None) -> list[Document]:

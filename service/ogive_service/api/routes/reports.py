@@ -8,15 +8,16 @@ from typing import IO, Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ogive.experiment.wells import Wells
-from ogive.reports import Document, Format, plots, tables
+from ogive.reports import Document, Format, NothingToDrawError, View, plots, tables
 from ogive.reports.columns import results_table
 from ogive.schemas.fields import Input
 from ogive_service.api.access import owner_of
 from ogive_service.api.backend import Backend
 from ogive_service.api.documents import job_fields
 from ogive_service.api.downloads import Download, blocks_of
-from ogive_service.api.problems import documented
+from ogive_service.api.problems import documented, malformed
 from ogive_service.api.service import check_owner, service_of
+from ogive_service.api.stored_wells import find
 from ogive_worker.store.jobs import JobStore, StoredWell
 from ogive_worker.store.records import JobRecord
 
@@ -43,6 +44,8 @@ router = APIRouter(
 class PlotQuery(Input):
     series: str | None = None
     """The id of one series to draw, in place of the whole plate."""
+    view: View | None = None
+    """A picture of what the wells say together, in place of either."""
 
 
 @dataclass(frozen=True)
@@ -101,10 +104,19 @@ def _add_table(extension: str, media_type: str) -> None:
     _add_route("results", extension, media_type, get_table)
 
 
-def _draw_plate(backend: Backend, job: JobRecord, format: Format) -> bytes:
+def _draw_plate(backend: Backend, job: JobRecord, format: Format, view: View | None) -> bytes:
     plots.check_count(job.total)
     chunks, results = zip(*backend.store.read_chunks(job), strict=True)
-    return plots.plate(job_fields(job), list(chain(*results)), Wells.join(chunks), format)
+    documents, wells = list(chain(*results)), Wells.join(chunks)
+    if view is None:
+        return plots.plate(job_fields(job), documents, wells, format)
+    fields = job_fields(job, backend.store.read_plate(job))
+    try:
+        return plots.view(
+            fields, documents, wells, lambda name: find(backend, job, name).fit, view, format
+        )
+    except NothingToDrawError as error:
+        raise malformed(422, "view", str(error)) from None
 
 
 def _draw_well(job: JobRecord, found: StoredWell, format: Format) -> bytes:
@@ -118,8 +130,8 @@ def _add_picture(extension: Format, media_type: str) -> None:
         """The whole plate, or one series with its fit, of a job that has ended."""
         service = service_of(request)
         job = await service.ended(owner_of(request), job_id)
-        if query.series is None:
-            picture = await service.report(_draw_plate, job, extension)
+        if query.series is None or query.view:
+            picture = await service.report(_draw_plate, job, extension, query.view)
         else:
             picture = await service.report_well(_draw_well, job, query.series, extension)
         return Response(picture, headers=_INERT, media_type=_as_accepted(request, media_type))

@@ -52,7 +52,8 @@ class FitOptions(ModelOptions, OperationOptions):
 
     @property
     def is_predictable(self) -> bool:
-        return self.formula is None  # whose search takes milliseconds or seconds, as the data fall
+        # These searches take milliseconds or seconds, as the data fall.
+        return self.formula is None and not self.share
 
     @property
     def result_bytes(self) -> int:
