@@ -2,6 +2,12 @@ import numpy as np
 import pytest
 
 import ogive
+from benchmarks import reference
+from ogive.operations import FIT
+from ogive.readers import File, Upload
+from ogive.schemas.files import FileOptions
+from ogive.submission import Submission
+from tests.marks import needs_reference_files
 from tests.ogive.assays import EXAMPLES, expit, values
 
 DEGREES = np.arange(25, 95.1, 0.5)
@@ -39,3 +45,12 @@ def test_a_dye_that_only_fades_has_no_tm(y):
         "no_signal",
         {"tm": None},
     )
+
+
+@needs_reference_files
+def test_asking_for_a_melt_reads_the_melt_of_a_cyclers_file():
+    (path,) = (reference.SHARED / "cases" / "files").glob("*lightcycler*")
+    upload = Upload([File(path.name, path.read_bytes())], None, FileOptions())
+    for assay, axis in (("auto", "cycle"), ("melt", "temperature")):
+        submission = Submission.of_upload(FIT, upload, {"options": {"assay": assay}})
+        assert submission.experiment.axis == axis

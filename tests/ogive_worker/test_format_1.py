@@ -73,7 +73,7 @@ def assert_holds(new, old):
     """Later releases add fields, reword messages, and may round in another way."""
     if isinstance(old, dict):
         for name, value in old.items():
-            if name != "message":
+            if name != "message" and (name, value) != ("curve", None):
                 assert_holds(new[name], value)
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple, Self
 
+from ogive.assays import ASSAYS
+from ogive.assays.general import GENERAL
 from ogive.experiment.conditions import Condition
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
@@ -34,7 +36,10 @@ class Submission(NamedTuple):
     def of_upload(cls, operation: Operation, upload: Upload, fields: dict[str, Any]) -> Self:
         """`fields` are those of an `Order`, and are checked here."""
         order = operation.order.model_validate({"options": {}, **fields})
-        return cls(operation, upload.experiment(operation.x_mode), order)._within_limits()
+        assay = ASSAYS.get(order.options.assay, GENERAL)
+        return cls(
+            operation, upload.experiment(operation.x_mode, assay.recognise), order
+        )._within_limits()
 
     def _within_limits(self) -> Self:
         wells = self.experiment.wells

@@ -1,7 +1,7 @@
 """From files and their plate map to an experiment for each channel."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ogive.experiment.experiment import Experiment
@@ -73,11 +73,15 @@ class Upload:
             for signal in signals
         ]
 
-    def experiment(self, x: XMode | None) -> Experiment:
-        """That of the channel that was named, or else of the default one."""
+    def experiment(
+        self, x: XMode | None, suits: Callable[[Experiment], object] = lambda _: False
+    ) -> Experiment:
+        """That of the channel that was named, or the default among any that an assay `suits`."""
         channels = self.channels(x)
         names = [each.channel for each in channels]
-        chosen = channels[default_channel(names, [each.is_secondary for each in channels])]
+        suited = [each for each in channels if channels[1:] and suits(each)] or channels
+        secondary = [each.is_secondary for each in suited]
+        chosen = suited[default_channel([each.channel for each in suited], secondary)]
         if others := [name or "" for name in names if name != chosen.channel]:
             message = (
                 f"{quoted(chosen.channel or '')} was read; set channel to read {named(others)}."
