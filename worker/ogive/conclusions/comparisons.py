@@ -110,8 +110,9 @@ def _by_plate(measures: Measures, values: Floats, wells: list[int]) -> ByPlate:
 def mean_and_variance(values: list[float]) -> tuple[float, float]:
     """The variance is that of the mean."""
     n = len(values)
-    mean = math.fsum(values) / n
-    return mean, math.dist(values, [mean] * n) ** 2 / (n - 1) / n if n > 1 else math.nan
+    mean = sum(values) / n
+    spread = math.dist(values, [mean] * n)
+    return mean, spread * spread / (n - 1) / n if n > 1 else math.nan
 
 
 def _contrast(ours: ByPlate, theirs: ByPlate) -> _Contrast | None:
@@ -119,13 +120,13 @@ def _contrast(ours: ByPlate, theirs: ByPlate) -> _Contrast | None:
     shared = [plate for plate in ours if plate in theirs]
     if len(shared) == 1:
         return _unpaired("well", ours[shared[0]], theirs[shared[0]])
-    a, b = ([math.fsum(own[p]) / len(own[p]) for p in shared or own] for own in (ours, theirs))
+    a, b = ([sum(own[p]) / len(own[p]) for p in shared or own] for own in (ours, theirs))
     if not shared:
         return _unpaired("plate", a, b) if min(len(a), len(b)) > 1 else None
     difference, variance = mean_and_variance([x - y for x, y in zip(a, b, strict=True)])
     mean, base, degrees = sum(a) / len(a), sum(b) / len(b), len(a) - 1
     log_ratio = math.nan, math.nan
-    if mean * base > 0:
+    if base and mean / base > 0:
         shares = [x / mean - y / base for x, y in zip(a, b, strict=True)]
         log_ratio = math.log(mean / base), math.sqrt(mean_and_variance(shares)[1])
     return _Contrast(
@@ -144,7 +145,7 @@ def _unpaired(unit: str, a: list[float], b: list[float]) -> _Contrast:
         return math.sqrt(u + v), 1 / (share**2 / (len(a) - 1) + (1 - share) ** 2 / (len(b) - 1))
 
     log_ratio = -math.inf if base and not mean else math.nan, math.nan, math.nan
-    if mean * base > 0:
+    if base and mean / base > 0:
         log_ratio = math.log(mean / base), *error(variance / mean / mean, other / base / base)
     return _Contrast(unit, len(a), len(b), (mean - base, *error(variance, other)), log_ratio)
 

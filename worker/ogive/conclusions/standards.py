@@ -53,8 +53,8 @@ def quantify(
         wells = [i for i in wells if measures.contents[i].concentration or not is_cq]
         x = np.array([measures.contents[i].concentration for i in wells], dtype=float)
         everyone = [*wells, *unknowns[key]]
-        floor = LEAST_NOISE * raw[wells].max(initial=0)
-        sigma = np.ones(len(everyone)) if is_cq else raw[everyone].clip(min=floor)
+        share = raw[everyone] / raw[wells].max(initial=0)
+        sigma = np.ones(len(everyone)) if is_cq else np.fmax(share, LEAST_NOISE)
         curve = _calibrate(model, x, values[wells], sigma[: x.size], is_cq=is_cq)
         if curve is None:
             named = name_some([measures.ids[i] for i in standards[key]])
