@@ -105,6 +105,6 @@ def test_an_interval_times_the_reads_of_a_file_without_times(ogive, tmp_path):
 
 def test_an_allotrope_document_is_an_export_and_no_request(ogive, tmp_path):
     (tmp_path / "asm.json").write_bytes(allotrope(measurement("B2", 0.5)))
-    assert ogive("categorize asm.json -o out.json")[0] == 3
+    assert ogive("categorize asm.json -o out.json")[0] == 0
     (result,) = json.loads((tmp_path / "out.json").read_text())["results"]
-    assert (result["id"], result["error"]["code"]) == ("B2", "too_few_points")
+    assert (result["id"], result["metrics"]["reading"]["value"]) == ("B2", 0.5)
