@@ -34,7 +34,7 @@ T = TypeVar("T")
 _REFIT_WAIT_SECONDS = 60
 LONGEST_IDEMPOTENCY_KEY = 255
 _LIGHT_BYTES = 200_000  # a body that is read in milliseconds
-_LARGE_BYTES = 16_000_000
+_LARGE_BYTES = 32_000_000
 _PACKING = 20  # about how much larger a workbook's cells are than the workbook
 _REPORTS_AT_ONCE = 4  # for all keys together
 
