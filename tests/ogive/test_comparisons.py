@@ -8,6 +8,7 @@ import ogive
 from benchmarks.conclusions import endpoint, experiment, false_alarms
 from ogive import Estimate
 from tests.ogive.assays import DEFAULTS, EXAMPLES, codes, values
+from tests.ogive.assays import plate as plate_file
 
 HOURS = np.arange(0, 24.1, 0.5)
 CONTROL, SLOW = [10.2, 9.7, 10.4, 9.9], [7.1, 8.3, 6.4]
@@ -172,3 +173,16 @@ def test_initial_rates_give_michaelis_and_mentens_constants():
     found = analysis.plate.dose_responses[0].fit.parameters
     assert (found["vmax"].value, found["km"].value) == pytest.approx((6, 20), rel=0.04)
     assert "parameters.km" in analysis.to_pandas("dose_responses")
+
+
+def test_a_control_without_a_map_is_not_passed_over_in_silence():
+    analysis = ogive.categorize(ogive.read(EXAMPLES / "qpcr.csv"), control="A1")
+    assert (analysis.plate, codes(analysis)) == (None, ["option_not_used"])
+
+
+def test_a_name_gives_a_role_but_a_calibrator_without_an_amount_is_a_sample(tmp_path):
+    layout = {"A1": "calibrator", "A2": "NTC", "A3": "Positive control"}
+    found = plate_file(
+        tmp_path, "Time (h)", HOURS, dict.fromkeys(layout, HOURS), layout
+    ).wells.mapped
+    assert [well.role for well in found] == ["sample", "negative", "positive"]

@@ -27,6 +27,7 @@ def test_sera_are_read_back_through_their_dilutions():
         assert analysis[well].quantity.low < truth < analysis[well].quantity.high
     assert analysis["A11"].quantity == Estimate(None, None, None, 2 * curve.lowest)
     assert analysis["A1"].quantity is None
+    assert analysis.plate.groups[-3].metrics["quantity"].mean == pytest.approx(820, rel=0.03)
     table = analysis.to_pandas().set_index("id")
     assert table["quantity"]["A9"] == analysis["A9"].quantity.value
     assert len(analysis.to_pandas("standards")) == 14

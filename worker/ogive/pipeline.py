@@ -61,7 +61,23 @@ def prepare(experiment: Experiment, operation: Operation, options: OperationOpti
     if isinstance(options, AssayOptions) and experiment.plates:
         facts, found = _survey(experiment, wells, plan.assay, options)
         wells, warnings = replace(wells, plate_facts=facts), warnings + found
+    if isinstance(options, AssayOptions):
+        warnings += _unanswerable(options, plan, has_map=wells.contents is not None)
     return Prepared(plan, choice, wells, blanks, [*experiment.warnings, *warnings])
+
+
+def _unanswerable(options: AssayOptions, plan: Plan, *, has_map: bool) -> list[Notice]:
+    needs = {
+        "control": has_map or plan.options.is_joint,
+        "dose_formula": has_map,
+        "reference_targets": has_map and plan.assay.standard_metric == "cq",
+    }
+    unused = [name for name, is_met in needs.items() if getattr(options, name) and not is_met]
+    message = (
+        f"Nothing was made of {' and '.join(unused)}. These options need a plate map, and "
+        "reference_targets the assay qpcr."
+    )
+    return [Notice(code="option_not_used", message=message)] * bool(unused)
 
 
 def analyse(wells: Wells, plan: Plan) -> Results:

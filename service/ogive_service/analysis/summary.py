@@ -19,8 +19,8 @@ def print_summary(job: Document, results: list[Document], console: Console) -> N
     if assay := job.get("assay"):
         console.print(printable(f"Assay: {assay['name']}. {assay['reason']}"), soft_wrap=True)
 
-    metrics = headline(job, results)[:_MOST_METRICS]
-    names = metrics + ["quantity"] * bool(lookup(job, "plate.quantities"))
+    names = headline(job, results)[:_MOST_METRICS]
+    names += ["quantity"] * bool(lookup(job, "plate.quantities"))
     rows = (
         [
             result["id"],
@@ -36,7 +36,7 @@ def print_summary(job: Document, results: list[Document], console: Console) -> N
         listed = ", ".join(f"{column['name']} ({column['taken_as']})" for column in columns)
         console.print(printable(f"Map columns: {listed}"))
     if job.get("plate"):
-        print_conclusions(job, metrics, console)
+        print_conclusions(job, names, console)
     for warning in (*job["warnings"], *(lookup(job, "plate.warnings") or ())):
         console.print(printable(f"Warning: {warning['message']}"))
     if codes := Counter(warning["code"] for result in results for warning in result["warnings"]):

@@ -44,7 +44,7 @@ def summarise(measures: Measures, groups: Replicates, metric: str) -> list[Repli
             odd_wells=odd_wells if condition.role != "blank" else [],
             counts=Counter(measures.outcomes[place] for place in members),
             metrics={
-                metric: _statistic([value for value in values if not math.isnan(value)])
+                metric: statistic([value for value in values if not math.isnan(value)])
                 for metric, values, reported in zip(measures.names, *columns, strict=True)
                 if any(reported)
             },
@@ -80,7 +80,7 @@ def names_of(conditions: Collection[Condition], measures: Measures) -> list[str]
     return [name(each, uses[plain] > 1) for each, plain in zip(conditions, short, strict=True)]
 
 
-def _statistic(values: list[float]) -> Statistic:
+def statistic(values: list[float]) -> Statistic:
     """In plain Python, since a group is a handful of wells."""
     n = len(values)
     mean = sum(values) / n if n else math.nan

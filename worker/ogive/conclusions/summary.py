@@ -6,7 +6,7 @@ from ogive.assays.assay import Assay
 from ogive.conclusions.comparisons import compare
 from ogive.conclusions.dose_responses import dose_responses
 from ogive.conclusions.expression import express
-from ogive.conclusions.groups import replicates, summarise
+from ogive.conclusions.groups import replicates, statistic, summarise
 from ogive.conclusions.measures import Measures
 from ogive.conclusions.quality import quality
 from ogive.conclusions.standards import quantify
@@ -65,10 +65,11 @@ def summary_of(
             measures, standard, asked.standard_model, level
         )
         summary.standard_curves = curves
+        _average_quantities(summary)
         summary.warnings += warnings
         if is_endpoint:
             summary.quality = quality(measures, standard, asked.control)
-    if asked.reference_targets and measures.has("cq"):
+    if asked.reference_targets and standard == "cq":
         summary.expression, warnings = express(
             measures, groups, summary.standard_curves, asked.control, asked.reference_targets, level
         )
@@ -76,3 +77,10 @@ def summary_of(
     if options.is_joint:  # again, which is quicker than to store it
         summary.joint_fit = FIT.run(measures.wells, options, assay).joint_fit
     return summary
+
+
+def _average_quantities(summary: PlateSummary) -> None:
+    quantities = {each.well: each.quantity.value for each in summary.quantities}
+    for group in summary.groups:
+        if found := [quantities[well] for well in group.wells if well in quantities]:
+            group.metrics["quantity"] = statistic([each for each in found if each is not None])
