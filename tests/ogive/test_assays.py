@@ -167,3 +167,9 @@ def test_the_other_assays_meet_their_targets():
     assert assays.melts()["within 2 °C"] >= 0.97
     close, false = assays.doses().values()
     assert (close >= 0.95, false <= 0.06) == (True, True)
+
+
+def test_the_tests_of_a_well_do_not_depend_on_the_calls_of_its_chunk(tmp_path):
+    wells = {"hit": 550 + 5000 * RISE, "drifts": 550 - HOURS}
+    hit, drifts = ogive.categorize(plate(tmp_path, "Time (h)", HOURS, wells), detail=True)
+    assert (hit.tests[0].name, drifts.tests[0].name) == ("signal", "assay")

@@ -91,7 +91,7 @@ def _decide(examined: Examination, rules: Rules, options: CategorizeOptions) -> 
 
 
 def _outcomes(decision: Decision) -> Iterator[list[TestOutcome]]:
-    """Each curve's tests. The last, between the models, is held only if both passed."""
+    """Each curve's tests: `assay` only if it has called, and the last if both models passed."""
     named = [
         *((test.name, test) for test in decision.signal_tests),
         *((f"sigmoidal.{test.name}", test) for test in decision.single_tests),
@@ -106,4 +106,5 @@ def _outcomes(decision: Decision) -> Iterator[list[TestOutcome]]:
         yield [
             TestOutcome(name=name, passed=passed[curve], value=value[curve], threshold=limit[curve])
             for name, passed, value, limit in (columns if both_pass else columns[:-1])
+            if name != "assay" or value[curve] is not None
         ]
