@@ -49,6 +49,9 @@ def load(url, number, request, expected, stop):
             name = f"run-{number}-{len(runs)}"
             found = lims_client.categorize(client, name, request | {"metadata": {"run": name}})
             runs[name] = found == expected
+            if not runs[name]:
+                pairs = itertools.zip_longest(found, expected)
+                print(name, "differs first in", next(pair for pair in pairs if pair[0] != pair[1]))
     return runs
 
 

@@ -86,11 +86,11 @@ class JobStore:
             return Snapshot(job, [])
         chunks = self._page(job, keys.results(job_id), page, _PAGE_BYTES)
         with self._redis.pipeline() as snapshot:
-            snapshot.exists(keys.record(job_id))
+            snapshot.hget(keys.record(job_id), "status")
             snapshot.hmget(keys.results(job_id), [keys.PLATE, *map(str, chunks)])
-            exists, (plate, *runs) = snapshot.execute()
-        if not exists:
-            raise NoSuchJobError
+            status, (plate, *runs) = snapshot.execute()
+        if status != job.status.encode():  # it was deleted, or the store restarted without its end
+            return self.read_page(job_id, page)
         runs = list(filter(None, runs))
         if _has_quantities(plate):
             results = with_quantities(_documents(b",".join(runs)), from_json(plate))
@@ -214,7 +214,8 @@ class JobStore:
             results, counts, fits, measures = unpack_texts(packed)
             parts[start] = Output(results, from_json(counts), fits, measures)
             start += parts[start].series
-        return parts
+        # A store that lost its last writes may since have cut the chunk elsewhere.
+        return parts if start == ticket.start else None
 
     def save(
         self,
