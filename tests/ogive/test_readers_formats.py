@@ -351,7 +351,10 @@ class TestContainers:
 
     @pytest.mark.parametrize(
         ("data", "cause"),
-        [(gzip.compress(b"x,y\n1,2\n")[:-6], "damaged"), (zipped(plate="x,y"), "unpack it first")],
+        [
+            (gzip.compress(b"x,y\n1,2\n", mtime=0)[:-6], "damaged"),
+            (zipped(plate="x,y"), "unpack it first"),
+        ],
     )
     def test_refusals(self, data, cause):
         with pytest.raises(FileError, match=cause):
