@@ -39,10 +39,7 @@ def summary_of(
             dosed = [bool(well.concentration) for well in measures.contents]
             has_controls = np.isfinite(measures.counted("percent_of_control")[dosed]).all()
             metric = "percent_of_control" if has_controls else "reading"
-    treated = {
-        each: wells for each, wells in groups.items() if not standard or each.role != "standard"
-    }
-    has_standards = len(treated) < len(groups)
+    has_standards = standard and any(each.role == "standard" for each in groups)
     summary = PlateSummary(
         blanks=blanks,
         groups=summarise(measures, groups, headline[0] if assay.metrics else OBSERVED_MAXIMUM),

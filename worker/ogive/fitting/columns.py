@@ -1,6 +1,8 @@
 """What is reported of many wells, as columns. They become objects only when they are asked for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from ogive.fitting.curve import as_curve
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.fitted import FittedCurves
 from ogive.numerics.arrays import Flags, Floats, Integers, boxed, nullable
-from ogive.schemas.results import Curve, EstimateRows
+from ogive.schemas.results import Curve, Estimate, EstimateRows, Phase
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,12 @@ class FitColumns:
             }
             for table, converged, curve, rss, aic, bic, r_squared in zip(*columns, strict=True)
         ]
+
+
+def as_phases(names: Collection[str], table: Floats) -> list[Phase]:
+    """From [phase, one of `names`, field]."""
+    rows = (starmap(Estimate, phase) for phase in nullable(table))
+    return [Phase(**dict(zip(names, row, strict=True))) for row in rows]
 
 
 def _tables(table: Floats) -> list[NDArray[Any]]:

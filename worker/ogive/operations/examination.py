@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import starmap
 
 import numpy as np
 
 from ogive.assays.assay import UNDECIDED, Assay, Call, Findings
-from ogive.fitting.columns import FitColumns, MetricColumns
+from ogive.fitting.columns import FitColumns, MetricColumns, as_phases
 from ogive.fitting.fitted import VALUE
 from ogive.fitting.notices import outlier_warnings
-from ogive.numerics.arrays import Floats, Integers, nullable
+from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.operations.results import Results
 from ogive.schemas.requests import AssayOptions
-from ogive.schemas.results import Estimate, Notice, Phase
+from ogive.schemas.results import Notice, Phase
 
 # Warnings that concern what was asked for, whichever model answers.
 _ALWAYS = frozenset({"extrapolation", "threshold_not_crossed", "out_of_range"})
@@ -106,6 +105,6 @@ def _phases(found: Findings, wells: list[int]) -> dict[int, object]:
         return {}
     curves, names, table = found.phases
     phases: list[list[Phase]] = [[] for _ in wells]
-    for curve, estimates in zip(curves.tolist(), nullable(table), strict=True):
-        phases[curve].append(Phase(**dict(zip(names, starmap(Estimate, estimates), strict=True))))
+    for curve, phase in zip(curves.tolist(), as_phases(names, table), strict=True):
+        phases[curve].append(phase)
     return dict(zip(wells, phases, strict=True))

@@ -41,9 +41,9 @@ def recognise(experiment: Experiment) -> str | None:
     wavelengths = [int(each) for each in _WAVELENGTH.findall(experiment.channel or "")]
     if wavelengths and wavelengths[0] not in TURBIDITY:
         return None
-    levels = Levels.of(wells)
     if units.y == "OD":
         return "It is a time course of optical density."
+    levels = Levels.of(wells)
     is_low = LEAST_START < percentile(levels.start, 50) < HIGHEST_START
     is_low &= not 0 < percentile(levels.change, 25) < FINEST
     if is_low and LEAST_GROWTH < percentile(levels.highest, 100) < HIGHEST_READING:

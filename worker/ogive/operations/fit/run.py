@@ -1,16 +1,14 @@
 """Fit wells: clean, fit the candidates, measure the best, report."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import starmap
 
 import numpy as np
 
 from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
-from ogive.fitting.columns import FitColumns
+from ogive.fitting.columns import FitColumns, as_phases
 from ogive.fitting.estimates import Estimates
-from ogive.fitting.fitted import HIGH, LOW, STDERR, FittedCurves
+from ogive.fitting.fitted import HIGH, LOW, STDERR
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import extrapolation_warnings, outlier_warnings
 from ogive.fitting.phases import FIELDS, find_phases
@@ -22,7 +20,7 @@ from ogive.fitting.selection import Selection
 from ogive.models.catalogue import candidates, takes_doses
 from ogive.models.model import Family, potencies
 from ogive.models.regression import Regression
-from ogive.numerics.arrays import Flags, Floats, Integers, nullable
+from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import scaled
 from ogive.operations.cleaning import clean, refuse_lopsided
@@ -31,7 +29,6 @@ from ogive.operations.fit.joint import joint_fit
 from ogive.operations.fit.schemas import FitOptions
 from ogive.operations.fit.warnings import model_warnings, shape_warnings
 from ogive.operations.results import Results
-from ogive.schemas.results import Estimate, Phase
 
 LEAST_DISTINCT_X = 3
 _WEIGHT_POWERS = {"1": 0, "1/y": 0.5, "1/y^2": 1}
@@ -74,9 +71,9 @@ def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
     examined = examine(results, series, readings, assay, options)
     models = [call.model if options.model == "auto" else options.model for call in examined.calls]
     is_blanked = wells.plate_facts.get("subtracted", np.zeros(len(wells)))[examined.wells] != 0
-    is_tied = (
-        np.array([well.is_counted for well in wells.mapped])[examined.wells] & options.is_joint
-    )
+    is_tied = np.zeros(series.size, dtype=bool)
+    if options.is_joint:
+        is_tied = np.array([well.is_counted for well in wells.mapped])[series]
     is_blanked = np.where(is_tied, is_blanked[is_tied].all(), is_blanked)  # they go one way
     ways = list(zip(models, is_blanked.tolist(), is_tied.tolist(), strict=True))
     # A model that the user names is measured whatever the assay thinks, as that may be a bad guess.
@@ -220,13 +217,6 @@ def _report(
     if fit.model.components:
         results.fields["components"] |= dict.fromkeys(fit.wells.tolist(), fit.model.components)
         if examined.phase_counts is None:
-            results.fields["phases"].update(_phases(regression, fit, rivals))
+            phases = (as_phases(FIELDS, table) for table in find_phases(regression, fit, rivals))
+            results.fields["phases"].update(zip(fit.wells.tolist(), phases, strict=True))
     return columns
-
-
-def _phases(
-    sums: Regression, fit: FittedCurves, rivals: list[Rival]
-) -> Iterator[tuple[int, list[Phase]]]:
-    for well, table in zip(fit.wells.tolist(), find_phases(sums, fit, rivals), strict=True):
-        phases = (starmap(Estimate, phase) for phase in nullable(table))
-        yield well, [Phase(**dict(zip(FIELDS, phase, strict=True))) for phase in phases]
