@@ -1,6 +1,7 @@
 """Writes the synthetic files of the assays' pages: python examples/make_assay_examples.py"""
 
 import csv
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,15 @@ def growth(random):
             layout.append((f"{row}{column}", name))
     wells["A2"][30] += 0.4  # a bubble
     return {"growth": table("Time (h)", hours, wells, 3), "growth_map": layout}
+
+
+def running(random):
+    """The first hours of another run of `growth`, with a shorter lag and times by the clock."""
+    header, *rows = growth(random.spawn(1)[0])["growth"]
+    start = datetime(2025, 3, 4, 9, 0)
+    times = (f"{start + timedelta(minutes=15 * i):%Y-%m-%d %H:%M}" for i in range(17))
+    later = ((time, *row[1:]) for time, row in zip(times, rows[6:], strict=False))
+    return {"running": [("Time", *header[1:]), *later]}
 
 
 def qpcr(random):
@@ -114,7 +124,7 @@ def table(heading, x, wells, decimals):
 
 
 def main(folder=FOLDER):
-    for make in (growth, qpcr, melt, doses, elisa, enzyme):
+    for make in (growth, running, qpcr, melt, doses, elisa, enzyme):
         for name, rows in make(np.random.default_rng(SEED)).items():
             with (folder / f"{name}.csv").open("w", newline="") as file:
                 csv.writer(file, lineterminator="\n").writerows(rows)

@@ -164,7 +164,7 @@ def test_a_long_forecast_levels_off_at_the_plateau():
 def test_a_fall_is_a_rise_upside_down():
     rise, fall = (ogive.forecast(sign * logistic(50), 20) for sign in (1, -1))
     assert set(fall.metrics) == {"final_level"}
-    assert fall.metrics["final_level"].low == pytest.approx(-rise.metrics["maximum"].high)
+    assert fall.metrics["final_level"].low == pytest.approx(-rise.metrics["final_level"].high)
     np.testing.assert_allclose(fall.forecast.y, np.negative(rise.forecast.y), rtol=1e-3)
 
 
@@ -190,16 +190,18 @@ def test_the_final_level_is_that_of_the_last_phase(change, level, sign):
 
 
 @pytest.mark.parametrize(("count", "e_foldings"), [(30, 3), (300, 7.5), (900, 4)])
-def test_growth_that_has_not_slowed_is_continued_and_leaves_the_plateau_open(count, e_foldings):
+def test_precise_growth_that_has_not_slowed_is_continued_but_may_stop(count, e_foldings):
     curve = np.exp(e_foldings * np.arange(count * 4 // 3) / count)
     noise = np.random.default_rng(0).normal(0, 0.01 * curve[:count].std(), count)
     result = ogive.forecast(curve[:count] + noise, count // 3)
     assert result.forecast.y == pytest.approx(curve[count:], rel=0.1)
-    plateau = result.metrics["maximum"]
-    assert (plateau.value, plateau.high) == (None, None)
-    assert "undetermined" in codes(result)
-    # It may be a young culture that is about to stop.
-    assert max(plateau.low, result.forecast.low[-1]) < 1.5 * curve[count]
+    assert result.forecast.low[-1] < 1.5 * curve[count]
+
+
+def test_yearly_figures_are_not_taken_for_young_cultures():
+    rates = np.random.default_rng(0).normal(0.07, 0.04, (60, 18))
+    results = ogive.forecast(2000 * np.exp(rates.cumsum(axis=1)), 6)
+    assert sum(result.lrf is None for result in results) <= 1
 
 
 def test_a_crossing_that_only_the_band_makes_has_a_bound_and_says_so():

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit, ndtr
 
 from ogive.numerics.solver.predict import predict
-from ogive.operations.forecast import discrepancy, sampling, smoothing, trend
+from ogive.operations.forecast import smoothing, trend
 from ogive.operations.forecast.autoregression import limit_roots, recurse, stacked_coefficients
 from ogive.operations.forecast.backtest import Backtest
 from ogive.operations.forecast.blocks import NEIGHBOURS, block_means, single_steps
+from ogive.operations.forecast.culture.analogues import Sketches, continuations
+from ogive.operations.forecast.culture.axes import AHEAD, DEVIATES, window_means
+from ogive.operations.forecast.quantiles import chance_of_reaching_zero, quantiles_at
 from ogive.operations.forecast.transforms import TRANSFORMS
 
 WALK = np.random.default_rng(0).normal(size=80).cumsum()
@@ -41,45 +45,32 @@ def test_a_ridged_stack_is_the_mean_of_ridge_regressions(ridge, intercept):
     assert stacked_coefficients(WALK, m, ridge, intercept) == pytest.approx(expected, abs=1e-9)
 
 
-def test_the_filter_agrees_with_the_gaussian_process_written_out():
-    """For the last kind: a strong wandering, and noise that grows."""
-    d, n, gap = discrepancy, 201, 1 / 200
-    t = gap * np.arange(n + 40)
-    y = np.maximum(t[:n] - t[2], 0) / (1 - t[2])
-    activity = np.append(y**2, np.ones(40))
-    added = d.STRONG * gap * (activity + d.IDLE_WANDERING)
-    response = -np.expm1(-np.maximum(t[:, None] - (t - gap / 2), 0))
-    smooth = d.VAGUE + d.SLOPE_SHARE * (response * added) @ response.T
-    smooth += d.LEVEL_SHARE * np.minimum.outer(added.cumsum(), added.cumsum())
-    past = smooth[:n, :n] + np.diag(1 + d.NOISE_GROWTH * y**2) / (1 + d.NOISE_GROWTH)
-    columns = np.random.default_rng(0).normal(size=(n, 3)).cumsum(axis=0)
-    solved, shared = np.linalg.solve(past, columns), smooth[n:, :n]
-
-    found = d.Discrepancies(t[:n], y)
-    squares, products = found.products(columns)
-    assert squares[-1] == pytest.approx((columns * solved).sum(axis=0))
-    assert products[-1] == pytest.approx(columns[:, 0] @ solved)
-    prior = d.NOISE_GROWTH_LOG_PRIOR + d.WANDERING_LOG_PRIOR
-    assert found.log_weights[-1] == pytest.approx(prior - np.linalg.slogdet(past)[1] / 2)
-    mean, variance = found.ahead(t[n:], columns, np.full(3, -1))
-    assert mean == pytest.approx(shared @ solved)
-    unknown = smooth[n:, n:] - shared @ np.linalg.solve(past, shared.T)
-    assert variance[:, 0] == pytest.approx(unknown.diagonal(), rel=1e-3)
+def test_quantiles_of_a_normal_distribution_give_its_other_quantiles_and_its_tails():
+    means, wanted = np.array([-3.0, -0.4, 0, 1.1, 7]), np.array([-3.1, 0.2, 1.645])
+    table = (means + 2 * DEVIATES[:, None])[None]
+    assert quantiles_at(table, DEVIATES, wanted)[0] == pytest.approx(means + 2 * wanted[:, None])
+    assert chance_of_reaching_zero(table, DEVIATES)[0] == pytest.approx(ndtr(means / 2))
 
 
-def test_the_sampler_finds_the_moments_of_a_narrow_and_tilted_gaussian():
-    center, spread = np.array([1, -2, 0.5]), np.array([[1, 0, 0], [3, 1, 0], [-2, 1, 1]]) / 10
+@pytest.mark.parametrize("count", [5, 32, 125])
+def test_window_means_of_a_line_lie_on_it_away_from_its_ends(count):
+    means = window_means(np.linspace(3, 5, count)[None], 32)[0]
+    assert means[1:-1] == pytest.approx(np.linspace(3, 5, 32)[1:-1], abs=1e-3)
 
-    def scores(draws):
-        return np.linalg.solve(spread, draws - center[:, None])
 
-    first = sampling.Proposal(np.zeros(3), np.eye(3))
-    moments = []
-    for seed in range(20):
-        found = sampling.sample(lambda draws: -(scores(draws) ** 2).sum(axis=0) / 2, first, seed)
-        assert found.converged
-        moments.append([scores(found.draws) ** power @ found.weights for power in (1, 2)])
-    np.testing.assert_allclose(np.mean(moments, axis=0), [[0] * 3, [1] * 3], atol=0.1)
+def test_an_analogue_that_ran_earlier_gives_the_change_to_come():
+    def curve(t):
+        return 0.1 + expit(t - 8)
+
+    running, earlier = curve(np.linspace(0, 8, 60)), curve(np.linspace(0, 30, 60) + 1.5) + 0.3
+    known = Sketches.of(np.array([8.0, 30]), np.array([running, earlier]), np.array([False, True]))
+    pool = np.array([[1]])
+    ((mean, deviation, weight), _) = continuations(known, np.array([0]), pool, pool)[0]
+    is_known = 8 * (1 + AHEAD) - 1.5 <= 30
+    is_known[-1] = True
+    assert (weight > 0).tolist() == is_known.tolist()
+    assert mean[is_known] == pytest.approx((curve(8 * (1 + AHEAD)) - curve(8))[is_known], abs=0.015)
+    assert deviation == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The operations as plain functions, of an experiment or of array-likes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,13 @@ from ogive import pipeline
 from ogive.analysis import Analysis
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Floats, nullable
 from ogive.numerics.collector import collector_paused
 from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, OPERATIONS, Operation
 from ogive.readers import File, Upload
+from ogive.readers.experiments import with_references
 from ogive.schemas.files import FileOptions
+from ogive.schemas.requests import Reference
 from ogive.schemas.results import Result
 from ogive.submission import Submission
 
@@ -93,18 +96,37 @@ def distribution(y: Experiment | ArrayLike, **options: Any) -> Any:
 
 def forecast(
     y: Experiment | ArrayLike,
-    horizon: int,
+    horizon: int | None = None,
     *,
     x: ArrayLike | None = None,
     sigma: ArrayLike | None = None,
+    references: Experiment | Iterable[Any] | None = None,
     **options: Any,
 ) -> Any:
     """Continue each series by `horizon` steps, with a band and, for a growth curve, its plateau.
 
     Numbers give a `ForecastResult`, or a list of them. Without `x`, the readings are at 0, 1, 2 and
-    so on. `options` are the fields of `ForecastOptions`; all else is as for `categorize`.
+    so on. With a `threshold`, no horizon is needed. `references` are finished growth curves: an
+    experiment, rows of readings at the same interval, or series as in a request. `options` are the
+    fields of `ForecastOptions`; all else is as for `categorize`.
     """
-    return _run(FORECAST, *_without_x(y, x), sigma, {"horizon": horizon, **options})
+    if isinstance(y, Experiment) and isinstance(references, Experiment):
+        y, references = with_references(y, references), None
+    options = {"horizon": horizon, **options}
+    return _run(FORECAST, *_without_x(y, x), sigma, options, _references(references))
+
+
+def _references(given: Experiment | Iterable[Any] | None) -> Wells | None:
+    if given is None or isinstance(given, Experiment):
+        return given.wells if given else None
+    rows = list(given)
+    listed = []
+    for row in [rows] if rows and np.isscalar(rows[0]) else rows:
+        series = dict(row) if isinstance(row, Mapping) else {"y": row}
+        for name in {"x", "y"} & {name for name in series if series[name] is not None}:
+            series[name] = nullable(_numbers(f"a reference's {name}", series[name]))
+        listed.append(Reference.model_validate(series))
+    return Wells.from_references(listed)
 
 
 def _without_x(
@@ -123,6 +145,7 @@ def _run(
     y: ArrayLike | None,
     sigma: ArrayLike | None,
     options: dict[str, Any],
+    references: Wells | None = None,
 ) -> Any:
     checked = operation.options.model_validate(
         {name: v.tolist() if hasattr(v, "tolist") else v for name, v in options.items()}
@@ -130,7 +153,7 @@ def _run(
     if isinstance(x, Experiment):
         if y is not None or sigma is not None:
             raise ValueError("an experiment brings its own x, y and sigma")
-        return _analysis(operation, x, checked)
+        return _analysis(operation, replace(x, references=references or x.references), checked)
     if y is None:
         raise ValueError("give x and y, or the experiment that ogive.read returns")
     readings = _numbers("y", y)
@@ -148,7 +171,7 @@ def _run(
         for first in range(0, len(rows), step):
             some = np.array([column[first : first + step] for column in columns])
             prepared = pipeline.prepare(
-                Experiment(Wells.from_rows(some, first)), operation, checked
+                Experiment(Wells.from_rows(some, first), references=references), operation, checked
             )
             results += pipeline.analyse(prepared.wells, prepared.plan).objects(operation.result)
     return results if readings.ndim == 2 else results[0]

@@ -61,6 +61,8 @@ def prepare(experiment: Experiment, operation: Operation, options: OperationOpti
     if isinstance(options, AssayOptions) and experiment.plates:
         facts, found = _survey(experiment, wells, plan.assay, options)
         wells, warnings = replace(wells, plate_facts=facts), warnings + found
+    if operation.survey:
+        wells = replace(wells, plate_facts=operation.survey(experiment, wells, plan.assay))
     if isinstance(options, AssayOptions):
         warnings += _unanswerable(options, plan, has_map=wells.contents is not None)
     return Prepared(plan, choice, wells, blanks, [*experiment.warnings, *warnings])

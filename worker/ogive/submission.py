@@ -25,7 +25,8 @@ class Submission(NamedTuple):
 
     @classmethod
     def of_request(cls, operation: Operation, request: Request[Any], sha256: str) -> Self:
-        experiment = Experiment(Wells.from_request(request), sha256=sha256)
+        references = Wells.from_references(getattr(request, "references", ()))
+        experiment = Experiment(Wells.from_request(request), sha256=sha256, references=references)
         # Not the request itself, whose lists take four times the memory of the arrays.
         order: Order[Any] = Order.model_construct(
             **{name: getattr(request, name) for name in Order.model_fields}
@@ -36,6 +37,8 @@ class Submission(NamedTuple):
     def of_upload(cls, operation: Operation, upload: Upload, fields: dict[str, Any]) -> Self:
         """`fields` are those of an `Order`, and are checked here."""
         order = operation.order.model_validate({"options": {}, **fields})
+        if upload.references and not operation.survey:
+            raise InputError("references", "Only a forecast takes these")
         assay = ASSAYS.get(order.options.assay, GENERAL)
         return cls(
             operation, upload.experiment(operation.x_mode, assay.recognise), order

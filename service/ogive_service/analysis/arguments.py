@@ -38,7 +38,7 @@ FLAGS: dict[str, Flags] = {
     },
     "distribution": {"components": (int, "the number of S-curves")},
     "forecast": {
-        "horizon": (int, "the number of steps to forecast (required)"),
+        "horizon": (int, "the number of steps to forecast; with --threshold it may be left out"),
         "period": (int, "the steps in one cycle"),
         "threshold": (float, "report when the curve will cross this level"),
     },
@@ -71,6 +71,11 @@ def add_arguments(parser: argparse.ArgumentParser, operation: str) -> None:
     views = "curves", "groups", "doses", "standards"
     add("--view", choices=views, help="plot this in place of the plate")
     add("--url", metavar="SERVER", help="use a running service, not this process")
+    parser.set_defaults(watch=False, references=[])
+    if operation == "forecast":
+        add("--watch", action="store_true", help="forecast again whenever the file grows")
+        text = "a finished run of the same kind; repeat for more"
+        add("--references", type=Path, action="append", default=[], metavar="FILE", help=text)
 
     add = parser.add_argument_group("reading the file").add_argument
     add("--layout", type=Path, metavar="FILE", help="a plate map")

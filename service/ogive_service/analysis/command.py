@@ -3,6 +3,8 @@
 import argparse
 import atexit
 import gc
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from ogive_service.analysis.cells import printable
 from ogive_service.analysis.job import FAILED, REFUSED, SOME_ERRORS, CommandError, Job, Work
 from ogive_service.analysis.local import run_here
 from ogive_service.analysis.summary import print_summary
+from ogive_service.analysis.watch import changes, whole_lines
 from ogive_worker.collector import relax_collector
 
 
@@ -27,16 +30,41 @@ def analyse(arguments: argparse.Namespace) -> int:
     atexit.register(gc.freeze)  # or leaving would search all of numba for garbage
     errors = Console(stderr=True, soft_wrap=True)
     try:
-        done = _run(_work(arguments), arguments.url, errors)
-        # Before the summary, which a closed pipe may cut short.
-        _write(done, arguments)
+        return _watch(arguments, errors) if arguments.watch else _once(arguments, errors)
     except (CommandError, NothingToDrawError, TooLargeError) as error:
         errors.print(printable(f"ogive: {error}"))
         return error.status if isinstance(error, CommandError) else REFUSED
+
+
+def _watch(arguments: argparse.Namespace, errors: Console) -> int:
+    """Until Ctrl-C."""
+    with suppress(KeyboardInterrupt):
+        for written in changes(arguments.files):
+            try:
+                _once(arguments, errors, written)
+            except CommandError as error:
+                if error.field != "file":
+                    raise
+                errors.print(printable(f"ogive: Waiting for the file to change. {error}"))
+    return 0
+
+
+def _once(arguments: argparse.Namespace, errors: Console, written: float | None = None) -> int:
+    done = _run(_work(arguments), arguments.url, errors)
+    try:
+        _write(done, arguments)  # before the summary, which a closed pipe may cut short
     except OSError as error:
+        # A spreadsheet program may hold the output open for a while.
         errors.print(printable(f"ogive: Cannot write {error.filename}: {error.strerror}."))
-        return FAILED
-    print_summary(done.job, done.documents, Console())
+        if written is None:
+            return FAILED
+    console = Console()
+    if written is not None:
+        console.clear()
+        console.print(
+            f"As of {time.strftime('%a %H:%M:%S', time.localtime(written))}; Ctrl-C ends."
+        )
+    print_summary(done.job, done.documents, console, written)
     if done.job["status"] != "finished":
         errors.print(f"ogive: The job ended as {done.job['status']}.")
         return FAILED
@@ -44,9 +72,10 @@ def analyse(arguments: argparse.Namespace) -> int:
 
 
 def _work(arguments: argparse.Namespace) -> Work:
-    files = [File(path.name, _read(path)) for path in arguments.files]
-    layout = arguments.layout and _read(arguments.layout)
-    inputs = [path for path in (*arguments.files, arguments.layout) if path]
+    files = [File(path.name, _read(path, "file")) for path in arguments.files]
+    references = [File(path.name, _read(path, "references")) for path in arguments.references]
+    layout = arguments.layout and _read(arguments.layout, "layout")
+    inputs = [path for path in (*arguments.files, *arguments.references, arguments.layout) if path]
     for path in (arguments.output, arguments.plot):
         if path and path.exists() and any(map(path.samefile, inputs)):
             raise CommandError(REFUSED, f"{path} is an input; write to another file.")
@@ -57,8 +86,10 @@ def _work(arguments: argparse.Namespace) -> Work:
     reading = FileOptions(**{name: vars(arguments)[name] for name in FileOptions.model_fields})
     pairs = zip(arguments.files, files, strict=True)
     if all(path.suffix.lower() != ".json" or is_document(file.data) for path, file in pairs):
-        return Work(arguments.operation, Upload(files, layout, reading), {"options": options})
-    if files[1:] or layout is not None or reading != FileOptions():
+        files = list(map(whole_lines, files)) if arguments.watch else files
+        upload = Upload(files, layout, reading, references)
+        return Work(arguments.operation, upload, {"options": options})
+    if files[1:] or references or layout is not None or reading != FileOptions():
         message = "A .json request takes no other file, --layout, channel or columns."
         raise CommandError(REFUSED, message)
     ((name, data),) = files
@@ -66,15 +97,15 @@ def _work(arguments: argparse.Namespace) -> Work:
         request: dict[str, Any] = from_json(data.decode("utf-8-sig"))
         request["options"] = request.get("options", {}) | options
     except (ValueError, AttributeError, TypeError) as error:
-        raise CommandError(REFUSED, f"{name} is not a JSON request: {error}.") from None
+        raise CommandError(REFUSED, f"{name} is not a JSON request: {error}.", "file") from None
     return Work(arguments.operation, None, request)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, field: str) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise CommandError(REFUSED, f"Cannot read {path}: {error.strerror}.") from None
+        raise CommandError(REFUSED, f"Cannot read {path}: {error.strerror}.", field) from None
 
 
 def _run(work: Work, url: str | None, console: Console) -> Job:

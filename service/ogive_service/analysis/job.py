@@ -13,9 +13,9 @@ Progress = Callable[[int, int], None]
 
 
 class CommandError(Exception):
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, field: str | None = None) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.field = status, field
 
 
 def refusal(field: str, message: str, choices: list[str]) -> CommandError:
@@ -26,7 +26,7 @@ def refusal(field: str, message: str, choices: list[str]) -> CommandError:
         else field
     )
     listed = "".join(f"\n  {flag} {choice!r}" for choice in choices)
-    return CommandError(REFUSED, f"{flag}: {message}.{listed}")
+    return CommandError(REFUSED, f"{flag}: {message}.{listed}", field)
 
 
 class Work(NamedTuple):

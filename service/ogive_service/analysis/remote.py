@@ -47,6 +47,7 @@ class RemoteJob:
             headers = _POLL | {"Content-Type": "application/json"}
             return self._send("POST", path, content=json.dumps(work.fields), headers=headers)
         files = [("file", (name, data)) for name, data in upload.files]
+        files += [("references", (name, data)) for name, data in upload.references]
         if upload.layout is not None:
             files.append(("layout", ("layout", upload.layout)))
         given = work.fields | upload.reading.model_dump(exclude_none=True)

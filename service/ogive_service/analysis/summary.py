@@ -8,11 +8,15 @@ from ogive.reports import Document, lookup, metrics_of
 from ogive.reports.headlines import headline, titled, unit, verdict
 from ogive_service.analysis.cells import print_table, printable, spelled
 from ogive_service.analysis.conclusions import print_conclusions
+from ogive_service.analysis.forecasts import print_forecasts
 
 _MOST_METRICS = 3
 
 
-def print_summary(job: Document, results: list[Document], console: Console) -> None:
+def print_summary(
+    job: Document, results: list[Document], console: Console, written: float | None = None
+) -> None:
+    """`written` is when a file that is being followed last changed."""
     tally = Counter(verdict(job, result) for result in results)
     counts = ", ".join(f"{n:,} {name}" for name, n in tally.most_common())
     console.print(printable(f"{len(results):,} series: {counts}"))
@@ -30,12 +34,15 @@ def print_summary(job: Document, results: list[Document], console: Console) -> N
         for result in results
     )
     titles = ["id", "result", *(titled(name, unit(job, name)) for name in names)]
-    print_table(console, titles, rows, len(results), "-o writes them all")
+    if job["operation"] == "forecast":
+        print_forecasts(job, results, console, written)
+    else:
+        print_table(console, titles, rows, len(results), "-o writes them all")
 
     if columns := job.get("map_columns"):
         listed = ", ".join(f"{column['name']} ({column['taken_as']})" for column in columns)
         console.print(printable(f"Map columns: {listed}"))
-    if job.get("plate"):
+    if job.get("plate") and written is None:
         print_conclusions(job, names, console)
     for warning in (*job["warnings"], *(lookup(job, "plate.warnings") or ())):
         console.print(printable(f"Warning: {warning['message']}"))

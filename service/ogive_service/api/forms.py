@@ -22,6 +22,7 @@ _FIELDS = {
     "file": _FILE
     | {"description": "Text, a workbook, RDML or Allotrope JSON. Repeat for more plates"},
     "layout": _FILE | {"description": "A plate map, as a grid or a list"},
+    "references": _FILE | {"description": "For a forecast: a finished run. Repeat for more"},
     "options": _TEXT | {"description": "The operation's options, as JSON"},
     "metadata": _TEXT | {"description": "A JSON object, echoed in the job"},
     "webhook_url": _TEXT,
@@ -74,15 +75,13 @@ async def _interpret(form: FormData) -> Form:
         raise malformed(
             422, ascii(unknown[0][:40])[1:-1], f"Unknown field; use {', '.join(_FIELDS)}"
         )
-    attached = [part for part in form.getlist("file") if not isinstance(part, str)]
-    if not attached or any(part for part in form.getlist("file") if isinstance(part, str)):
-        raise malformed(422, "file", "Attach the instrument's file, as curl -F file=@NAME does")
-    files = [
-        File(part.filename and part.filename[: limits.MAX_ID_LENGTH], await part.read())
-        for part in attached
-    ]
+    files, references = await _files(form, "file"), await _files(form, "references")
+    if not files:
+        raise _not_attached("file")
     parts: dict[str, bytes] = {}
-    for name, part in (item for item in form.multi_items() if item[0] != "file"):
+    for name, part in form.multi_items():
+        if name in ("file", "references"):
+            continue
         content = part.encode() if isinstance(part, str) else await part.read()
         if name in parts and name != "id_columns":
             raise malformed(422, name, "Send it once")
@@ -104,7 +103,24 @@ async def _interpret(form: FormData) -> Form:
         fields["webhook_url"] = texts.pop("webhook_url")
     with refusing_faults():
         reading = FileOptions.model_validate(texts)
-    return Form(Upload(files, parts.get("layout"), reading), fields)
+    return Form(
+        Upload(files, parts.get("layout"), reading, [each for each in references if each.data]),
+        fields,
+    )
+
+
+async def _files(form: FormData, name: str) -> list[File]:
+    if any(part for part in form.getlist(name) if isinstance(part, str)):
+        raise _not_attached(name)
+    return [
+        File(part.filename and part.filename[: limits.MAX_ID_LENGTH], await part.read())
+        for part in form.getlist(name)
+        if not isinstance(part, str)
+    ]
+
+
+def _not_attached(name: str) -> Exception:
+    return malformed(422, name, f"Attach the instrument's file, as curl -F {name}=@NAME does")
 
 
 def _json(name: str, text: str) -> Any:

@@ -1,7 +1,9 @@
 """An experiment: plates of wells, read in some unit. A list of numbers is the smallest one."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -14,6 +16,8 @@ from ogive.schemas.jobs import Units
 from ogive.schemas.results import Notice
 
 AxisKind = Literal["time", "cycle", "dose", "temperature", "read"]
+
+UNDATED = datetime(1970, 1, 1)  # the start of a run that has times of day, and no dates
 
 
 class Plate(NamedTuple):
@@ -32,6 +36,8 @@ class Experiment:
     sha256: str = ""  # of those, or of the request
     axis: AxisKind | None = None  # what x is, where the file says
     is_secondary: bool = False  # among its file's channels
+    starts: Sequence[datetime | None] = ()  # when each well's x is 0, if the file has clock times
+    references: Wells | None = None  # finished curves of an earlier run
 
     def __repr__(self) -> str:
         plates = [plate.name for plate in self.plates if plate.name]

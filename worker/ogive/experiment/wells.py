@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from ogive.numerics.arrays import Floats, Integers
-from ogive.schemas.requests import Request, XMode
+from ogive.schemas.fields import Readings
+from ogive.schemas.requests import Request, Series, XMode
 from ogive.schemas.wells import AnalysedWell, Well
 
 NOTHING = AnalysedWell()  # what is known of a well that no map names
@@ -40,22 +41,34 @@ class Wells:
     sigma: Floats  # all ones for a well that brought none
     contents: list[AnalysedWell | None] | None = None  # given a plate map
     as_read: Floats | None = None  # y, before any blank was subtracted from it
-    # What the assay found of each well's plate, by name. NaN for a well that is judged alone.
+    # What was found of each well's plate, by name and then well. NaN for one that is judged alone.
     plate_facts: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def from_request(cls, request: Request[Any]) -> Self:
-        offsets = np.cumsum([0, *(len(series.y) for series in request.series)])
+        return cls.from_series(request.ids(), request.series, request.x)
+
+    @classmethod
+    def from_series(
+        cls, ids: list[str], listed: Sequence[Series], shared: Readings | None = None
+    ) -> Self:
+        """`shared` is the x of those that bring none."""
+        offsets = np.cumsum([0, *(len(series.y) for series in listed)])
         x, y, sigma = np.ones((3, offsets[-1]))
-        shared_x = np.array(np.nan if request.x is None else request.x, dtype=float)
-        for series, start, end in zip(request.series, offsets[:-1], offsets[1:], strict=True):
+        shared_x = np.array(np.nan if shared is None else shared, dtype=float)
+        for series, start, end in zip(listed, offsets[:-1], offsets[1:], strict=True):
             x[start:end] = shared_x if series.x is None else series.x
             y[start:end] = series.y
             if series.sigma is not None:
                 sigma[start:end] = series.sigma
-        metadata = [series.metadata for series in request.series]
-        contents = list(map(contents_of, request.series))
-        return cls(request.ids(), metadata, offsets, x, y, sigma).holding(contents)
+        metadata = [series.metadata for series in listed]
+        return cls(ids, metadata, offsets, x, y, sigma).holding(list(map(contents_of, listed)))
+
+    @classmethod
+    def from_references(cls, references: Sequence[Series]) -> Self | None:
+        """One without an id is named after no series."""
+        ids = [each.id or "" for each in references]
+        return cls.from_series(ids, references) if references else None
 
     @classmethod
     def from_rows(cls, table: Floats, first: int = 0) -> Self:

@@ -12,6 +12,7 @@ from ogive.operations.distribution.schemas import (
 )
 from ogive.operations.fit.schemas import FitOptions, FitRequest, FitResult
 from ogive.operations.forecast.schemas import ForecastOptions, ForecastRequest, ForecastResult
+from ogive.operations.forecast.survey import survey
 from ogive.operations.operation import Operation
 
 __all__ = ["CATEGORIZE", "DISTRIBUTION", "FIT", "FORECAST", "OPERATIONS", "Operation"]
@@ -65,7 +66,8 @@ FORECAST = Operation(
     function="ogive.operations.forecast.run:forecast",
     tally="status",
     seconds_per_point=1e-5,
-    warm_up_options=({"horizon": 1},),
+    warm_up_options=({"horizon": 1, "threshold": 0}, {"horizon": 1, "method": "lrf"}),
+    survey=survey,
 )
 
 OPERATIONS = {operation.name: operation for operation in (CATEGORIZE, FIT, DISTRIBUTION, FORECAST)}

@@ -11,6 +11,7 @@ import numpy as np
 from ogive.assays import ASSAYS
 from ogive.assays.assay import Assay
 from ogive.assays.general import GENERAL
+from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, Integers
 from ogive.operations.cleaning import clean
@@ -34,6 +35,8 @@ class Operation:
     tally: str  # the field of a result whose values a job's summary counts
     seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
     warm_up_options: tuple[dict[str, Any], ...] = ({},)  # between them, they use every kernel
+    # What it needs to know of whole plates, as facts of each well. Given this, it takes references.
+    survey: Callable[[Experiment, Wells, Assay], dict[str, Floats]] | None = None
 
     @property
     def x_mode(self) -> XMode:

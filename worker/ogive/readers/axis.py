@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.experiment.experiment import AxisKind
+from ogive.experiment.experiment import UNDATED, AxisKind
 from ogive.numerics.arrays import Floats, Integers
 from ogive.readers import times
 from ogive.readers.cells import stated_unit
@@ -22,6 +22,8 @@ from ogive.schemas.files import FileOptions
 
 # As in "Age (days)". A lone m, d or s could as well be metres, a diameter or siemens.
 _ENDS_IN_UNIT = re.compile(r"^[^/]*[(\[_ ](?:h|hrs?|hours?|min|minutes|sec|seconds|days?)[)\]]?$")
+EARLIEST_HOUR = 6  # a first read before this may as well be so long after the start
+
 _HOURS_FIRST = re.compile(r"h:mm(?!:s)", re.IGNORECASE)
 _MINUTES_FIRST = re.compile(r"m:ss", re.IGNORECASE)
 
@@ -41,6 +43,8 @@ class Axis:
     unit: str | None
     is_clock: bool = False
     """Its cells may have lost their whole days."""
+    start: dt.datetime | None = None
+    """When x is 0, if the cells are dates or times of day."""
 
     @property
     def is_time(self) -> bool:
@@ -134,7 +138,11 @@ def _spelt_axis(table: Table, column: Column, numbers: Floats, unit: float | Non
         )
     spelt = _hours(np.array(seconds, dtype=float), 1)[codes]
     hours = np.where(np.isnan(numbers), spelt, _hours(numbers, scale or 0))
-    return Axis(column, hours, "h", is_clock=in_cells or 3 in fields or 2 in fields)
+    is_clock = in_cells or 3 in fields or 2 in fields
+    # A stopwatch shows little at the first read, and no whole days are lost to a time of day.
+    shown = hours[~np.isnan(hours)]
+    is_daytime = is_clock and shown.size and shown[0] >= EARLIEST_HOUR and shown.max() < DAY / HOUR
+    return Axis(column, hours, "h", is_clock, UNDATED if is_daytime else None)
 
 
 def _short_clock(column: Column, distinct: list[Cell], unit: float | None) -> float:
@@ -188,7 +196,11 @@ def _dated_axis(table: Table, column: Column) -> Axis:
     message = f"x is the {'months' if monthly else 'hours'} since {quoted(origin)}."
     table.warn("dates_as_x", message)
     values = np.array([elapsed.get(cell, np.nan) for cell in column.cells])
-    return Axis(column, values, "month" if monthly else "h")
+    if monthly:
+        return Axis(column, values, "month")
+    if zone := times.zone_of(cells[dates.index(max(dates))]):
+        start = start.replace(tzinfo=dt.UTC).astimezone(zone)
+    return Axis(column, values, "h", start=start)
 
 
 def _is_one_run(dates: list[dt.datetime]) -> bool:

@@ -13,6 +13,7 @@ from ogive.readers.plates import File, prefixed, read_plates
 from ogive.readers.spelling import unify_spellings
 from ogive.readers.titles import unit_of
 from ogive.readers.traces import Signal
+from ogive.schemas import limits
 from ogive.schemas.files import FileOptions, Source, SourceFile
 from ogive.schemas.jobs import Units
 from ogive.schemas.requests import XMode
@@ -24,6 +25,7 @@ class Upload:
     files: Sequence[File]
     layout: bytes | None
     reading: FileOptions
+    references: Sequence[File] = ()  # finished runs
 
     @collector_paused()
     def channels(self, x: XMode | None) -> list[Experiment]:
@@ -69,6 +71,7 @@ class Upload:
                 _digest(digests.encode()) if files[1:] else digests,
                 signal.quantity.kind,
                 signal.is_secondary,
+                [trace.start for trace in signal.traces],
             )
             for signal in signals
         ]
@@ -82,6 +85,12 @@ class Upload:
         suited = [each for each in channels if channels[1:] and suits(each)] or channels
         secondary = [each.is_secondary for each in suited]
         chosen = suited[default_channel([each.channel for each in suited], secondary)]
+        if self.references:
+            try:
+                earlier = Upload(self.references, None, self.reading).experiment(x, suits)
+            except FileError as error:
+                raise FileError("references", error.message) from None
+            chosen = with_references(chosen, earlier)
         if others := [name or "" for name in names if name != chosen.channel]:
             message = (
                 f"{quoted(chosen.channel or '')} was read; set channel to read {named(others)}."
@@ -89,6 +98,17 @@ class Upload:
             notice = Notice(code="other_channels", message=message)
             return replace(chosen, warnings=(*chosen.warnings, notice))
         return chosen
+
+
+def with_references(experiment: Experiment, earlier: Experiment) -> Experiment:
+    if len(earlier.wells) > limits.MAX_REFERENCES:
+        raise FileError("references", f"there are over {limits.MAX_REFERENCES:,}; send fewer")
+    if earlier.units.x != experiment.units.x:
+        units = (each.units.x or "no stated unit" for each in (earlier, experiment))
+        message = "their x is in {}, and the series' in {}; state the same unit in both files"
+        raise FileError("references", message.format(*units))
+    digest = _digest((experiment.sha256 + earlier.sha256).encode())
+    return replace(experiment, references=earlier.wells, sha256=digest)
 
 
 def describe_wells(signals: list[Signal], layout: bytes | None) -> list[Notice]:

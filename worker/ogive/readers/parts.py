@@ -42,6 +42,7 @@ def part_of(
     part.quantity = axis.quantity if axis else part.quantity
     missing = Missing()
     shared = x = None
+    start = axis.start if axis else None
     for name, column, points in series:
         y = values[column][points]
         if column in gapped:
@@ -49,6 +50,6 @@ def part_of(
         if axis and points is not shared:
             shared, x = points, axis.values[points]
         own = None if sigma is None else sigma[points]
-        part.traces.append(Trace(name, x, y, dict(column.facts), sigma=own))
+        part.traces.append(Trace(name, x, y, dict(column.facts), sigma=own, start=start))
     part.notices = missing.notices()
     return part

@@ -20,6 +20,7 @@ from ogive.schemas import limits
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"]
 SEPARATORS = "\t;,| "  # the earlier wins a tie
 SPACE_HANDICAP = 2
+WIDE_ROW = 6  # cells; a narrower table may have been typed, and be ragged
 SAMPLED_LINES = 40
 SAMPLED_CHARACTERS = 120  # at each end of a line
 
@@ -87,7 +88,18 @@ def read_text(data: bytes) -> Text:
         text = "".join(lines)
     _check_count(text, separator, limits.MAX_FILE_CELLS, "cells")
     may_mislead = separator == ";" or "_" in text or ('"' if separator == "," else ",") in text
+    if len(lines) > 2 and _ends_in_mid_number(lines[-3:], separator):
+        lines[-1] = lines[-1].rpartition(separator)[0]
     return Text(lines, separator, may_mislead)
+
+
+def _ends_in_mid_number(lines: list[str], separator: str) -> bool:
+    """Whether the file was copied while a row was being written, as 0.5 of 0.523 would be."""
+    earlier, before, last = (line.split(separator) for line in lines)
+    if lines[-1].endswith("\n") or not len(last) < len(before) == len(earlier) >= WIDE_ROW:
+        return False
+    at = len(last) - 1
+    return is_value(before[at]) and len(last[at]) < min(len(before[at]), len(earlier[at]))
 
 
 def _check_count(text: str, mark: str, limit: int, unit: str) -> None:

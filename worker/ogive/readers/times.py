@@ -136,3 +136,9 @@ def date_of(cell: Cell, day_first: bool = True) -> dt.datetime | None:
         return None if seconds is None else date + dt.timedelta(seconds=seconds) - offset
     except (ValueError, OverflowError):
         return None
+
+
+def zone_of(cell: Cell) -> dt.tzinfo | None:
+    """That in which a valid date was written, if it says. `date_of` gives such a date in UTC."""
+    match = _ISO_DATE.fullmatch(cell.strip()) if isinstance(cell, str) else None
+    return dt.datetime.strptime(match[6], "%z").tzinfo if match and match[6] else None

@@ -1,6 +1,7 @@
 """The series of a channel while they are being read, and as the experiment that they become."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Trace:
     id: str = ""  # once all the plates are known
     file: str | None = None
     sigma: Floats | None = None
+    start: datetime | None = None  # when its x is 0
 
     @property
     def plate(self) -> str | None:

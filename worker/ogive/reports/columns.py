@@ -10,7 +10,7 @@ from ogive.models.formulas.syntax import parse
 from ogive.models.model import METRIC_DIMENSIONS, potencies
 from ogive.operations.categorize.schemas import CATEGORIZE_METRICS
 from ogive.operations.distribution.schemas import PROBABILITIES
-from ogive.operations.forecast.schemas import FORECAST_METRICS
+from ogive.operations.forecast.schemas import FORECAST_METRICS, Crossing
 from ogive.reports import Document, TooLargeError, lookup
 from ogive.reports.headlines import assay_of, unit
 
@@ -151,6 +151,12 @@ def _units(job: Document) -> list[Columns]:
     return [_constant(f"{axis}.unit", job["units"][axis]) for axis in "xy" if job.get("units")]
 
 
+def _crossing(job: Document) -> list[Columns]:
+    """A job of stored format 1, which has no units, has none."""
+    has_one = job.get("units") and lookup(job, "provenance.options.threshold") is not None
+    return [fields("crossing", tuple(Crossing.model_fields), "crossing.")] if has_one else []
+
+
 def findings(job: Document) -> list[Columns]:
     match job["operation"]:
         case "categorize":
@@ -192,6 +198,7 @@ def findings(job: Document) -> list[Columns]:
                 fields("", ("period", "step")),
                 fields("backtest", ("horizon", "origins", "mae", "rmse", "naive_mae"), "backtest."),
                 fields("lrf", ("transform", "order", "regressor", "block"), "lrf."),
+                *_crossing(job),
             ]
     raise ValueError(f"There is no table for the operation {job['operation']}")
 

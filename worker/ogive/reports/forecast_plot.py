@@ -30,4 +30,6 @@ def draw_forecast(
         crossing = lookup(result, "metrics.x_at_threshold")
         if lookup(crossing, "value") is not None:
             label = describe("x_at_threshold", crossing)
+            if (chance := lookup(result, "crossing.probability")) is not None and chance < 1:
+                label += f", chance {min(chance, 0.99):.0%}"
             axes.plot(crossing["value"], threshold, "D", color=RED, mfc="white", label=label)

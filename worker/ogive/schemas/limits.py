@@ -15,6 +15,7 @@ MAX_METADATA_BYTES = 16_384
 MAX_METADATA_DEPTH = 16
 MAX_AT = 10_000
 MAX_HORIZON = 10_000
+MAX_REFERENCES = 10_000
 # `at` and `horizon` are answered for every series, so the body limit does not bound the reply.
 MAX_CURVE_POINTS = 5_000_000
 MAX_COMPONENTS = 12

@@ -30,6 +30,22 @@ class Series(Well):
     """Echoed in the result."""
 
 
+class Reference(Series):
+    """A finished time course. Without its own x, it was read as often as the series are."""
+
+    id: str | None = Field(
+        None, min_length=1, max_length=limits.MAX_ID_LENGTH, coerce_numbers_to_str=True
+    )
+    """The series of this id, and its replicates, are expected to follow it most closely."""
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if self.x is not None and len(self.x) != len(self.y):
+            raise ValueError(f"y has {len(self.y)} values but its x has {len(self.x)}")
+        self.sigma = None  # it is not fitted
+        return self
+
+
 class Options(Input):
     """How hard to search, and what to report."""
 

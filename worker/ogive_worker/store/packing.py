@@ -52,18 +52,21 @@ def pack_wells(wells: Wells) -> bytes:
         "metadata": wells.metadata,
         "wells": wells.contents,
         "offsets": wells.offsets.tolist(),
-        "facts": list(wells.plate_facts),
+        "facts": {name: values.shape for name, values in wells.plate_facts.items()},
     }
     columns = [_once(column, wells.offsets[1]) for column in readings]
-    return _pack(header, [*wells.plate_facts.values(), *columns])
+    return _pack(header, [*map(np.ravel, wells.plate_facts.values()), *columns])
 
 
 def unpack_wells(packed: bytes) -> Wells:
     header, arrays = _unpack(packed)
-    offsets, names = np.array(header["offsets"], dtype=np.int64), header.get("facts", ())
+    offsets, names = np.array(header["offsets"], dtype=np.int64), header.get("facts", {})
     # Repeating also copies, which gives the kernels the writable, aligned arrays they expect.
     x, y, sigma, *as_read = (np.resize(column, offsets[-1]) for column in arrays[len(names) :])
-    facts = {name: values.copy() for name, values in zip(names, arrays, strict=False)}
+    facts = {
+        name: values.reshape(names[name]).copy()
+        for name, values in zip(names, arrays, strict=False)
+    }
     contents = _CONTENTS.validate_python(header["wells"])
     for well in contents or ():
         if well and well.blank:

@@ -6,13 +6,19 @@ import numpy as np
 
 from ogive.numerics.arrays import Floats
 from ogive.operations.forecast.blocks import block_means
+from ogive.operations.forecast.schemas import LEAST_READINGS
 from ogive.operations.forecast.seasons import Season, best_season, season_of
 
 ORIGINS = 3
-LEAST_HISTORY = 4
+LEAST_HISTORY = LEAST_READINGS - 1
 LEAST_STEPS = 8  # fewer errors would say little, however short the horizon
 LONG_SERIES = 200
 LEAST_ERROR = 1e-30  # the square of rounding error, for readings of about 1
+
+
+def tested_steps(count: int, horizon: int) -> int:
+    """How many of so many readings are forecast from each origin."""
+    return min(max(horizon, LEAST_STEPS), count // (6 if count >= LONG_SERIES else 4))
 
 
 class History:
@@ -29,14 +35,14 @@ class History:
 class Backtest:
     """A path is the forecasts from each earlier origin and then the real one, end to end."""
 
-    def __init__(self, y: Floats, horizon: int, period: int = 1, origins: int = ORIGINS) -> None:
+    def __init__(self, y: Floats, horizon: int, period: int = 1) -> None:
         n = y.size
         self.y, self.horizon, self.period = y, horizon, period
         self.is_long = n >= LONG_SERIES
         self.deviation = float(y.std())
-        self.steps = min(max(horizon, LEAST_STEPS), n // (6 if self.is_long else 4))
+        self.steps = tested_steps(n, horizon)
         spacing = max(min(self.steps // 2, n // 12), 1)
-        ends = (n - self.steps - spacing * back for back in reversed(range(origins)))
+        ends = (n - self.steps - spacing * back for back in reversed(range(ORIGINS)))
         self.origins = [end for end in ends if end >= LEAST_HISTORY]
         self.actual = np.concatenate([y[end : end + self.steps] for end in self.origins])
         self.naive_errors = y[np.repeat(self.origins, self.steps) - 1] - self.actual

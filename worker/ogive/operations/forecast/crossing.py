@@ -1,46 +1,45 @@
-"""When a series crosses a threshold, in steps from its last reading."""
-
-import math
+"""When a series crosses a threshold: the value, low and high of that step, and its chance."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from ogive.numerics.arrays import Floats
 from ogive.numerics.noise import scatter
 from ogive.operations.forecast.grid import as_curve
+from ogive.operations.forecast.quantiles import band_deviates, chance_of_reaching_zero
 
 
-def _first_reach(heights: Floats) -> float:
-    """Where the line through these first reaches 0 from below; NaN if it never does."""
+def first_reach(heights: Floats) -> Floats:
+    """Where the line through each row first reaches 0 from below; NaN if it never does."""
     reached = heights >= 0
-    after = int(reached.argmax())
-    if after == 0:
-        return 0.0 if reached[0] else math.nan
-    return after - float(heights[after] / (heights[after] - heights[after - 1]))
+    after = reached.argmax(axis=-1)[..., None]
+    above, below = (np.take_along_axis(heights, at, axis=-1) for at in (after, after - 1))
+    places = np.where(after > 0, after - above / (above - below), 0)[..., 0]
+    return np.where(reached.any(axis=-1), places, np.nan)
 
 
-def _past_crossing(heights: Floats, level: float) -> Floats:
+def past_crossing(heights: Floats, level: float) -> Floats:
     """The last time that the readings were at 0, which the last of them is below."""
     back = heights[::-1].copy()
-    margin = -ndtri((1 - level) / 2) * scatter(as_curve(back), back)[0]
-    value, earliest = _first_reach(back), _first_reach(back - margin)
+    margin = band_deviates(level)[-1] * scatter(as_curve(back), back)[0]
+    value, earliest = first_reach(np.array([back, back - margin]))
     # Noise can take the readings back and forth between being clearly on one side and the other.
     since = back[: int(earliest) + 2] if earliest > 0 else back
-    latest = np.fmin(since.size - 1 - _first_reach(-margin - since[::-1]), value)
-    return -np.array([value, earliest, np.nan_to_num(latest)])
+    latest = np.fmin(since.size - 1 - first_reach(-margin - since[::-1]), value)
+    return np.array([-value, -earliest, -np.nan_to_num(latest), 1])
 
 
-def crossing(y: Floats, forecast: Floats, threshold: float, level: float) -> Floats:
-    """Value, low and high, each NaN if not within the horizon.
+def band_crossing(y: Floats, forecast: Floats, threshold: float, level: float) -> Floats:
+    """By the forecast and the edges of its band, each NaN if not within the horizon.
 
-    `forecast` has rows for the forecast and the edges of its band. If it stays on the side of the
-    last reading, and the first reading was on the other, the crossing is the one already made.
+    If the forecast stays on the side of the last reading, and the first reading was on the other,
+    the crossing is the one already made.
     """
     side = -1 if y[-1] > threshold or (y[-1] == threshold and y[0] > threshold) else 1
     heights = side * (y - threshold)
-    value, *edges = (
-        _first_reach(np.append(heights[-1], side * (row - threshold))) for row in forecast
-    )
-    if math.isnan(value) and heights[0] >= 0:
-        return _past_crossing(heights, level)
-    return np.array([value, *edges[::-side]])
+    ahead = side * (np.insert(forecast, 0, y[-1], axis=1) - threshold)
+    value, *edges = first_reach(ahead)
+    if np.isnan(value) and heights[0] >= 0:
+        return past_crossing(heights, level)
+    table = np.sort(ahead, axis=0)[None]
+    chance = chance_of_reaching_zero(table, np.sort(band_deviates(level))).max()
+    return np.array([value, *edges[::-side], chance])

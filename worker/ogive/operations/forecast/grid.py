@@ -1,6 +1,8 @@
 """Put a series on evenly spaced x, which every forecaster assumes."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,12 +49,22 @@ def _usual_step(gaps: Floats) -> tuple[float, int]:
     return float(usual.mean() + (gaps.sum() - apart.sum()) / (apart.size + 1)), apart.size + 1
 
 
-def on_grid(x: Floats, y: Floats, weight: Floats) -> Grid:
+def on_grids(curves: Curves) -> Iterator[Grid]:
+    """The wells of a plate mostly share their x, whose steps are then found once."""
+    plans: dict[bytes, Callable[[Floats], Grid]] = {}
+    for first, end in pairwise(curves.offsets.tolist()):
+        x, weight = curves.x[first:end], curves.weight[first:end]
+        if (key := x.tobytes() + weight.tobytes()) not in plans:
+            plans[key] = _resampler(x, weight)
+        yield plans[key](curves.y[first:end])
+
+
+def _resampler(x: Floats, weight: Floats) -> Callable[[Floats], Grid]:
     """For sorted x. Readings nearest the same step are averaged, and the rest interpolated."""
     gaps, span, end = x[1:] - x[:-1], float(x[-1] - x[0]), float(x[-1])
     step = span / gaps.size
     if np.abs((gaps - step).cumsum()).max() <= EVEN * step:
-        return Grid(y, end, step)
+        return lambda y: Grid(y, end, step)
     step, times = _usual_step(gaps)
     count = max(min(round(span / step), MAX_STEPS_PER_READING * times), 1)
     step = span / count
@@ -61,11 +73,15 @@ def on_grid(x: Floats, y: Floats, weight: Floats) -> Grid:
     totals = np.bincount(nearest, weight**2)
     read = totals > 0
     shares = weight**2 / totals[nearest]
-    centers, means = (np.bincount(nearest, shares * values)[read] for values in (places, y))
+    centers, widening = np.bincount(nearest, shares * places)[read], float(read.mean() ** -0.5)
     message = (
         f"The {x.size} readings are not evenly spaced, and were resampled to {count + 1} at a step "
         f"of {step:.6g}; {np.count_nonzero(~read)} of these had no reading nearby."
     )
-    resampled = np.interp(np.arange(count + 1), centers, means)
     notice = Notice(code="resampled", message=message)
-    return Grid(resampled, end, step, notice, float(read.mean() ** -0.5))
+
+    def resample(y: Floats) -> Grid:
+        means = np.bincount(nearest, shares * y)[read]
+        return Grid(np.interp(np.arange(count + 1), centers, means), end, step, notice, widening)
+
+    return resample

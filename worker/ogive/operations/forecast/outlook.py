@@ -1,50 +1,20 @@
-"""A forecast with all that is known about it, before it is put in the user's units."""
+"""The forecast of one series, in the user's units but with time in steps from its last reading."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from ogive.numerics.arrays import Flags, Floats
-from ogive.operations.forecast import smoothing
-from ogive.operations.forecast.backtest import Backtest
-from ogive.operations.forecast.lrf import Network
-from ogive.operations.forecast.schemas import MemberName
-
-CLASSICAL: dict[MemberName, Callable[[Floats, int], Floats]] = {
-    "theta": smoothing.theta,
-    "damped_trend": smoothing.damped_trend,
-    "drift": smoothing.drift,
-    "level": smoothing.level,
-}
+from ogive.numerics.arrays import Floats
+from ogive.operations.forecast.schemas import BacktestError, Member, NetworkChoice
+from ogive.schemas.results import Notice
 
 
-@dataclass(frozen=True)
-class Plateau:
-    estimate: Floats  # value, low and high; NaN where the readings leave it open
-    is_maximum: bool
-    made: float  # the share of the change that has been made
-    converged: bool
-
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Outlook:
-    backtest: Backtest
-    network: Network
-    weights: dict[MemberName, float]
-    paths: Floats  # one for each member
-    path: Floats
-    low: Floats
-    high: Floats
-    plateau: Plateau | None = None
-    spikes: Flags | None = None  # the readings that were left out
-
-
-def member_paths(backtest: Backtest, net: Network, names: Iterable[MemberName]) -> Floats:
-    """Of the network and of classical members."""
-    return np.array(
-        [
-            net.combination.path if name == "lrf" else backtest.path(CLASSICAL[name])
-            for name in names
-        ]
-    )
+    rows: Floats  # the forecast, and the low and high edge of its band
+    members: list[Member]
+    period: int = 1
+    backtest: BacktestError | None = None
+    lrf: NetworkChoice | None = None
+    plateaus: dict[str, Floats] = field(default_factory=dict)  # each is its value, low and high
+    crossing: Floats | None = None  # those of the step, and then its chance
+    warnings: list[Notice] = field(default_factory=list)
+    is_exact: bool = False  # the readings follow a recurrence, without noise

@@ -1,122 +1,136 @@
 """Forecast wells: clean, resample, forecast, report."""
 
 import math
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from ogive.assays.assay import Assay
+from ogive.assays.growth import GROWTH
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import MetricColumns
 from ogive.fitting.fitted import STDERR
-from ogive.numerics.arrays import Floats, nullable
+from ogive.numerics.arrays import Floats
 from ogive.operations.cleaning import clean, refuse_lopsided
-from ogive.operations.forecast.backtest import LEAST_HISTORY
-from ogive.operations.forecast.crossing import crossing
-from ogive.operations.forecast.ensemble import outlook
-from ogive.operations.forecast.grid import Grid, on_grid
+from ogive.operations.forecast.clock import time_at
+from ogive.operations.forecast.crossing import band_crossing
+from ogive.operations.forecast.culture.outlooks import Culture, culture_outlooks
+from ogive.operations.forecast.culture.reader import are_optical_densities, limits_of
+from ogive.operations.forecast.ensemble import exact_outlook, general_outlook
+from ogive.operations.forecast.grid import Grid, on_grids
 from ogive.operations.forecast.outlook import Outlook
 from ogive.operations.forecast.schemas import (
-    BacktestError,
+    LEAST_READINGS,
+    Crossing,
     Forecast,
     ForecastOptions,
     Member,
-    NetworkChoice,
 )
-from ogive.operations.forecast.warnings import crossing_warnings, warnings_of
+from ogive.operations.forecast.warnings import CONSTANT, crossing_warnings, length_warnings
 from ogive.operations.results import Results
-from ogive.schemas.results import Notice
 
-LEAST_STEPS = LEAST_HISTORY + 1
-
-_CONSTANT = Notice(
-    code="constant",
-    message="All readings are the same, so the forecast repeats them and its band has no width.",
-)
-
-
-class _Answer(NamedTuple):
-    """All but the forecast itself."""
-
-    members: list[Member]
-    period: int
-    backtest: BacktestError | None = None
-    lrf: NetworkChoice | None = None
+SHOWN_BEYOND = 1.5  # without a horizon, the forecast goes so many times as far as the crossing
 
 
 # Candidates that do not suit a series overflow or divide by zero, and lose the backtest.
 @np.errstate(all="ignore")
-def forecast(wells: Wells, options: ForecastOptions, _: Assay) -> Results:
+def forecast(wells: Wells, options: ForecastOptions, assay: Assay) -> Results:
     results = Results(wells)
-    series, readings = clean(wells.placed("optional"), results.notices, LEAST_STEPS)
+    series, readings = clean(wells.placed("optional"), results.notices, LEAST_READINGS)
     usable = refuse_lopsided(series, readings, results.notices)
-    series, readings = series[usable], readings.select(usable)
-    for well, first, end in zip(series.tolist(), readings.first, readings.last + 1, strict=True):
-        grid = on_grid(readings.x[first:end], readings.y[first:end], readings.weight[first:end])
-        _continue(results, well, grid, options)
+    by_length: dict[int, dict[int, Grid]] = defaultdict(dict)
+    for well, grid in zip(series[usable].tolist(), on_grids(readings.select(usable)), strict=True):
+        by_length[grid.y.size][well] = grid
+
+    by_names: dict[tuple[str, ...], dict[int, list[Floats]]] = defaultdict(dict)
+    for count, grids in by_length.items():
+        if count < LEAST_READINGS:
+            message = f"At least {LEAST_READINGS} readings at clearly different x are needed."
+            results.notices.fail(np.array([*grids]), "too_few_points", message)
+            continue
+        for well, found in zip(grids, _outlooks(wells, grids, options, assay), strict=True):
+            metrics = _report(results, well, grids[well], found, options)
+            if metrics is not None:
+                by_names[tuple(metrics)][well] = [*metrics.values()]
+    for names, rows in by_names.items():
+        table = np.reshape([*rows.values()], (len(rows), len(names), 3))
+        # These intervals are lopsided, so no standard error describes them.
+        table = np.insert(table, STDERR, np.nan, axis=2)
+        results.metrics.append(MetricColumns(np.array([*rows]), [*names], table))
     return results
 
 
-def _continue(results: Results, well: int, grid: Grid, options: ForecastOptions) -> None:
-    y, alone = grid.y, np.array([well])
-    if y.size < LEAST_STEPS:
-        message = f"At least {LEAST_STEPS} readings at clearly different x are needed."
-        return results.notices.fail(alone, "too_few_points", message)
-    warnings = [grid.notice] if grid.notice else []
-    metrics: dict[str, Floats] = {}  # each is its value, low and high
-    if y.min() == y.max():
-        rows = np.full((3, options.horizon), y[0])
-        answer = _Answer([Member(name="level", weight=1, rmse=0)], period=1)
-        warnings.append(_CONSTANT)
-    else:
-        # A power of two loses no digit, and the origin is kept for transforms that need one.
-        unit = math.ldexp(0.5, math.frexp(np.abs(y).max())[1])
-        found = outlook(y / unit, options)
-        future = found.backtest.future(found.path)
-        rows = unit * (
-            future + grid.widening * (np.array([future, found.low, found.high]) - future)
-        )
-        answer, y = _answer(found, unit), unit * found.backtest.y
-        warnings += warnings_of(found, grid, options)
-        if plateau := found.plateau:
-            names = ["maximum", "final_level"] if plateau.is_maximum else ["final_level"]
-            metrics = dict.fromkeys(names, unit * plateau.estimate)
-    x = grid.x(np.arange(1.0, options.horizon + 1))
-    if not (np.isfinite(rows).all() and np.isfinite(x[-1])):
+def _outlooks(
+    wells: Wells, grids: dict[int, Grid], options: ForecastOptions, assay: Assay
+) -> Iterator[Outlook]:
+    """Of wells with equally many readings."""
+    y = np.array([grid.y for grid in grids.values()])
+    facts = {name: values[[*grids]] for name, values in wells.plate_facts.items()}
+    horizon, is_od = options.steps(y.shape[1]), are_optical_densities(y) & (assay is GROWTH)
+    sign = np.where(is_od, 1, facts.get("sign", np.nan))
+    cultures: list[Culture | None] = [None] * len(y)
+    if options.allows_cultures:
+        analogues = facts.get("analogues")
+        cultures = [*culture_outlooks([*grids.values()], is_od, sign, analogues, horizon, options)]
+    is_constant, is_known = y.min(axis=1) == y.max(axis=1), ~np.isnan(sign)
+    for row, (grid, culture) in enumerate(zip(grids.values(), cultures, strict=True)):
+        if is_constant[row]:
+            level = Member(name="level", weight=1, rmse=0)
+            found = Outlook(np.full((3, horizon), y[row, 0]), [level], warnings=[CONSTANT])
+        elif culture is None or not culture.is_likely:
+            found = general_outlook(grid.y, horizon, options)
+            if culture and not found.is_exact:  # the band must hold a stop
+                found.rows[1] = np.minimum(found.rows[1], culture.outlook.rows[1])
+                found.rows[2] = np.maximum(found.rows[2], culture.outlook.rows[2])
+        elif is_known[row] or (exact := exact_outlook(grid.y, horizon, options)) is None:
+            yield culture.outlook
+            continue
+        else:
+            found, exact.plateaus = exact, culture.outlook.plateaus
+        found.rows = found.rows[0] + grid.widening * (found.rows - found.rows[0])
+        if is_od[row]:
+            found.rows = found.rows.clip(*limits_of(y[row : row + 1]))
+        if options.threshold is not None:
+            found.crossing = band_crossing(grid.y, found.rows, options.threshold, options.level)
+        yield found
+
+
+def _report(
+    results: Results, well: int, grid: Grid, found: Outlook, options: ForecastOptions
+) -> dict[str, Floats] | None:
+    """Fills in the well's fields and warnings, and returns its metrics unless it has failed."""
+    count, rows, metrics = grid.y.size, found.rows, dict(found.plateaus)
+    warnings = [*filter(None, [grid.notice]), *found.warnings]
+    warnings += length_warnings(count, found, options)
+    fields: dict[str, object] = {
+        name: getattr(found, name) for name in ("members", "period", "backtest", "lrf")
+    }
+    if found.crossing is not None:
+        step, earliest, _, chance = found.crossing.tolist()
+        metrics["x_at_threshold"] = when = grid.x(found.crossing[:3])
+        warnings += crossing_warnings(step, earliest, chance)
+        fields["crossing"] = _crossing(chance, when, results.wells.plate_facts.get("clock"), well)
+        if options.horizon is None:
+            rows = rows[
+                :, : math.ceil(SHOWN_BEYOND * step) if step > count / SHOWN_BEYOND else count
+            ]
+    x = grid.x(np.arange(1.0, rows.shape[1] + 1))
+    if not (np.isfinite(rows).all() and math.isfinite(x[-1])):
         message = "The forecast overflows a 64-bit number; use larger units or a shorter horizon."
-        return results.notices.fail(alone, "out_of_range", message)
-    if options.threshold is not None:
-        steps = crossing(y, rows, options.threshold, options.level)
-        metrics["x_at_threshold"] = grid.x(steps)
-        warnings += crossing_warnings(*steps[:2])
+        results.notices.fail(np.array([well]), "out_of_range", message)
+        return None
 
     expected, low, high = rows.tolist()
     path = Forecast(x=x.tolist(), y=expected, low=low, high=high)
-    for name, value in (answer._asdict() | {"forecast": path, "step": grid.step}).items():
+    for name, value in (fields | {"forecast": path, "step": grid.step}).items():
         results.fields[name][well] = value
-    # These intervals are lopsided, so no standard error describes them.
-    table = np.insert(np.reshape([*metrics.values()], (1, -1, 3)), STDERR, np.nan, axis=2)
-    results.metrics.append(MetricColumns(alone, list(metrics), table))
     results.notices.warnings[well] += warnings
-    return None
+    return metrics
 
 
-def _answer(found: Outlook, unit: float) -> _Answer:
-    backtest, best = found.backtest, found.network.best
-    errors = backtest.errors(found.path)
-    member_errors = nullable(unit * np.sqrt(backtest.mse(found.paths)))
-    return _Answer(
-        members=[
-            Member(name=name, weight=weight, rmse=rmse)
-            for (name, weight), rmse in zip(found.weights.items(), member_errors, strict=True)
-        ],
-        period=backtest.period,
-        backtest=BacktestError(
-            horizon=backtest.steps,
-            origins=len(backtest.origins),
-            mae=unit * np.abs(errors).mean(),
-            rmse=unit * np.sqrt(np.square(errors).mean()),
-            naive_mae=unit * np.abs(backtest.naive_errors).mean(),
-        ),
-        lrf=NetworkChoice.model_validate(vars(best) | {"order": best.orders[0]}),
-    )
+def _crossing(chance: float, hours: Floats, clocks: Floats | None, well: int) -> Crossing:
+    if clocks is None:
+        return Crossing(probability=chance)
+    time, earliest, latest = (time_at(clocks[well], each) for each in hours.tolist())
+    return Crossing(probability=chance, time=time, earliest=earliest, latest=latest)

@@ -1,0 +1,1 @@
+"""Train the network that forecasts cultures: `python -m training`. It sees no real readings."""

@@ -1,0 +1,94 @@
+"""What the network is shown of a series, whatever its length and units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import Curves
+from ogive.numerics.outliers import find_spikes
+from ogive.operations.forecast.culture.axes import compressed, falls, top_of, window_means
+
+WINDOWS, RECENT_WINDOWS, RECENT, LAST_READINGS = 32, 16, 0.75, 8
+NOISE_LAGS = (1, 2, 4)  # noise that grows with the lag is correlated
+UNJUDGED_READINGS = 2  # at the end, where a spike cannot be told from the start of a rise
+LONGEST = 1000  # readings; the network has met no more
+
+
+class Sight(NamedTuple):
+    """For each series."""
+
+    features: Floats
+    anchor: Floats  # the last level, from which changes are counted
+    peak: Floats  # the top of its largest rise
+    scale: Floats  # the range, in which they are measured; negative for a fall
+    y: Floats  # with its spikes interpolated
+    spikes: Flags
+
+
+def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
+    """Rows of evenly spaced readings. A `sign` of 1 or -1 says which way is growth, NaN neither."""
+    y, spikes = _without_spikes(readings)
+    n = y.shape[1]
+    means, recent = window_means(y, WINDOWS), window_means(y, RECENT_WINDOWS, RECENT)
+    bends = [_bends(y, min(lag, (n - 1) // 2)) for lag in NOISE_LAGS]
+    noise = np.hstack([_parts(each) for each in bends])
+    anchor, span = recent[:, -1:], np.ptp(means, axis=1, keepdims=True) + noise[:, :1]
+    span[span == 0] = 1
+    scale = span * np.where(np.isnan(sign), 1 - 2.0 * falls(means), sign)[:, None]
+
+    whole, late = (means - anchor) / scale, (recent - anchor) / scale
+    last = y[:, np.arange(n - LAST_READINGS, n).clip(0)] - anchor
+    levels = np.hstack((means[:, :1], means.min(axis=1, keepdims=True), anchor, span))
+    levels = np.where(is_od[:, None], levels, 0)
+    features = [
+        whole,
+        np.arcsinh(np.diff(whole) * WINDOWS),
+        _log(whole - whole.min(axis=1, keepdims=True), 0.005),  # growth is straight on this
+        compressed(late),
+        np.arcsinh(np.diff(late) * RECENT_WINDOWS / (1 - RECENT)),
+        compressed(last / scale),
+        np.arcsinh(np.diff(last) / scale * n),
+        _log(noise / span, 1e-4),
+        _log(_parts(np.abs(readings - y)) / span, 1e-3),
+        np.full((len(y), 1), np.log(min(n, LONGEST))),
+        is_od[:, None],
+        levels,
+        _log(levels.clip(0), 0.002),
+    ]
+    peak = means[np.arange(len(y)), top_of(whole)]
+    return Sight(np.hstack(features), anchor[:, 0], peak, scale[:, 0], y, spikes)
+
+
+def _log(values: Floats, least: float) -> Floats:
+    logs: Floats = np.log(values + least)
+    return logs
+
+
+def _bends(y: Floats, lag: int) -> Floats:
+    bends: Floats = np.abs(y[:, 2 * lag :] - 2 * y[:, lag:-lag] + y[:, : -2 * lag])
+    return bends
+
+
+def _parts(values: Floats) -> Floats:
+    """The means of all the values, of their first half, and of their last third and eighth."""
+    n = values.shape[1]
+    parts = values, values[:, : -(-n // 2)], values[:, -n // 3 :], values[:, -n // 8 :]
+    # In one order of memory, a row's sum does not depend on how many rows there are.
+    return np.transpose([np.ascontiguousarray(part).mean(axis=1) for part in parts])
+
+
+def _without_spikes(readings: Floats) -> tuple[Floats, Flags]:
+    """With each spike interpolated."""
+    count, n = readings.shape
+    t = np.linspace(0, 1, n)
+    span = np.ptp(readings, axis=1, keepdims=True)
+    scaled = ((readings - readings[:, :1]) / np.where(span > 0, span, 1)).ravel()
+    curves = Curves(np.arange(count + 1) * n, np.tile(t, count), scaled, np.ones(scaled.size))
+    spikes = find_spikes(curves, scaled).reshape(count, n)
+    spikes[:, -UNJUDGED_READINGS:] = False
+    y = readings.copy()
+    for row in np.flatnonzero(spikes.any(axis=1)):
+        kept = ~spikes[row]
+        y[row] = np.interp(t, t[kept], y[row, kept])
+    return y, spikes
