@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.operations.forecast.culture import analogues, network
+from ogive.assays.growth import analogues
+from ogive.operations.forecast.culture import network
 from ogive.operations.forecast.culture.axes import AHEAD, compressed
 from ogive.operations.forecast.culture.features import LONGEST, see
 from training.cultures import Cultures, Reader
@@ -115,4 +116,4 @@ def _analogues(design, cultures, reader, now, past):
     everyone = np.broadcast_to(places[:, None], is_kin.shape).reshape(-1, wells)
     kin = -np.sort(-np.where(is_kin.reshape(-1, wells), everyone, -1))[:, :12]
     known = analogues.Sketches.join(sketches)
-    return analogues.continuations(known, places[:, :running].ravel(), kin, everyone)
+    return analogues.continuations(known, places[:, :running].ravel(), kin, everyone, AHEAD)

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from scipy.special import expit, ndtr
 
+from ogive.assays.growth.analogues import Sketches, continuations
+from ogive.numerics.quantiles import chance_of_reaching_zero, quantiles_at
+from ogive.numerics.rows import window_means
 from ogive.numerics.solver.predict import predict
 from ogive.operations.forecast import smoothing, trend
 from ogive.operations.forecast.autoregression import limit_roots, recurse, stacked_coefficients
 from ogive.operations.forecast.backtest import Backtest
 from ogive.operations.forecast.blocks import NEIGHBOURS, block_means, single_steps
-from ogive.operations.forecast.culture.analogues import Sketches, continuations
-from ogive.operations.forecast.culture.axes import AHEAD, DEVIATES, window_means
-from ogive.operations.forecast.quantiles import chance_of_reaching_zero, quantiles_at
+from ogive.operations.forecast.culture.axes import AHEAD, DEVIATES
 from ogive.operations.forecast.transforms import TRANSFORMS
 
 WALK = np.random.default_rng(0).normal(size=80).cumsum()
@@ -65,7 +66,7 @@ def test_an_analogue_that_ran_earlier_gives_the_change_to_come():
     running, earlier = curve(np.linspace(0, 8, 60)), curve(np.linspace(0, 30, 60) + 1.5) + 0.3
     known = Sketches.of(np.array([8.0, 30]), np.array([running, earlier]), np.array([False, True]))
     pool = np.array([[1]])
-    ((mean, deviation, weight), _) = continuations(known, np.array([0]), pool, pool)[0]
+    ((mean, deviation, weight), _) = continuations(known, np.array([0]), pool, pool, AHEAD)[0]
     is_known = 8 * (1 + AHEAD) - 1.5 <= 30
     is_known[-1] = True
     assert (weight > 0).tolist() == is_known.tolist()

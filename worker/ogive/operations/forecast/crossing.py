@@ -4,8 +4,8 @@ import numpy as np
 
 from ogive.numerics.arrays import Floats
 from ogive.numerics.noise import scatter
+from ogive.numerics.quantiles import band_deviates, chance_of_reaching_zero
 from ogive.operations.forecast.grid import as_curve
-from ogive.operations.forecast.quantiles import band_deviates, chance_of_reaching_zero
 
 
 def first_reach(heights: Floats) -> Floats:

@@ -8,15 +8,15 @@ import numpy as np
 
 from ogive.assays.assay import Assay
 from ogive.assays.growth import GROWTH
+from ogive.assays.growth.reader import are_optical_densities, limits_of
+from ogive.experiment.clock import time_at
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import MetricColumns
 from ogive.fitting.fitted import STDERR
 from ogive.numerics.arrays import Floats
 from ogive.operations.cleaning import clean, refuse_lopsided
-from ogive.operations.forecast.clock import time_at
 from ogive.operations.forecast.crossing import band_crossing
 from ogive.operations.forecast.culture.outlooks import Culture, culture_outlooks
-from ogive.operations.forecast.culture.reader import are_optical_densities, limits_of
 from ogive.operations.forecast.ensemble import exact_outlook, general_outlook
 from ogive.operations.forecast.grid import Grid, on_grids
 from ogive.operations.forecast.outlook import Outlook

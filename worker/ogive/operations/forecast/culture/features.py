@@ -7,7 +7,8 @@ import numpy as np
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import find_spikes
-from ogive.operations.forecast.culture.axes import compressed, falls, top_of, window_means
+from ogive.numerics.rows import falls, top_of, window_means
+from ogive.operations.forecast.culture.axes import compressed
 
 WINDOWS, RECENT_WINDOWS, RECENT, LAST_READINGS = 32, 16, 0.75, 8
 NOISE_LAGS = (1, 2, 4)  # noise that grows with the lag is correlated

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ogive.assays.growth.analogues import POOLS, STATISTICS
 from ogive.numerics.arrays import Floats
 from ogive.numerics.jit import kernel
-from ogive.operations.forecast.culture.analogues import POOLS, SHAPE
 from ogive.operations.forecast.culture.axes import DEVIATES, KNOTS, MEDIAN, compressed
 from ogive.operations.forecast.culture.features import Sight
 
@@ -33,7 +33,9 @@ class Belief(NamedTuple):
 
 def inputs(sight: Sight, analogues: Floats | None = None) -> Singles:
     """The analogues' mean changes come last."""
-    analogues = np.zeros((len(sight.y), *SHAPE)) if analogues is None else analogues
+    analogues = (
+        np.zeros((len(sight.y), POOLS, STATISTICS, KNOTS)) if analogues is None else analogues
+    )
     scale = sight.scale[:, None, None]
     mean, deviation, weight = analogues.transpose(2, 0, 1, 3)
     parts = np.log1p(weight / EVIDENCE), compressed(deviation / abs(scale))

@@ -6,24 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.assays.growth.reader import limits_of, look_like_optical_densities
 from ogive.fitting.notices import outlier_warnings
 from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.quantiles import band_deviates, quantiles_at
+from ogive.numerics.rows import between
 from ogive.operations.forecast.backtest import tested_steps
-from ogive.operations.forecast.culture.axes import (
-    DEVIATES,
-    KNOTS,
-    MEDIAN,
-    between,
-    expanded,
-    knot_of,
-)
+from ogive.operations.forecast.culture.axes import DEVIATES, KNOTS, MEDIAN, expanded, knot_of
 from ogive.operations.forecast.culture.features import Sight, see
 from ogive.operations.forecast.culture.network import believe
 from ogive.operations.forecast.culture.passage import DECLINED, passages
-from ogive.operations.forecast.culture.reader import limits_of, look_like_optical_densities
 from ogive.operations.forecast.grid import Grid, as_curve
 from ogive.operations.forecast.outlook import Outlook
-from ogive.operations.forecast.quantiles import band_deviates, quantiles_at
 from ogive.operations.forecast.schemas import BacktestError, ForecastOptions, Member
 from ogive.operations.forecast.warnings import PLATEAU_NOT_REACHED
 

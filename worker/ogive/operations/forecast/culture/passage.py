@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from ogive.numerics.arrays import Floats
+from ogive.numerics.quantiles import chance_of_reaching_zero, quantiles_at
+from ogive.numerics.rows import between, top_of
 from ogive.operations.forecast.crossing import first_reach, past_crossing
-from ogive.operations.forecast.culture.axes import DEVIATES, ahead_of, between, knot_of, top_of
-from ogive.operations.forecast.quantiles import chance_of_reaching_zero, quantiles_at
+from ogive.operations.forecast.culture.axes import DEVIATES, ahead_of, knot_of
 from ogive.operations.forecast.schemas import LEAST_CHANCE
 
 DECLINED = 0.1  # of the rise: a culture so far below its peak is on its way down

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.operations.forecast.culture.axes import AHEAD, KNOTS, top_of, window_means
+from ogive.numerics.rows import top_of, window_means
 
 POINTS = 128  # of a sketch
 LANDMARKS = np.array([0.4, 0.9])  # shares of the well's rise, at either of which two are aligned
@@ -21,7 +21,6 @@ SLIDE = 0.1  # of the rise: the misfit that a slide by a whole history counts as
 CLOSE = 0.01  # of the rise: no misfit is taken for less
 NEAREST = 8  # of a pool, so many are followed
 POOLS, STATISTICS = 2, 3
-SHAPE = (POOLS, STATISTICS, KNOTS)
 
 
 @dataclass(frozen=True)
@@ -77,27 +76,30 @@ class Sketches:
 
 
 @np.errstate(all="ignore")
-def continuations(known: Sketches, wells: Integers, kin: Integers, others: Integers) -> Floats:
-    """[well, pool, statistic, knot], for a pool of each well's kin and one of any other curves.
+def continuations(
+    known: Sketches, wells: Integers, kin: Integers, others: Integers, ahead: Floats
+) -> Floats:
+    """[well, pool, statistic, time], for a pool of each well's kin and one of any other curves.
 
     The pools are rows of places among the `known` curves, with -1 for none. The statistics are the
     mean and standard deviation of the change to come, and the weight of the evidence for them.
+    The times `ahead` are multiples of the well's history, from 0 to infinity for the run's end.
     """
-    pools = _pool(known, wells, kin, power=1), _pool(known, wells, others, power=2)
+    pools = _pool(known, wells, kin, ahead, power=1), _pool(known, wells, others, ahead, power=2)
     found: Floats = np.nan_to_num(np.stack(pools, axis=1), posinf=0, neginf=0)
     return found
 
 
-def _pool(known: Sketches, wells: Integers, pool: Integers, power: int) -> Floats:
+def _pool(known: Sketches, wells: Integers, pool: Integers, ahead: Floats, power: int) -> Floats:
     """A higher `power` leaves more to the nearest."""
     if not pool.size:
-        return np.zeros((len(wells), STATISTICS, KNOTS))
+        return np.zeros((len(wells), STATISTICS, ahead.size))
     now, misfit = _aligned(known, wells, pool)
     misfit[(pool < 0) | (pool == wells[:, None])] = np.inf
     nearest = misfit.argsort(axis=1, kind="stable")[:, :NEAREST]
     chosen = np.arange(len(wells))[:, None], nearest, None
     pool, now, misfit = pool[chosen], now[chosen], misfit[chosen]
-    times = now + known.duration[wells, None, None] * AHEAD
+    times = now + known.duration[wells, None, None] * ahead
     change = known.at(pool, times)
     change -= change[..., :1]
     # Only a finished curve says where a run ends.
