@@ -42,10 +42,10 @@ class Cultures:
     def _first_phase(self, design):
         """Growth wakes from a lag, is slowed by lack of oxygen, and stops when its food is gone."""
         vigour = design.normal()  # a poor medium slows a culture, and also feeds less of it
-        usual = design.lognormal(0.5, 0.5, 1.5) * np.exp(0.3 * vigour)
-        self.capacity = usual / np.cbrt(1 + (usual / 1.15) ** 3)  # a well holds only so many cells
+        usual = design.lognormal(0.5, 0.54, 1.5) * np.exp(0.3 * vigour)
+        self.capacity = usual / np.hypot(1, usual / 1.45)  # a well holds only so many cells
         self.capacity *= np.select(
-            [design.chance(0.09), design.chance(0.012)], [design.lognormal(0.3, 0.6), 2.4], 1
+            [design.chance(0.09), design.chance(0.04)], [design.lognormal(0.3, 0.6), 2.2], 1
         )
         self.inoculum = design.lognormal(0.012, 1.3, variety=0.5).clip(1e-5, self.capacity / 3)
         self._rate = design.lognormal(1, 0.35) * np.exp(0.25 * vigour)
@@ -64,7 +64,8 @@ class Cultures:
         limit = design.lognormal(0.45, 0.9) / self.capacity**0.5
         knee, slowing = design.lognormal(2, 0.4), design.uniform(0.4, 1.3)
         slowing *= design.chance(np.where(self._is_plain, 0.08, 0.75))
-        abruptness = np.where(self._sometimes(0.14, 1), 30, design.lognormal(2.2, 1).clip(0.15, 30))
+        self._is_abrupt = self._sometimes(0.15, 1)
+        abruptness = np.where(self._is_abrupt, 30, design.lognormal(2.2, 1).clip(0.15, 30))
         lingering = design.uniform(0.6, 1.35)
         pace = (1 + (share / limit) ** knee) ** (-slowing / knee)
         pace *= ((1 - share**abruptness) / (1 - share[..., :1] ** abruptness)) ** lingering
@@ -90,7 +91,7 @@ class Cultures:
 
         creep = self._sometimes(0.68, design.lognormal(0.1, 0.8))
         self._tail = creep / self.duration, span(2.2, 0.8), span(0.1, 0.5)
-        second = self._sometimes(0.12, design.lognormal(0.38, 0.65))
+        second = self._sometimes(0.09, design.lognormal(0.38, 0.65))
         dip = self._sometimes(0.2, design.lognormal(0.04, 0.7))
         # A textbook's second phase is another sigmoid, up or down.
         plain = self._is_plain * design.chance(0.2) * design.uniform(-0.8, 0.7)
@@ -99,6 +100,9 @@ class Cultures:
             (second, self.end + span(0.8, 0.7), span(0.2, 0.6)),
             (-dip.clip(max=0.3), self.end + span(0.2, 0.5), span(0.08, 0.5)),
         ]
+        # In diauxie one sugar runs out, and after a lag the cells start on another.
+        sugar = self._sometimes(0.015 + 0.2 * self._is_abrupt, design.lognormal(0.9, 0.5))
+        self._diauxie = sugar, self.end + span(0.6, 0.7), span(0.7, 0.5), design.uniform(0, 1.2)
         death = self._sometimes(0.32, design.uniform(0.2, 0.98) ** 2)
         starvation = death, self.end + span(0.6, 1.1) - 0.2 * self.duration, span(1, 1)
         lysis = (
@@ -127,6 +131,9 @@ class Cultures:
         later = -slope * reach * np.expm1(-_ramp(t - self.end + 2 * width, width) / reach)
         later = 0.9 * np.tanh(later / 0.9)
         later += sum(size * expit((t - when) / width) for size, when, width in self._steps)
+        sugar, when, reach, slowness = self._diauxie
+        fed = np.tanh(2 * _ramp(t - when, reach / 25) / reach - slowness)
+        later += sugar * (fed + np.tanh(slowness)) / (1 + np.tanh(slowness))
         loss, when, reach = self._death
         lost = -np.expm1(-_ramp(t - when, np.minimum(reach, self.duration) * self._dying) / reach)
         regained, delay, width = self._revival

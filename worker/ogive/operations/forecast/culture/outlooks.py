@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.assays.growth.plate import LEAST_GROWTH
 from ogive.assays.growth.reader import limits_of, look_like_optical_densities
 from ogive.fitting.notices import outlier_warnings
 from ogive.numerics.arrays import Flags, Floats
@@ -23,6 +24,8 @@ from ogive.operations.forecast.warnings import PLATEAU_NOT_REACHED
 
 PLATEAU_SEEN = 0.9  # of the rise
 SMOOTHINGS = 2
+# The simulator is made more varied than real cultures, so that none is strange to the network.
+SPREAD = float(__import__("os").environ.get("SP", 0.95))
 # A young culture has the shape of many other things. So bare numbers get these log odds beforehand,
 # according to whether they could be optical densities. Under the last, none is thought of.
 LIKE_OD, UNLIKE_OD, RULED_OUT = 2.0, -0.5, -2.5
@@ -58,7 +61,10 @@ def culture_outlooks(
     rows = between(ends[..., :KNOTS], _knots(horizon, n))
     upward = sign[:, None] * sight.y
     start = upward[:, : n // 2].min(axis=1)
-    is_moving = sign * sight.anchor - start < PLATEAU_SEEN * (table[:, MEDIAN, KNOTS] - start)
+    top, last = table[:, MEDIAN, KNOTS], sign * sight.anchor
+    trifle = is_od * LEAST_GROWTH  # not worth a warning
+    is_moving = top - last > np.maximum((1 - PLATEAU_SEEN) * (top - start), trifle)
+    has_spikes = np.asarray(np.abs(y - sight.y).max(axis=1) > trifle)
     has_declined = sign * (sight.peak - sight.anchor) > DECLINED * np.abs(sight.scale)
     crossings = None
     if options.threshold is not None:
@@ -66,7 +72,6 @@ def culture_outlooks(
         crossings = passages(upward, table[..., :KNOTS], thresholds, horizon, options.level)
 
     tests = _backtests(y, is_od, sign, tested_steps(n, horizon))
-    has_spikes = np.asarray(sight.spikes.any(axis=1))
     for row, (grid, test) in enumerate(zip(grids, tests, strict=True)):
         plateaus = (
             {"maximum": ends[row, :, KNOTS]} if sign[row] > 0 and not has_declined[row] else {}
@@ -95,12 +100,11 @@ def _quantiles(sight: Sight, analogues: Floats | None, is_od: Flags) -> tuple[Fl
     """[series, quantile, target] with growth upward, and the log odds of each being a culture."""
     belief = believe(sight, analogues)
     quantiles = belief.quantiles.astype(float).swapaxes(1, 2)
+    spreads = SPREAD * (quantiles - quantiles[:, MEDIAN, None])
     # The outer quantiles are learnt from few cases, and so are ragged from one knot to the next.
-    spreads = (quantiles - quantiles[:, MEDIAN, None])[..., : KNOTS - 1]
     for _ in range(SMOOTHINGS):
-        spreads[..., 1:-1] += np.diff(spreads, 2) / 4
-    quantiles[..., : KNOTS - 1] = quantiles[:, MEDIAN, None, : KNOTS - 1] + spreads
-    changes = expanded(quantiles)
+        spreads[..., 1 : KNOTS - 2] += np.diff(spreads[..., : KNOTS - 1], 2) / 4
+    changes = expanded(quantiles[:, MEDIAN, None] + spreads)
     # The run's highest level is no lower than its last, which the network knows only nearly.
     changes[..., KNOTS] = np.maximum(changes[..., KNOTS], changes[..., KNOTS - 1])
     scale = sight.scale[:, None, None]
