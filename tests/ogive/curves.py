@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
+from ogive.models.formulas.program import program_of
+
 X = np.linspace(0, 24, 49)
 RISE = 0.1 + 2 * expit(X - 10)
 PULSE = 0.1 + 2 * expit(1.2 * (X - 7)) * (1 - 0.7 * expit(X - 16))
@@ -22,3 +24,15 @@ def coverage(results, name, truth):
     estimates = [result.fit.metrics[name] for result in results if result.fit]
     assert len(estimates) > 0.9 * len(results)
     return np.mean([each.low is not None and each.low < truth < each.high for each in estimates])
+
+
+def formula_rows(formula, parameters, x):
+    """The gradient of a parsed formula in the user's units, and last its values."""
+    count, rows = len(parameters), np.empty((len(parameters) + 1, len(x)))
+    constants = np.concatenate([[0, 1, 0, 1], np.repeat([0, 1, 1], count)])
+    program_of(formula)(np.append(parameters, constants).astype(float), np.array(x, float), rows)
+    return rows
+
+
+def values(formula, parameters, x):
+    return formula_rows(formula, parameters, x)[-1]

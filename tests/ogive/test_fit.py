@@ -10,13 +10,12 @@ from benchmarks import fit_accuracy, shapes
 from benchmarks.reference import PLATES
 from ogive.experiment.wells import Wells
 from ogive.models.catalogue import CATALOGUE
-from ogive.models.formulas.evaluation import values
 from ogive.models.formulas.syntax import parse
 from ogive.operations import FIT
 from ogive.readers import read_file
 from ogive.schemas.files import FileOptions
 from tests.marks import needs_reference_files
-from tests.ogive.curves import PULSE, RISE, X, codes, noisy
+from tests.ogive.curves import PULSE, RISE, X, codes, noisy, values
 
 DOSES = np.append(0, np.geomspace(0.01, 100, 11)).repeat(2)
 SIGMOID = {"baseline": 0.2, "amplitude": 2, "rate": 0.7, "center": 11}

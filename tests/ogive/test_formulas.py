@@ -1,15 +1,17 @@
 import re
 
+import lmfit
 import numpy as np
 import pytest
+import scipy.special
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ogive
-from ogive.models.formulas.evaluation import values, values_and_gradient
-from ogive.models.formulas.functions import FUNCTIONS
+from ogive.models.formulas.functions import FUNCTIONS, argument_count
 from ogive.models.formulas.syntax import parse
-from tests.ogive.curves import RISE, X, codes, noisy
+from ogive.numerics.jit import Kernel
+from tests.ogive.curves import RISE, X, codes, formula_rows, noisy, values
 
 LOGISTIC = "b + a / (1 + exp(-k * (x - c)))"
 PLACES = np.linspace(0.1, 0.9, 8)
@@ -35,13 +37,30 @@ def test_a_formula_is_read_as_scientists_write_it(text, expected):
     assert values(parse(text), np.array([2.0]), PLACES) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("interpreted", [False, True], ids=["compiled", "interpreted"])
+@pytest.mark.parametrize("name", [*FUNCTIONS, "^"])
+@np.errstate(all="ignore")
+def test_each_function_is_numpys_at_every_size(name, interpreted, monkeypatch):
+    monkeypatch.setattr(Kernel, "interpreted", interpreted)
+    sizes = np.concatenate([np.logspace(-320, 308, 300), np.linspace(0, 3, 25), [700, 710, 750]])
+    x = np.concatenate([sizes, -sizes])
+    others = {"ln": np.log, "min": np.minimum, "max": np.maximum, "erf": scipy.special.erf}
+    if name == "^" or argument_count(FUNCTIONS[name]) == 2:
+        text, function = ("x ^ a", np.power) if name == "^" else (f"{name}(x, a)", others[name])
+        cases = [(a, function(x, a)) for a in (0.0, 0.7, -1.5, 3.0, -2.0)]
+    else:
+        text, cases = f"{name}(a * x)", [(1.0, (others.get(name) or getattr(np, name))(x))]
+    for a, expected in cases:
+        np.testing.assert_allclose(values(parse(text), [a], x), expected, 3e-13, 1e-307)
+
+
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_the_gradient_matches_finite_differences(name):
-    second = ", b - x" * (len(FUNCTIONS[name].derivatives) - 1)
+    second = ", b - x" * (argument_count(FUNCTIONS[name]) - 1)
     formula, point = parse(f"-{name}(a * x{second}) / (a + x) ^ b - b"), np.array([0.8, 1.1])
     steps = 1e-6 * np.eye(2)
     rises = [values(formula, point + h, PLACES) - values(formula, point - h, PLACES) for h in steps]
-    gradient = values_and_gradient(formula, point, PLACES)[1]
+    gradient = formula_rows(formula, point, PLACES)[:-1]
     assert gradient == pytest.approx(np.array(rises) / 2e-6, rel=1e-6, abs=1e-8)
 
 
@@ -112,6 +131,43 @@ def test_random_starts_reach_at_least_the_true_curves_rss(formula, truth, count)
     assert (
         fit(formula, x, values(parse(formula), np.array(truth), x) + noise).fit.rss < noise @ noise
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "function", "truth"),
+    [
+        ("a*x / (k + x)", lambda x, a, k: a * x / (k + x), {"a": 9, "k": 4}),
+        ("a*exp(-k*x) + b", lambda x, a, k, b: a * np.exp(-k * x) + b, {"a": 2, "k": 0.3, "b": 1}),
+        (
+            "a*sin(w*x) + x^p",
+            lambda x, a, w, p: a * np.sin(w * x) + x**p,
+            {"a": 1, "w": 2, "p": 0.5},
+        ),
+    ],
+)
+def test_the_optimum_and_its_errors_are_lmfits(formula, function, truth):
+    y = noisy(function(X + 1, **truth))
+    starts = {name: {"start": 1.02 * value} for name, value in truth.items()}
+    ours = fit(formula, X + 1, y, parameters=starts).fit.parameters
+    for name, theirs in lmfit.Model(function).fit(y, x=X + 1, **truth).params.items():
+        assert ours[name].value == pytest.approx(theirs.value, abs=1e-3 * theirs.stderr)
+        assert ours[name].stderr == pytest.approx(theirs.stderr, rel=1e-3)
+
+
+def test_lmfit_follows_a_bent_valley_that_the_solver_cannot_finish():
+    x, truth = np.linspace(50, 125, 16), [0.0056, 6181, 345]
+    formula, starts = "a * exp(b / (x + c))", {"a": 2, "b": 4e5, "c": 2.5e4}
+    y = values(parse(formula), truth, x) + np.random.default_rng(0).normal(0, 1, x.size)
+    found = fit(formula, x, y, parameters={name: {"start": v} for name, v in starts.items()}).fit
+    assert [each.value for each in found.parameters.values()] == pytest.approx(truth, rel=0.05)
+    assert found.converged
+
+
+def test_blind_starts_find_every_ec50_over_five_decades_of_dose():
+    doses, ec50s = np.append(0, np.geomspace(0.17, 1e4, 11)), np.geomspace(3, 1000, 40)
+    rows = 1 / (1 + doses / ec50s[:, None]) + np.random.default_rng(0).normal(0, 0.01, (40, 12))
+    results = fit("b + (t - b) / (1 + (x / c)^h)", doses, rows)
+    assert [each.fit.parameters["c"].value for each in results] == pytest.approx(ec50s, rel=0.2)
 
 
 def test_a_curve_may_be_asked_for_at_no_places():

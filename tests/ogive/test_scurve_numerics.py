@@ -56,9 +56,8 @@ def test_the_jacobian_matches_finite_differences(evaluate, point):
 @pytest.mark.parametrize("offset_penalty", [projection.FREE, projection.HELD])
 def test_the_projected_jacobian_gives_the_true_gradient(offset_penalty):
     weight = np.linspace(0.5, 2, X.size)
-    table = projection.new_table(
-        np.array([X, weight, np.sin(3 * X) * weight]), 2, 0.1, offset_penalty
-    )
+    arrays = np.array([0, X.size]), X, np.sin(3 * X), weight, np.array([0.1])
+    table = projection.new_table(projection.Readings(*arrays, offset_penalty), 0, 2)
     point = SUM[[2, 3, 5, 6]]
 
     def rows(shapes):
@@ -86,7 +85,7 @@ def test_the_steepest_point_of_a_stretch_and_its_gradient_match_a_search(end):
         return slopes.steepest_points(parameters[None], np.array([[[0.1, end, 1.0]]]))[0, :, 0]
 
     x = np.linspace(0.1, end, 100_001)
-    rows = np.array([x, *slopes.derivatives(SUM, x)])
+    rows = np.array([x, *slopes.derivatives(SUM, x)[:2]])
     assert steepest(SUM)[:, 0] == pytest.approx(rows[:, rows[2].argmax()], abs=1e-5)
     expected = differences(lambda moved: steepest(moved)[:, 0], SUM)
     np.testing.assert_allclose(steepest(SUM)[:, 1:], expected.T, atol=1e-4)

@@ -5,26 +5,18 @@ moved in turn, from which the delta method takes its gradient. A landmark is sea
 Newton step on each perturbed curve then says how it moves.
 """
 
-import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ogive.fitting.fitted import FittedCurves
+from ogive.fitting.tracing import settle, survey
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.jit import kernel
+from ogive.numerics.solver.interface import prepared
 
-# Rows of the gradient by each parameter and then of the curve, from x as [curve, place].
-Predict = Callable[[Floats], Floats]
-
-SURVEY_CELLS = 16
-SURVEYS = 2  # each finds the steepest part about 20 times more closely
 NEWTON_STEPS = 2
 CLOSE_UP_CELLS = 31
-# Seven places, this share of the rise's width apart, give the curve and four derivatives.
-STENCIL, STENCIL_STEP, ORDERS = np.arange(-3.0, 4.0), 1 / 200, 5
-TO_DERIVATIVES = np.linalg.inv([STENCIL**n / math.factorial(n) for n in range(STENCIL.size)]).copy()
 
 
 class Landmark(NamedTuple):
@@ -37,32 +29,26 @@ class Landmark(NamedTuple):
 class Course:
     """Fitted curves over x from 0 to 1, on a grid that is finest where each is steepest."""
 
-    def __init__(self, predict: Predict, perturbations: Floats, cells: int) -> None:
-        self._predict, self._perturbations = predict, perturbations
-        self._curves = np.arange(len(perturbations))
-        x: Floats = np.tile(np.linspace(0, 1, SURVEY_CELLS + 1), (len(perturbations), 1))
-        for next_cells in (*[SURVEY_CELLS] * (SURVEYS - 1), cells):
-            y = predict(x)[:, -1]
-            steepness = np.abs(np.diff(y) / np.diff(x))
-            cell = steepness.argmax(axis=1)
-            center = (x[self._curves, cell] + x[self._curves, cell + 1]) / 2
-            self._width = np.fmax(
-                np.fmin(np.ptp(y, axis=1) / steepness[self._curves, cell], 1), 1e-6
-            )
-            x, self._stretch = _grid(center, self._width / 4, next_cells)
-        self.x, self._rows = x, predict(x)
+    def __init__(self, fit: FittedCurves, cells: int, *, antilog: bool = False) -> None:
+        """With `antilog`, the x of a model of doses is the scaled dose, and not its logarithm."""
+        (count, size), self._fit = fit.parameters.shape, fit
+        spans = fit.scale.x_span.copy() if antilog else np.zeros(count)
+        self._model = *prepared(fit.model.evaluate, fit.parameters, fit.constants), spans
+        self.x, self._stretch = np.empty((2, count, cells + 1))
+        self._curves, self._rows = np.arange(count), np.empty((count, size + 1, cells + 1))
+        self._widths = survey(*self._model, self.x, self._stretch, self._rows)
         self.y = self._rows[:, -1]
 
     @cached_property
     def secants(self) -> Floats:
-        return np.diff(self.y) / np.diff(self.x)
+        return (self.y[:, 1:] - self.y[:, :-1]) / (self.x[:, 1:] - self.x[:, :-1])
 
     @cached_property
     def weights(self) -> Floats:
         """Of Simpson's rule on the grid."""
-        simpson = np.resize([2.0, 4.0], self.x.shape[1])
-        simpson[[0, -1]] = 1
-        weights: Floats = self._stretch * simpson / 3
+        simpson = np.ones(self.x.shape[1]) / 3
+        simpson[1::2], simpson[2:-1:2] = 4 / 3, 2 / 3
+        weights: Floats = self._stretch * simpson
         return weights
 
     def integral(self, factor: Floats | float = 1.0) -> Floats:
@@ -79,29 +65,25 @@ class Course:
 
     def at(self, x: Floats) -> Landmark:
         """The curve at an x that moves with the parameters or, as [curve, 1], stays."""
-        derivatives = self._perturbed_derivatives(x[:, 0])
+        _, derivatives = self._settle([x[:, 0]] * 5, 0, 0)
         return _shifted(x[:, 0], derivatives, x - x[:, :1], (x[:, 0] > 0) & (x[:, 0] < 1))
 
     def close_up(self, cell: Integers) -> tuple[Floats, Floats]:
         """x and y on an even, finer grid over a cell and its neighbours."""
         low, high = self._bracket(cell, 1)
         x = low[:, None] + (high - low)[:, None] * np.linspace(0, 1, CLOSE_UP_CELLS + 1)
-        return x, self._predict(x)[:, -1]
+        return x, self._fit.rows(x)[:, -1]
 
     def _bracket(self, place: Integers, cells: int) -> tuple[Floats, Floats]:
         """One place before and one after some cells."""
-        after = (place + cells + 1).clip(max=self.x.shape[1] - 1)
-        return self.place((place - 1).clip(min=0)), self.place(after)
+        after = np.minimum(place + (cells + 1), self.x.shape[1] - 1)
+        return self.place(np.maximum(place - 1, 0)), self.place(after)
 
     def summit(self, order: int, sign: Floats, place: Integers) -> Landmark:
         """Where `sign` times a derivative is highest, near a place in its differences."""
         low, high = self._bracket(place, order)
-        x = (self.place(place) + self.place(place + order)) / 2
-        for _ in range(NEWTON_STEPS):
-            gain, bend = sign * self._derivatives(x)[order + 1 : order + 3, :, -1]
-            # Where it is not concave, go uphill as far as the bracket allows.
-            x = np.clip(x + np.where(bend < 0, -gain / bend, np.sign(gain)), low, high)
-        derivatives = self._perturbed_derivatives(x)
+        middle = (self.place(place) + self.place(place + order)) / 2
+        x, derivatives = self._settle([middle, low, high, 0 * low, sign], order + 1, NEWTON_STEPS)
         shift = -derivatives[order + 1] / derivatives[order + 2]
         is_inside = (x > 0) & (x < 1)
         moves = is_inside & (np.abs(shift[:, 0]) < high - low)
@@ -115,54 +97,21 @@ class Course:
         cell = passes.argmax(axis=1)
         found = passes[self._curves, cell]
         low, high = self.place(cell), self.place(cell + 1)
-        x = low + (level[:, 0] - self.y[self._curves, cell]) / self.secants[self._curves, cell]
-        y, slope = self._derivatives(x)[:2, :, -1]
-        x = np.where(found, np.clip(x + (level[:, 0] - y) / slope, low, high), np.nan)
-        derivatives = self._perturbed_derivatives(x)
+        secant = self.secants[self._curves, cell]
+        x = np.where(found, low + (level[:, 0] - self.y[self._curves, cell]) / secant, np.nan)
+        x, derivatives = self._settle([x, low, high, level[:, 0], -np.sign(secant)], 0, 1)
         return _shifted(x, derivatives, (level - derivatives[0]) / derivatives[1], found)
 
-    def _derivatives(self, x: Floats) -> Floats:
-        """As [order, curve, row]."""
-        step = STENCIL_STEP * self._width
-        return _differentiate(self._predict(x[:, None] + step[:, None] * STENCIL), step)
-
-    def _perturbed_derivatives(self, x: Floats) -> Floats:
-        return self._perturb(self._derivatives(x))
+    def _settle(self, goals: list[Floats], order: int, steps: int) -> tuple[Floats, Floats]:
+        curves = *self._model, self._widths, self._fit.perturbations
+        return settle(*curves, np.array(goals), order, steps)
 
     def _perturb(self, rows: Floats) -> Floats:
         """From a gradient and then its value, along the last axis."""
         value = rows[..., -1:]
-        return np.concatenate([value, value + self._perturbations * rows[..., :-1]], axis=-1)
-
-
-@kernel(allocates=True)
-def _differentiate(rows: Floats, step: Floats) -> Floats:
-    """From [curve, row, place on the stencil] to [order, curve, row]."""
-    count, height, _ = rows.shape
-    derivatives = np.empty((ORDERS, count, height))
-    for curve in range(count):
-        per_step = 1.0
-        for order in range(ORDERS):
-            for row in range(height):
-                total = 0.0
-                for place in range(STENCIL.size):
-                    total += rows[curve, row, place] * TO_DERIVATIVES[place, order]
-                derivatives[order, curve, row] = total * per_step
-            per_step /= step[curve]
-    return derivatives
+        return np.concatenate([value, value + self._fit.perturbations * rows[..., :-1]], axis=-1)
 
 
 def _shifted(x: Floats, derivatives: Floats, shift: Floats, is_inside: Flags) -> Landmark:
     y, slope = derivatives[:2] + derivatives[1:3] * shift
     return Landmark(x[:, None] + shift, y, slope, is_inside)
-
-
-def _grid(center: Floats, width: Floats, cells: int) -> tuple[Floats, Floats]:
-    """x = center + width · sinh(t) from 0 to 1 for evenly spaced t, and dx for each step in t."""
-    first, last = np.arcsinh(-center / width), np.arcsinh((1 - center) / width)
-    step = ((last - first) / cells)[:, None]
-    growth = np.exp(first[:, None] + step * np.arange(cells + 1))
-    shrinkage, half = 1 / growth, width[:, None] / 2
-    x = center[:, None] + half * (growth - shrinkage)
-    x[:, 0], x[:, -1] = 0, 1
-    return x, half * step * (growth + shrinkage)

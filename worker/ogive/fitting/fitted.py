@@ -76,7 +76,7 @@ class FittedCurves:
 
     def stderr(self, gradient: Floats) -> Floats:
         """By the delta method, from [curve, parameter, quantity]."""
-        return np.sqrt(_variances(self.covariance_root, np.ascontiguousarray(gradient)))
+        return _errors(self.covariance_root, np.ascontiguousarray(gradient))
 
     def to_user(self, scaled: Floats, others: list[Dimension]) -> Floats:
         """Estimates as [curve, quantity, field], of the parameters and then of any others."""
@@ -104,18 +104,20 @@ class FittedCurves:
 
 
 @kernel(allocates=True)
-def _variances(roots: Floats, gradients: Floats) -> Floats:
+def _errors(roots: Floats, gradients: Floats) -> Floats:
     """A matrix product would round a quantity's variance by how many others stand beside it."""
     count, size, quantities = gradients.shape
     variances, whitened = np.zeros((count, quantities)), np.empty(quantities)
     for curve in range(count):
         for row in range(size):
-            for i in indices(whitened):
+            for i in indices(whitened.size):
                 whitened[i] = 0.0
             for column in range(row + 1):
                 factor = roots[curve, row, column]
-                for i in indices(whitened):
+                for i in indices(whitened.size):
                     whitened[i] += factor * gradients[curve, column, i]
-            for i in indices(whitened):
+            for i in indices(whitened.size):
                 variances[curve, i] += whitened[i] * whitened[i]
+        for i in indices(whitened.size):
+            variances[curve, i] = np.sqrt(variances[curve, i])
     return variances

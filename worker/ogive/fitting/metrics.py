@@ -46,7 +46,7 @@ class Metrics:
     @cached_property
     def course(self) -> Course:
         cells = MONOTONE_CELLS if self.fit.model.monotone else CELLS
-        return Course(self.fit.rows, self.fit.perturbations, cells)
+        return Course(self.fit, cells)
 
     @cached_property
     def direction(self) -> Floats:
@@ -165,16 +165,9 @@ class Metrics:
         """The maximum of the second derivative, by the cycle itself and not its logarithm."""
         if not self._scale.log_x:
             return self._bend(self.course)
-        span = self._scale.x_span[:, None]
-
-        def to_logarithm(x: Floats) -> Floats:
-            scaled: Floats = np.log1p(x * np.expm1(span)) / span
-            return scaled
-
-        def predict(x: Floats) -> Floats:
-            return self.fit.rows(to_logarithm(x))
-
-        return to_logarithm(self._bend(Course(predict, self.fit.perturbations, MONOTONE_CELLS)))
+        bend, span = self._bend(Course(self.fit, MONOTONE_CELLS, antilog=True)), self._scale.x_span
+        logarithm: Floats = np.log1p(bend * np.expm1(span)[:, None]) / span[:, None]
+        return logarithm
 
     def _bend(self, course: Course) -> Floats:
         bends = np.diff(course.secants) / (course.x[:, 2:] - course.x[:, :-2])

@@ -14,6 +14,7 @@ from ogive.fitting.rivals import Rival, predicted
 from ogive.models.regression import Regression
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import Scale
 from ogive.schemas.results import Notice
 
@@ -61,9 +62,9 @@ def fit_warnings(
     )
 
 
-def criteria_offset(fit: Regression, scale: Scale) -> Floats:
+def criteria_offset(curves: Curves, scale: Scale) -> Floats:
     """What AIC and BIC gain on the way back to the user's units."""
-    offset: Floats = np.log(scale.y_span) * 2 * fit.curves.lengths
+    offset: Floats = np.log(scale.y_span) * 2 * curves.lengths
     return offset
 
 
@@ -74,7 +75,7 @@ def _quality(fit: Regression, scale: Scale) -> Floats:
     total = curves.sum((curves.y - curves.each(curves.sum(curves.y) / curves.lengths)) ** 2)
     rss = scaled_rss * scale.y_span * scale.y_span
     rss[(rss == 0) & (scaled_rss > 0)] = np.nan  # underflow
-    offset = criteria_offset(fit, scale)
+    offset = criteria_offset(curves, scale)
     return np.array([rss, fit.aic + offset, fit.bic + offset, 1 - scaled_rss / total])
 
 

@@ -1,6 +1,7 @@
 """Fit the candidate models to each curve, and rank them by a BIC that allows for correlation."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,16 @@ from ogive.schemas.results import Rank
 # So much more BIC is hardly any evidence against a model, and so much is strong evidence.
 WEAK_EXCESS, STRONG_EXCESS = 3.0, 6.0
 LEAST_SHARE = 0.1  # more correlation than this is misfit, which does not excuse a worse one
+
+
+class Contender(NamedTuple):
+    """One model's fits to the curves for which it won, or is plausible."""
+
+    family: Family
+    regression: Regression
+    curves: Flags  # among all
+    won: Flags  # among its own, like the next
+    reach: Floats  # the share of the way to its intervals that the winner's go; 0 for a winner
 
 
 class Selection:
@@ -41,31 +52,33 @@ class Selection:
             if not tried.any():
                 continue
             some = curves.select(tried), scale.select(tried)
-            for own, fit, others in fit_family(family, *some, options):
-                members = tried.copy()
-                members[tried] = own
-                self._candidates.append((number, Candidate(members, fit, others)))
-                self._bic[number, members] = np.where(fit.exists, fit.correlated_bic, np.inf)
+            for own, fit, is_rival in fit_family(family, *some, options):
+                members, rivals = np.zeros((2, len(curves)), dtype=bool)
+                members[tried], rivals[tried] = own, is_rival
+                self._candidates.append((number, Candidate(members, fit, rivals)))
+                bic = np.where(fit.exists, fit.correlated_bic, np.inf)
+                self._bic[number, members & ~rivals] = bic[~rivals[members]]
         self.is_fitted: Flags = np.isfinite(self._bic).any(axis=0)
         self._winner = np.where(self.is_fitted, self._bic.argmin(axis=0), -1)
 
-    def winners(self) -> Iterator[tuple[Family, Regression, Flags]]:
-        """Each with the curves that chose it."""
-        for number, (members, fit, _) in self._candidates:
-            if (won := members & (self._winner == number)).any():
-                yield self._families[number], fit.select(won[members]), won
-
-    def rivals(self) -> Iterator[tuple[Family, Regression, Flags, Floats]]:
-        """The plausible runners-up and those that winners name, with their curves and reach."""
+    def contenders(self) -> Iterator[Contender]:
+        """The winners, the plausible runners-up, and the rivals that winners name."""
         plausibility = self._plausibility()
-        for number, (members, own, others) in self._candidates:
-            won = self._winner == number
-            runner_up = np.where(won, 0, plausibility[number])
-            for fit, reach in ((own, runner_up), *((other, 1.0 * won) for other in others)):
-                curves = members & (reach > 0)
-                curves[members] &= fit.exists
-                if curves.any():
-                    yield self._families[number], fit.select(curves[members]), curves, reach[curves]
+        for number, (members, fit, is_rival) in self._candidates:
+            leads = self._winner == number
+            won = members & leads & ~is_rival
+            reach = np.where(is_rival, leads, np.where(leads, 0, plausibility[number]))
+            curves = members & (won | (reach > 0))
+            curves[members] &= fit.exists
+            if curves.any():
+                own = fit.select(curves[members])
+                yield Contender(self._families[number], own, curves, won[curves], reach[curves])
+
+    def _chosen(self) -> Iterator[tuple[int, Flags, Regression, Flags]]:
+        """The members that each family chose: for which curves, and which of a fit's those are."""
+        for number, (members, fit, is_rival) in self._candidates:
+            if (curves := members & ~is_rival).any():
+                yield number, curves, fit, curves[members]
 
     def _plausibility(self) -> Floats:
         """As [family, curve], from 0 to 1: how well each might be the true model.
@@ -75,10 +88,11 @@ class Selection:
         if len(self._families) == 1:
             return np.ones(self._bic.shape)
         share, counts = np.ones(len(self._curves)), np.zeros(self._bic.shape)
-        for number, (members, fit, _) in self._candidates:
-            counts[number, members] = fit.free_count
-            least = np.maximum(noise.independent_share(fit.possible_correlation), LEAST_SHARE)
-            share[members] = np.where(self._winner[members] == number, least, share[members])
+        for number, curves, fit, own in self._chosen():
+            counts[number, curves] = fit.free_count[own]
+            if (won := self._winner[curves] == number).any():
+                least = np.maximum(noise.independent_share(fit.possible_correlation), LEAST_SHARE)
+                share[curves] = np.where(won, least[own], share[curves])
         n = self._curves.lengths
         discounted = (self._bic - counts * np.log(n)) * share + counts * np.log1p(n * share)
         room = STRONG_EXCESS - (discounted - discounted.min(axis=0))
@@ -89,20 +103,32 @@ class Selection:
         """The winners at every reading, and their degrees of freedom; NaN where there is none."""
         curves = self._curves
         fitted, degrees = np.full(curves.y.size, np.nan), np.full(len(curves), np.nan)
-        for _, fit, won in self.winners():
-            fitted[curves.each(won)], degrees[won] = fit.solution.fitted, fit.degrees_of_freedom
+        for number, members, fit, own in self._chosen():
+            won = members & (self._winner == number)
+            own[own] = won[members]
+            fitted[curves.each(won)] = fit.solution.fitted[fit.curves.each(own)]
+            degrees[won] = fit.degrees_of_freedom[own]
         return fitted, degrees
 
     def rankings(self) -> list[list[Rank]]:
         """For each curve, the families that could be fitted, best first."""
-        rankings: list[list[Rank]] = [[] for _ in range(len(self._curves))]
-        excess = self._bic - self._bic.min(axis=0)
-        for number, (members, fit, _) in self._candidates:
-            bics = fit.correlated_bic + criteria_offset(fit, self._scale.select(members))
-            rows = nullable(np.array([bics, excess[number, members]]).T)
-            places = zip(members.nonzero()[0], rows, fit.free_count.tolist(), strict=True)
-            for curve, (bic, delta), count in places:
-                if delta is not None:
-                    rank = Rank(model=fit.model.name, bic=bic, delta_bic=delta, parameters=count)
-                    rankings[curve].append(rank)
-        return [sorted(ranking, key=lambda rank: rank.delta_bic) for ranking in rankings]
+        counts = np.zeros(self._bic.shape, dtype=int)
+        for number, curves, fit, own in self._chosen():
+            counts[number, curves] = fit.free_count[own]
+        excess, names = self._bic - self._bic.min(axis=0), [each.name for each in self._families]
+        bics = self._bic + criteria_offset(self._curves, self._scale)
+        columns = (
+            excess.argsort(axis=0, kind="stable").T.tolist(),
+            nullable(bics.T),
+            nullable(excess.T),
+        )
+        return [
+            [
+                Rank(
+                    model=names[each], bic=bic[each], delta_bic=delta[each], parameters=count[each]
+                )
+                for each in order
+                if delta[each] is not None
+            ]
+            for order, bic, delta, count in zip(*columns, counts.T.tolist(), strict=True)
+        ]

@@ -16,7 +16,7 @@ from ogive.numerics.significance import f_test, polynomial_residuals
 from ogive.numerics.solver.covariance import covariance_root
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.multistart import Solution
-from ogive.numerics.solver.predict import block_of, evaluate_all, predict
+from ogive.numerics.solver.predict import at_readings, predict
 
 # The p-values below which a fit is more than noise. Few readings can hardly reach the first.
 SIGNAL, SIGNAL_IN_FEW_READINGS = 0.002, 0.05
@@ -59,9 +59,7 @@ class Regression:
         constants: Floats | None = None,
     ) -> "Regression":
         """From a family's own search. `box` is [lower or upper, curve, parameter]."""
-        blocks = evaluate_all(model.evaluate, parameters, curves.offsets, curves.x, constants)
-        rows = [block_of(blocks, curves.offsets, curve)[-1] for curve in range(len(curves))]
-        fitted = np.concatenate(rows)
+        fitted = at_readings(model.evaluate, parameters, curves, constants)[-1].copy()
         rss = curves.sum(((curves.y - fitted) * curves.weight) ** 2)
         bounds = Bounds(box[0], box[1], model.logarithmic)
         return cls(model, bounds, curves, Solution(parameters, rss, converged, fitted), constants)
@@ -206,9 +204,13 @@ class Regression:
         )
         constants = None if self.constants is None else self.constants[chosen]
         joint = self.joint and self.joint._replace(columns=self.joint.columns[chosen])
-        return Regression(
+        some = Regression(
             self.model, bounds, self.curves.select(chosen), solution, constants, joint
         )
+        # What is already known of each curve need not be worked out again.
+        known = ((name, each) for name, each in vars(self).items() if name not in vars(some))
+        vars(some).update({n: each[chosen] for n, each in known if np.shape(each) == chosen.shape})
+        return some
 
     def updated(self, chosen: Flags, refit: "Regression") -> "Regression":
         """With the `chosen` curves' fits replaced by those of `refit`, which holds just them."""
@@ -230,8 +232,9 @@ class Candidate(NamedTuple):
 
     members: Flags  # among all the curves given; the regressions hold just these
     regression: Regression
-    # Other members, nearly as plausible. The intervals are widened to take in theirs.
-    rivals: tuple[Regression, ...] = ()
+    # Among all the curves: those for which the family chose another member, whose intervals are to
+    # take in this one's.
+    is_rival: Flags | np.bool_ = np.False_
 
 
 def _put(values: NDArray[Any], places: Flags, new: NDArray[Any]) -> NDArray[Any]:

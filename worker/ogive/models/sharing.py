@@ -11,7 +11,7 @@ from ogive.models.regression import Candidate, Joint, Regression
 from ogive.numerics.arrays import Floats
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import Scale
-from ogive.numerics.solver.predict import block_of, evaluate_all
+from ogive.numerics.solver.predict import at_readings
 from ogive.schemas.models import ModelOptions
 
 TOLERANCE, MOST_EVALUATIONS = 1e-12, 200
@@ -61,10 +61,7 @@ def _tied(separate: Regression, scale: Scale, shared: list[str]) -> Regression:
         return (values - origin) / factor
 
     def rows(unknowns: Floats) -> Floats:
-        blocks = evaluate_all(
-            model.evaluate, parameters(unknowns), curves.offsets, curves.x, constants
-        )
-        return np.hstack([block_of(blocks, curves.offsets, i) for i in range(len(curves))])
+        return at_readings(model.evaluate, parameters(unknowns), curves, constants)
 
     def jacobian(unknowns: Floats) -> Floats:
         matrix, owner = np.zeros((curves.x.size, first.size)), curves.each(np.arange(len(curves)))

@@ -11,6 +11,12 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 
+def all_finite(table: Floats) -> Flags:
+    """Of each estimate's four fields, the last axis. NumPy is slow to reduce so short a one."""
+    finite: Flags = np.isfinite(table, order="C").view(np.uint32)[..., 0] == 0x01010101
+    return finite
+
+
 def boxed(values: Floats) -> NDArray[np.object_]:
     """As Python's numbers, with None for what is not finite."""
     objects = values.astype(object)
@@ -20,5 +26,5 @@ def boxed(values: Floats) -> NDArray[np.object_]:
 
 def nullable(values: Floats) -> list[Any]:
     """Nested lists, with None for what is not finite."""
-    lists: list[Any] = boxed(values).tolist()
+    lists: list[Any] = (values if np.isfinite(values).all() else boxed(values)).tolist()
     return lists

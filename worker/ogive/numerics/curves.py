@@ -36,6 +36,12 @@ class Curves:
         return self.offsets[1:] - 1
 
     @cached_property
+    def ranks(self) -> Integers:
+        """The place of each reading in its curve."""
+        ranks: Integers = np.arange(self.x.size) - self.each(self.first)
+        return ranks
+
+    @cached_property
     def is_new_x(self) -> Flags:
         """False for a replicate of the reading before."""
         is_new = np.ones(self.x.size, dtype=bool)
@@ -83,6 +89,16 @@ class Curves:
         lengths = self.count(readings)
         offsets = np.append(0, lengths[lengths > 0].cumsum())
         return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
+
+    def thinned(self, most: int) -> "Curves":
+        """Evenly ranked readings of each curve, with both its ends."""
+        if self.lengths.max() <= most:
+            return self
+        counts = np.minimum(self.lengths, most)
+        offsets, strides = np.append(0, counts.cumsum()), (self.lengths - 1) / (counts - 1)
+        ranks = np.arange(offsets[-1]) - offsets[:-1].repeat(counts)
+        some = self.first.repeat(counts) + np.rint(ranks * strides.repeat(counts)).astype(int)
+        return Curves(offsets, self.x[some], self.y[some], self.weight[some])
 
     def select(self, curves: Flags) -> "Curves":
         if curves.all():

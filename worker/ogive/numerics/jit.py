@@ -46,9 +46,13 @@ def cache_folder() -> Path:
 class Kernel:
     interpreted: ClassVar[bool] = False  # set by a process that must stay free of numba
 
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        self.function, self.options = function, options
-        self.plain = function  # what runs when it is interpreted
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        options: dict[str, Any],
+        plain: Callable[..., Any] | None,
+    ) -> None:
+        self.function, self.options, self.plain = function, options, plain or function
 
     def __call__(self, *arguments: Any) -> Any:
         return (self.plain if self.interpreted else self.compiled)(*arguments)
@@ -81,13 +85,17 @@ class Kernel:
 
 
 def kernel(
-    *, allocates: bool = False, inline: bool = False, sums: bool = False
+    *,
+    allocates: bool = False,
+    inline: bool = False,
+    sums: bool = False,
+    plain: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Compile a function: use as `@kernel()`.
 
     `inline` is for the small parts of a loop that is to vectorise; `sums` lets a sum be reordered
     to the same end. Only a kernel that `allocates` arrays counts references to them, which is slow
-    in a hot loop.
+    in a hot loop. `plain` is NumPy's way to the same result, for where it is interpreted.
     """
     options = {
         "nogil": True,  # the worker's heartbeat thread must run meanwhile
@@ -97,13 +105,21 @@ def kernel(
         # Never "nnan" or "ninf": they would compile away the checks for such values.
         "fastmath": {"contract", "reassoc"} if sums else {"contract"},
     }
-    return cast(Callable[[Function], Function], partial(Kernel, options=options))
+    return cast(Callable[[Function], Function], partial(Kernel, options=options, plain=plain))
 
 
-@kernel(inline=True)
-def indices(x: Any) -> range:
-    """For a loop without branches, which NumPy can then do in one turn if it is interpreted."""
-    return range(x.size)
+class _Indices:
+    """`range`, for a loop without branches, which NumPy does in one turn if it is interpreted."""
+
+    def __call__(self, count: int) -> Any:
+        return [slice(count)]
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        from numba.core.registry import cpu_target
+
+        # A kernel that returned the range would hide its step, and the loop would not vectorise.
+        return cpu_target.typing_context.resolve_value_type(range)
 
 
-vars(indices)["plain"] = lambda _: [slice(None)]
+indices = _Indices()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -68,11 +69,8 @@ class Scale:
 
     def estimates_to_user(self, scaled: Floats, dimensions: list[Dimension]) -> Floats:
         """[curve, quantity, field], where the fields are value, stderr, low and high."""
-        origin, factor = self.conversion(dimensions)
-        table = scaled * factor[..., None] + origin[..., None]
-        # A level fixed at 0 must not come back as the rounding error of its origin.
-        table[np.abs(table) < 1e-15 * np.abs(origin[..., None])] = 0
-        table[..., 1] = scaled[..., 1] * factor
+        origin, factor = (each.T for each in self.conversion(dimensions))
+        table = _converted(np.ascontiguousarray(scaled), origin, factor)
         if self.log_x:
             is_position = np.array([dimension is Dimension.POSITION for dimension in dimensions])
             places = np.exp(table[:, is_position])
@@ -82,6 +80,12 @@ class Scale:
 
     def conversion(self, dimensions: list[Dimension]) -> tuple[Floats, Floats]:
         """The origin and factor, as [curve, dimension], that lead back to the user's units."""
+        rows = [dimension.value - 1 for dimension in dimensions]
+        return self._conversions[rows, 0].T, self._conversions[rows, 1].T
+
+    @cached_property
+    def _conversions(self) -> Floats:
+        """As [dimension, origin or factor, curve]."""
         zero, one = np.zeros_like(self.x_span), np.ones_like(self.x_span)
         conversions = {
             Dimension.POSITION: (self.x_origin, self.x_span),
@@ -98,11 +102,24 @@ class Scale:
             Dimension.SHAPE: (zero, one),
             Dimension.PERCENT: (zero, 100 * one),
         }
-        origin, factor = np.array([conversions[dimension] for dimension in dimensions]).transpose(
-            1, 2, 0
-        )
+        table: Floats = np.array([conversions[dimension] for dimension in Dimension])
         # A factor that has underflowed would report a false zero.
-        return origin, np.where(factor > 0, factor, np.nan)
+        table[:, 1][~(table[:, 1] > 0)] = np.nan
+        return table
+
+
+@kernel(allocates=True)
+def _converted(scaled: Floats, origins: Floats, factors: Floats) -> Floats:
+    table = np.empty(scaled.shape)
+    for curve in range(len(table)):
+        for i in range(len(origins)):
+            origin, factor = origins[i, curve], factors[i, curve]
+            for field in range(4):
+                value = scaled[curve, i, field] * factor + origin
+                # A level fixed at 0 must not come back as the rounding error of its origin.
+                table[curve, i, field] = 0.0 if abs(value) < 1e-15 * abs(origin) else value
+            table[curve, i, 1] = scaled[curve, i, 1] * factor
+    return table
 
 
 def scaled(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ogive.models.formulas.evaluation import values_and_gradient
+from ogive.models.formulas.program import program_of
 from ogive.models.formulas.syntax import parse
 from ogive.models.model import ANY_SHAPE, Family, Frame, Model
 from ogive.numerics.arrays import Floats
@@ -36,16 +36,8 @@ def _model(text: str) -> Model:
     def frame(constants: Floats) -> Frame:
         return Frame(*np.split(constants[..., -3 * count :], 3, axis=-1))
 
-    def evaluate(arguments: Floats, x: Floats, rows: Floats) -> None:
-        x_origin, x_span, y_origin, y_span = arguments[count : count + 4]
-        origin, size, _ = arguments[-3 * count :].reshape(3, count)
-        parameters = origin + arguments[:count] * size
-        level, gradient = values_and_gradient(formula, parameters, x_origin + x_span * x)
-        rows[:-1] = gradient * size[:, None] / y_span
-        rows[-1] = (level - y_origin) / y_span
-
     dimensions = dict.fromkeys(formula.parameters, Dimension.RATIO)
-    return Model(FORMULA.name, dimensions, evaluate, variant=text, frame=frame)
+    return Model(FORMULA.name, dimensions, program_of(formula), variant=text, frame=frame)
 
 
 FORMULA = Formulas(
@@ -54,5 +46,5 @@ FORMULA = Formulas(
     description="Your own arithmetic on x. Every other name in it is a parameter.",
     formula="the option `formula`",
     metrics=ANY_SHAPE,
-    workload=1000,
+    workload=40,
 )

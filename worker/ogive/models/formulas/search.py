@@ -1,171 +1,169 @@
-"""Fit a formula to one series with lmfit, from the user's start and the best of many others."""
+"""Fit a formula to many curves, from the user's start and from the best of many others."""
 
-from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-import lmfit
 import numpy as np
 
-from ogive.models.formulas.evaluation import values, values_and_gradient
-from ogive.models.formulas.race import race
+from ogive.models.formulas.evaluation import AXES
+from ogive.models.formulas.program import program_of
+from ogive.models.formulas.starts import best_draws, plain_constants
 from ogive.models.formulas.syntax import Formula
-from ogive.numerics.arrays import Floats, Integers
-from ogive.schemas.models import ModelOptions, Parameter
+from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.curves import Curves
+from ogive.numerics.jit import kernel
+from ogive.numerics.scaling import Scale
+from ogive.numerics.solver.interface import Bounds, Evaluate, prepared
+from ogive.numerics.solver.levenberg_marquardt import FIRST_DAMPING, Effort, descend, new_problem
+from ogive.numerics.solver.predict import largest_slopes
+from ogive.schemas.models import ModelOptions
 
 QUICK_STARTS, BLIND_STARTS = 4, 32  # with a start for every parameter, and without
-DRAWS_PER_START, SCREENING_POINTS = 50, 50
-SPREAD = 0.5  # of the draws around a start that the user gave, in natural logarithms
-TOLERANCE, MOST_EVALUATIONS = 1e-15, 3000
-# Random starts race in heats, on an even selection of the readings.
-HEAT, RACE_POINTS, RACE_STEPS = 32, 128, 100
-# Operations for one series, counting this many points' worth of overhead for each evaluation.
-BUDGET, OVERHEAD_POINTS = 4e9, 1000
+FINE, FURTHER, LMFIT_EVALUATIONS = Effort(1e-15, 500), Effort(1e-15, 1000), 3000
+# Random starts go only far enough to be ranked, on an even selection of the readings.
+RACE, RACE_POINTS = Effort(1e-6, 100, caution=10.0), 128
+# Operations for each stage of one series, with this many points' worth of overhead an evaluation.
+BUDGET, OVERHEAD_POINTS = 1e9, 100
 # Many formulas have equal optima, with terms swapped. The one from the user's start then stands.
 CLEAR_GAIN, ROUNDING = 1e-6, 1e-13
-SAME_CURVE = 0.03  # of the RSS: curves this close differ only by the readings that a race skips
 SIGN_PENALTY = 1e-4
-PLACE_SHARE = 0.15  # of the draws are an x, as for a midpoint
+NOTABLE_GAIN = 0.01  # in noise variances: it moves a parameter by a tenth of its standard error
 
 
-class Optimum(NamedTuple):
+class Optima(NamedTuple):
+    """By curve and start, in the user's units. The RSS is infinite where the formula is not."""
+
     parameters: Floats
-    rss: float
-    converged: bool
+    rss: Floats
+    converged: Flags
 
 
-def _some(count: int, most: int) -> Integers:
-    """Evenly spread places among so many readings."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.int64)
+def search(
+    formula: Formula, curves: Curves, scale: Scale, known: Floats, options: ModelOptions
+) -> Optima:
+    """One for each curve. `known` has rows of the user's starts, minima and maxima."""
+    given, lower, upper = known
+    unknown = np.isnan(given[lower < upper])
+    count = options.start_count(None) or (BLIND_STARTS if unknown.any() else QUICK_STARTS)
+    has_start = not unknown.all()
+    draws = best_draws(formula, curves, scale, known, max(count - has_start, 1), options.seed)
+    first = np.where(np.isnan(given), draws[:, :1], given)
+    descend = _Descents(formula, _sized(formula, curves, scale, first[:, 0]), lower, upper)
+    starts = np.hstack([first, draws])[:, :count] if has_start else draws
+    ends = descend(curves.thinned(RACE_POINTS), starts, RACE).parameters
+    own = _finished(descend, curves, ends[:, :1], first) if has_start else None
+    if own and count == 1:
+        return own
+    ends = ends[:, has_start:]
+    # Of two mirror images, such as a rise and a fall run backward, people mean the positive.
+    merits = descend(curves, ends, Effort(0.0, 0)).rss * (1 + SIGN_PENALTY * (ends < 0).sum(axis=2))
+    winners = ends[np.arange(len(curves)), merits.argmin(axis=1), None]
+    best = _finished(descend, curves, winners, winners)
+    if own:
+        levels = curves.y + curves.each(scale.y_origin / scale.y_span)
+        floor = curves.sum((ROUNDING * levels * curves.weight) ** 2)
+        stands = ~(best.rss[:, 0] + floor < own.rss[:, 0] * (1 - CLEAR_GAIN))
+        for field, values in zip(best, own, strict=True):
+            field[stands] = values[stands]
+    return best
 
 
-class Search:
-    def __init__(
-        self, formula: Formula, x: Floats, y: Floats, weight: Floats, options: ModelOptions
-    ):
-        self._formula, self._x, self._y, self._options = formula, x, y, options
-        self._weight = weight / np.ptp(y)  # so that no square overflows
-        settings = [options.parameters.get(name, Parameter()) for name in formula.parameters]
-        least, most = np.array([setting.limits for setting in settings], dtype=float).T
-        self.lower = np.where(np.isnan(least), -np.inf, least)
-        self.upper = np.where(np.isnan(most), np.inf, most)
-        self._given = np.array([setting.start for setting in settings], dtype=float)
-        self._free = self.lower < self.upper
-        self._evaluations = int(BUDGET / formula.work_per_point / (x.size + OVERHEAD_POINTS))
+def _finished(descend: "_Descents", curves: Curves, points: Floats, starts: Floats) -> Optima:
+    """From the `points` that the `starts` have reached. lmfit takes what the solver cannot finish.
 
-    def run(self) -> Optimum:
-        """The RSS is infinite if the formula is not finite at any start."""
-        unknown = np.isnan(self._given[self._free])
-        count = self._options.start_count(None) or (BLIND_STARTS if unknown.any() else QUICK_STARTS)
-        best = Optimum(self._given, np.inf, False)
-        if not unknown.all():
-            first = np.where(np.isnan(self._given), self._starts(1)[0], self._given)
-            best, count = self._descend(first), count - 1
-        if count and not self._leads_to(best, winner := self._winner(self._starts(count))):
-            rival = self._descend(winner)
-            floor = np.sum((ROUNDING * self._y * self._weight) ** 2)
-            if rival.rss + floor < best.rss * (1 - CLEAR_GAIN):
-                return rival
-        return best
+    That is a descent which still gains notably. Any other that does not converge has parameters
+    that run away together, which no solver can finish.
+    """
+    found = descend(curves, points, FINE)
+    if not (slow := ~found.converged[:, 0] & (found.rss[:, 0] < np.inf)).any():
+        return found
+    before = found.rss.copy()
+    further = descend.select(slow)(curves.select(slow), found.parameters[slow], FURTHER)
+    for field, values in zip(found, further, strict=True):
+        field[slow] = values
+    is_far = (before - found.rss) * curves.lengths[:, None] > NOTABLE_GAIN * found.rss
+    for curve in np.flatnonzero(is_far & ~found.converged):
+        one = np.arange(len(curves)) == curve
+        rival = descend.select(one).by_lmfit(curves.select(one), starts[curve, 0])
+        if rival[1] < found.rss[curve, 0]:
+            found.parameters[curve], found.rss[curve], found.converged[curve] = rival
+    return found
 
-    def _leads_to(self, known: Optimum, point: Floats) -> bool:
-        """Whether a descent from `point` would only find the `known` optimum again."""
-        if not known.converged or self._rss(point) < known.rss:
-            return False
-        apart = self._residuals(point) - self._residuals(known.parameters)
-        return bool(apart @ apart < SAME_CURVE * known.rss)
 
-    def _winner(self, starts: Floats) -> Floats:
-        """Where the most promising start has got to."""
-        some = _some(self._x.size, RACE_POINTS)
-        x, y, weight = self._x[some], self._y[some], self._weight[some]
+def _sized(formula: Formula, curves: Curves, scale: Scale, starts: Floats) -> Floats:
+    """Constants under which each parameter is a multiple of its start, so no square overflows."""
+    count = starts.shape[1]
+    constants, size = plain_constants(scale, count), np.where(starts == 0, 1, np.abs(starts))
+    effect = largest_slopes(program_of(formula), starts, curves, constants)
+    # In extreme units, an offset that starts near 1 has an effect whose square underflows.
+    is_lost = (effect * size < 1e-100) & (effect * scale.y_span[:, None] > 1e-20)
+    size = np.where(is_lost, 1 / effect, size)
+    # A power of two rounds nothing.
+    constants[:, AXES + count : AXES + 2 * count] = np.ldexp(0.5, np.frexp(size)[1])
+    return constants
 
-        def linearised(points: Floats) -> tuple[Floats, Floats]:
-            level, gradient = values_and_gradient(self._formula, points.T[..., None], x)
-            return (level - y) * weight, gradient.swapaxes(0, 1) * weight
 
-        heats = np.split(starts, range(HEAT, len(starts), HEAT))
-        # The race may take half of what is left of the budget.
-        cost = len(heats) * (HEAT * x.size + OVERHEAD_POINTS) / (self._x.size + OVERHEAD_POINTS)
-        steps = min(RACE_STEPS, int(self._evaluations / cost / 2))
-        self._evaluations -= int(steps * cost)
-        ends = np.vstack([race(linearised, heat, self.lower, self.upper, steps) for heat in heats])
-        # Of two mirror images, such as a rise and a fall run backward, people mean the positive.
-        penalties = 1 + SIGN_PENALTY * (ends < 0).sum(axis=1)
-        winner: Floats = ends[np.argmin(penalties * list(map(self._rss, ends)))]
-        return winner
+@dataclass(frozen=True)
+class _Descents:
+    formula: Formula
+    constants: Floats
+    lower: Floats
+    upper: Floats
 
-    def _starts(self, count: int) -> Floats:
-        """The best of many draws. A parameter may mean anything, so each tries every scale."""
-        x, y = self._x, self._y
-        rng = np.random.default_rng(self._options.seed)
-        shape = count * DRAWS_PER_START, self._given.size
-        span, height, middle = np.ptp(x), np.ptp(y), np.median(x)
-        scales = np.array([1, 1, y[0], y[-1], height, middle, span / 4, 4 / span, height / span])
-        draws = rng.choice(scales, shape) * rng.choice([1, 1, 1, -1], shape)
-        factors = rng.lognormal(0, SPREAD, shape)
-        draws = np.where(rng.random(shape) < PLACE_SHARE, rng.choice(x, shape), draws * factors)
-        draws = np.where(np.nan_to_num(self._given) != 0, self._given * factors, draws)
-        inside = self.lower + (self.upper - self.lower) * rng.random(shape)
-        outside = (draws < self.lower) | (draws > self.upper)
-        draws = np.where(outside & np.isfinite(inside), inside, draws).clip(self.lower, self.upper)
+    @property
+    def _size(self) -> Floats:
+        return self.constants[:, AXES + self.lower.size : AXES + 2 * self.lower.size]
 
-        some = _some(x.size, SCREENING_POINTS)
-        errors = (values(self._formula, draws.T[..., None], x[some]) - y[some]) * self._weight[some]
-        best: Floats = draws[np.argsort((errors**2).sum(axis=1), kind="stable")[:count]]
-        return best
+    def select(self, curves: Flags) -> "_Descents":
+        return replace(self, constants=self.constants[curves])
 
-    def _rss(self, parameters: Floats) -> float:
-        rss = np.sum(self._residuals(parameters) ** 2)
-        return float(rss) if np.isfinite(rss) else np.inf
+    def _affordable(self, curves: Curves, starts: int, most: int) -> Integers:
+        work = self.formula.work_per_point * starts * (curves.lengths + OVERHEAD_POINTS)
+        steps: Integers = np.minimum(BUDGET // work, most).astype(np.int64)
+        return steps
 
-    def _residuals(self, parameters: Floats) -> Floats:
-        return (values(self._formula, parameters, self._x) - self._y) * self._weight
+    def by_lmfit(self, curve: Curves, start: Floats) -> tuple[Floats, float, bool]:
+        from ogive.models.formulas.trust_region import by_lmfit  # lmfit takes a second to import
 
-    def _descend(self, start: Floats) -> Optimum:
-        free, point = self._free, start.clip(self.lower, self.upper)
-        # No one start may take all that is left of the budget.
-        evaluations = min(MOST_EVALUATIONS, self._evaluations // 2)
-        best = Optimum(point.copy(), self._rss(point), not free.any())
-        if best.converged or best.rss == np.inf or evaluations < 2:
-            return best
-        # lmfit works on multiples of the start, under names of its own.
-        size = np.where(point == 0, 1, np.abs(point))
-        effect = np.abs(values_and_gradient(self._formula, point, self._x)[1] * self._weight).max(1)
-        # In extreme units, an offset that starts near 1 has an effect whose square underflows.
-        size = np.where((effect > 0) & (effect * size < 1e-100), 1 / effect, size)[free]
-        unknowns = lmfit.Parameters()
-        for row, ends in enumerate(
-            np.array([point, self.lower, self.upper]).T[free] / size[:, None]
-        ):
-            unknowns.add(f"p{row}", ends[0], min=ends[1], max=ends[2])
+        known = np.array([start.clip(self.lower, self.upper), self.lower, self.upper]) / self._size
+        most = max(int(self._affordable(curve, 1, LMFIT_EVALUATIONS)[0]), 1)
+        model = program_of(self.formula), self.constants[0]
+        point, rss, converged = by_lmfit(*model, curve, known, most)
+        return point * self._size[0], rss, converged
 
-        def moved(current: Any) -> Floats:
-            point[free] = size * [unknown.value for unknown in current.values()]
-            return point
+    def __call__(self, curves: Curves, starts: Floats, effort: Effort) -> Optima:
+        """From each of [curve, start, parameter]."""
+        size, steps = self._size, self._affordable(curves, starts.shape[1], effort.steps)
+        points = starts.clip(self.lower, self.upper) / size[:, None]
+        found = Optima(points, np.empty(points.shape[:2]), np.empty(points.shape[:2], dtype=bool))
+        model = prepared(program_of(self.formula), points[:, 0], self.constants)
+        bounds = Bounds(self.lower / size, self.upper / size, np.zeros(size.shape[1], dtype=bool))
+        readings = curves.offsets, curves.x, curves.y, curves.weight
+        _descend_all(*model, *readings, bounds, effort, steps, found)
+        return found._replace(parameters=points * size[:, None])
 
-        def residuals(current: Any) -> Floats:
-            nonlocal best
-            self._evaluations -= 1
-            errors = self._residuals(moved(current))
-            # When lmfit runs out of evaluations it returns the last point, which need not be best.
-            if (rss := float(errors @ errors)) < best.rss:
-                best = Optimum(point.copy(), rss, False)
-            return errors
 
-        def jacobian(current: Any) -> Floats:
-            gradient = values_and_gradient(self._formula, moved(current), self._x)[1]
-            return (gradient[free] * self._weight).T * size
-
-        # SciPy refuses a Jacobian that has overflowed.
-        with suppress(ValueError, np.linalg.LinAlgError):
-            search = lmfit.Minimizer(residuals, unknowns, nan_policy="propagate")
-            found = search.least_squares(
-                max_nfev=evaluations,
-                jac=jacobian,
-                ftol=TOLERANCE,
-                xtol=TOLERANCE,
-                gtol=None,
-                x_scale="jac",
+@kernel(allocates=True)
+def _descend_all(
+    evaluate: Evaluate,
+    arguments: Floats,
+    offsets: Integers,
+    x: Floats,
+    y: Floats,
+    weight: Floats,
+    all_bounds: Bounds,
+    most: Effort,
+    steps: Integers,
+    found: Optima,
+) -> None:
+    _, count, size = found.parameters.shape
+    for curve in range(len(arguments)):
+        own = slice(offsets[curve], offsets[curve + 1])
+        problem = new_problem(x[own], y[own], weight[own], size, arguments[curve])
+        bounds = Bounds(all_bounds.lower[curve], all_bounds.upper[curve], all_bounds.logarithmic)
+        effort = Effort(most.tolerance, steps[curve], most.nearness, most.caution)
+        for start in range(count):
+            point = found.parameters[curve, start]
+            found.rss[curve, start], found.converged[curve, start], _ = descend(
+                evaluate, problem, point, bounds, effort, np.inf, FIRST_DAMPING
             )
-            return best._replace(converged=bool(found.success) and not found.aborted)
-        return best

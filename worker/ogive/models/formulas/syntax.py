@@ -4,23 +4,22 @@ import ast
 import keyword
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ogive.models.formulas import functions
-from ogive.models.formulas.functions import FUNCTIONS, Function
+from ogive.models.formulas.functions import FUNCTIONS, Operation, argument_count
 from ogive.schemas import limits
 
 # In reverse Polish order: a number, a name (x or a parameter), or a function of what came before.
-Step = float | str | Function
+Step = float | str | Operation
 
 _OPERATORS = {
-    ast.Add: functions.ADD,
-    ast.Sub: functions.SUBTRACT,
-    ast.Mult: functions.MULTIPLY,
-    ast.Div: functions.DIVIDE,
-    ast.Pow: functions.POWER,
+    ast.Add: Operation.ADD,
+    ast.Sub: Operation.SUBTRACT,
+    ast.Mult: Operation.MULTIPLY,
+    ast.Div: Operation.DIVIDE,
+    ast.Pow: Operation.POWER,
 }
 _FOREIGN = re.compile(r"[^A-Za-z0-9_.,()+*/^\s-]|[^\x00-\x7f]")
 _LEADING_Y = re.compile(r"\s*y\s*=")
@@ -30,7 +29,7 @@ _DEEPEST = 100
 _EXCERPT = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # an operation equals the number that it is coded as
 class Formula:
     steps: tuple[Step, ...]
     parameters: tuple[str, ...]  # in order of appearance
@@ -41,7 +40,7 @@ class Formula:
         operands: list[list[int]] = []
         stack: list[int] = []
         for place, step in enumerate(self.steps):
-            first = len(stack) - (len(step.derivatives) if isinstance(step, Function) else 0)
+            first = len(stack) - (argument_count(step) if isinstance(step, Operation) else 0)
             operands.append(stack[first:])
             stack[first:] = [place]
         return operands
@@ -63,7 +62,7 @@ class Formula:
 @lru_cache(maxsize=64)
 def parse(text: str) -> Formula:
     """Raises ValueError for anything but arithmetic on numbers, names and the known functions."""
-    steps = _Reader(text).read()
+    steps = Reader(text).read()
     parameters = tuple(dict.fromkeys(s for s in steps if isinstance(s, str) and s != "x"))
     if "x" not in steps:
         raise ValueError("must use x, in lower case")
@@ -87,9 +86,9 @@ def unambiguous(text: str, declared: Collection[str]) -> str:
         has_x.append(step == "x" or any(has_x[each] for each in operands))
         if "e" in declared or "e" not in (formula.steps[each] for each in operands):
             continue
-        if step is functions.POWER and has_x[operands[1]]:
+        if step is Operation.POWER and has_x[operands[1]]:
             return _LONE_E.sub("exp(1)", text)
-        is_product = step is functions.MULTIPLY or step is functions.DIVIDE
+        is_product = step is Operation.MULTIPLY or step is Operation.DIVIDE
         is_doubtful |= is_product and all(formula.varies[each] for each in operands)
     if is_doubtful:
         raise ValueError(
@@ -99,11 +98,11 @@ def unambiguous(text: str, declared: Collection[str]) -> str:
     return text
 
 
-class _Reader:
+class Reader:
     """Python's parser finds the structure, of a copy that it reads as scientists write."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, functions: Mapping[str, Operation] = FUNCTIONS) -> None:
+        self._text, self._functions = text, functions
         start = match.end() if (match := _LEADING_Y.match(text)) else 0
         if foreign := _FOREIGN.search(text, start):
             raise self._fault(foreign.start(), "this character is not allowed")
@@ -134,7 +133,7 @@ class _Reader:
         if depth > _DEEPEST:
             raise self._fault(place, "it is nested too deeply")
 
-        def applied(function: Function, *arguments: ast.expr) -> list[Step]:
+        def applied(function: Operation, *arguments: ast.expr) -> list[Step]:
             return [*(s for each in arguments for s in self._steps(each, depth + 1)), function]
 
         match node:
@@ -153,13 +152,13 @@ class _Reader:
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self._steps(operand, depth + 1)
             case ast.UnaryOp(ast.USub(), operand):
-                return applied(functions.NEGATE, operand)
+                return applied(Operation.NEGATE, operand)
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return applied(_OPERATORS[type(operator)], left, right)
-            case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:
-                if len(arguments) != (count := len(FUNCTIONS[name].derivatives)):
+            case ast.Call(ast.Name(name), arguments, []) if name in self._functions:
+                if len(arguments) != (count := argument_count(self._functions[name])):
                     raise self._fault(place, f"{name} takes {count} argument{'s' * (count > 1)}")
-                return applied(FUNCTIONS[name], *arguments)
+                return applied(self._functions[name], *arguments)
             case ast.Call():
                 raise self._fault(
                     place, f"a * is missing, or this is none of {', '.join(FUNCTIONS)}"

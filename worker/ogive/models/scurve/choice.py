@@ -1,15 +1,18 @@
-"""Choose the sum for one curve: its penalty, its centres and its number of components."""
+"""Choose the sum for each curve: its penalty, its centres and its number of components."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ogive.models.scurve.centers import steepest
-from ogive.models.scurve.rules import Rules, median, plain_rules, spacing
-from ogive.models.scurve.search import Search, Sum
-from ogive.numerics.arrays import Floats
-from ogive.numerics.noise import correlation_allowance
+from ogive.models.scurve.descent import Sums
+from ogive.models.scurve.rules import RIVALS, Rules, fixed_centers, medians, plain_rules, spacing
+from ogive.models.scurve.search import Search
+from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.curves import Curves
+from ogive.numerics.noise import correlation_allowance, lagged_correlation
 from ogive.schemas.models import ModelOptions
 
 NARROWEST = 3  # half-width, in steps of x: a narrower component would fit one noisy reading
@@ -20,87 +23,100 @@ MEDIAN_TO_SIGMA = 1.4826 / math.sqrt(6)
 WEIGHT_PRIOR = 300
 MOST_CHOSEN = 8
 READINGS_PER_UNKNOWN = 2  # with fewer, BIC prefers whatever runs through every reading
-RIVALS = 2  # sums larger than the chosen one: they end the search, and widen the intervals
 NOISE_CORRELATION = 0.7  # residuals more correlated than this hold a shape yet to be fitted
 EXACT_RSS = 1e-20  # per reading: what the rounding of scaled readings leaves
 
 
-class Choice(NamedTuple):
+class Choices(NamedTuple):
+    """By curve. A size is a number of components, and the straight line's is 0."""
+
     rules: Rules
-    line: Floats | None  # the parameters of the straight line, if that was chosen
-    sums: list[Sum]  # the chosen one, unless it is the line, and then the rivals
+    lines: Floats  # their parameters
+    sums: list[Sums]  # of the sizes from 1 up
+    size: Integers  # -1 if the readings are too few for the one that was asked for
+    largest: Integers  # of its rivals
 
 
-def choose(x: Floats, y: Floats, weight: Floats, options: ModelOptions) -> Choice | None:
-    """None if the readings are too few for the components that were asked for."""
-    weight = weight / math.sqrt(weight @ weight / x.size)
-    rules = _rules(x, y, weight, options)
-    distinct = 1 + int(np.count_nonzero(x[1:] != x[:-1]))
-    possible = rules.most_components(min(distinct, x.size - 1))
-    line, line_rss, line_correlation = _line(x, y, weight, rules)
-    search = Search(x, y, weight, rules, options, options.components)
+def choose(curves: Curves, options: ModelOptions) -> Choices:
+    lengths = curves.lengths
+    mean_square = curves.sum(curves.weight**2) / lengths
+    curves = replace(curves, weight=curves.weight / curves.each(np.sqrt(mean_square)))
+    rules = _rules(curves, options)
+    possible = rules.most_components(np.minimum(curves.distinct, lengths - 1))
+    lines, line_rss, line_correlation = _lines(curves, rules)
+    search, sums = Search(curves, rules, options, options.components), list[Sums]()
 
     if count := options.components:
-        if count > possible:
-            return None
-        larger = RIVALS if rules.offset is None else 0
-        sums = list(search.sums(min(count + larger, possible)))[count - 1 :]
-        if count == 1 and line_rss <= sums[0].rss:
-            return Choice(rules, line, sums[:larger])
-        return Choice(rules, None, sums)
+        rivals, is_possible = RIVALS * (rules.offset is None), count <= possible
+        while (going := is_possible & (len(sums) < np.minimum(count + rivals, possible))).any():
+            sums.append(search.grow(going))
+        size = np.where(is_possible, count, -1)
+        if count == 1 and sums:
+            size[is_possible & (line_rss <= sums[0].rss)] = 0
+        return Choices(rules, lines, sums, size, np.minimum(size + rivals, possible) * is_possible)
 
-    most = min(max(rules.most_components(x.size // READINGS_PER_UNKNOWN), 1), MOST_CHOSEN)
-    chosen, lowest, sums = 0, _bic(x.size, 2, line_rss, line_correlation), []
-    for count, fit in enumerate(search.sums(min(possible, most + RIVALS)), start=1):
-        sums.append(fit)
-        score = _bic(x.size, rules.unknowns(count), fit.rss, fit.correlation)
-        if count <= most and score < lowest:
-            chosen, lowest = count, score
+    most = rules.most_components(lengths // READINGS_PER_UNKNOWN).clip(1, MOST_CHOSEN)
+    size, reached = np.zeros((2, len(curves)), dtype=int)
+    lowest, going = _bic(lengths, 2, line_rss, line_correlation), possible > 0
+    while going.any():
+        sums.append(fit := search.grow(going))
+        reached[going] = count = len(sums)
+        score = _bic(lengths, rules.unknowns(count), fit.rss, fit.correlation)
+        is_better = going & (count <= most) & (score < lowest)
+        size[is_better], lowest[is_better] = count, score[is_better]
         # One component can do worse than the line where three do far better.
-        is_past = count >= max(chosen, 1) + RIVALS
-        if is_past and (count >= most or fit.correlation < NOISE_CORRELATION):
-            break
-    return Choice(rules, None if chosen else line, sums[max(chosen - 1, 0) : chosen + RIVALS])
+        is_past = count >= np.maximum(size, 1) + RIVALS
+        is_past &= (count >= most) | (fit.correlation < NOISE_CORRELATION)
+        going = going & ~is_past & (count < np.minimum(possible, most + RIVALS))
+    return Choices(rules, lines, sums, size, np.minimum(size + RIVALS, reached))
 
 
-def _bic(length: int, unknowns: int, rss: float, correlation: float) -> float:
+def _bic(lengths: Integers, unknowns: int, rss: Floats, correlation: Floats) -> Floats:
     """Up to a constant, for independent noise or for AR(1) noise if that is worth its parameter.
 
     Without the second, the slow wander of a real plate is fitted as one false phase after another.
     """
-    allowance = float(correlation_allowance(length, correlation, NOISE_CORRELATION))
-    deviance = length * math.log(max(rss, EXACT_RSS * length))
-    return deviance + unknowns * math.log(length) + allowance
+    allowance = correlation_allowance(lengths, correlation, NOISE_CORRELATION)
+    deviance = lengths * np.log(np.maximum(rss, EXACT_RSS * lengths))
+    bic: Floats = deviance + unknowns * np.log(lengths) + allowance
+    return bic
 
 
-def _rules(x: Floats, y: Floats, weight: Floats, options: ModelOptions) -> Rules:
-    gap, centers, offset = spacing(x), None, None
+def _rules(curves: Curves, options: ModelOptions) -> Rules:
+    gap, centers, offset = spacing(curves), None, None
     if options.centers == "steepest":
-        centers, levels = steepest(x, y, weight)
-        if options.anchored and options.components == 1:
-            offset = levels[0]
+        each = np.split(np.array([curves.x, curves.y, curves.weight]), curves.first[1:], axis=1)
+        centers, offset = fixed_centers((steepest(*rows) for rows in each), options.anchored)
     # The two-parameter curve has no weights to cancel, and no spare component to spend on noise.
     if options.penalty == 0 or (options.penalty is None and offset is not None):
         return plain_rules(gap, centers, offset)
-    penalty = options.penalty or _noise_share(y, weight) / WEIGHT_PRIOR
-    return Rules(penalty, min(NARROWEST * gap, max(gap, FEW_READINGS_WIDTH)), centers, offset)
+    penalty = _noise_share(curves) / WEIGHT_PRIOR
+    if options.penalty:
+        penalty[:] = options.penalty
+    narrowest = np.minimum(NARROWEST * gap, np.maximum(gap, FEW_READINGS_WIDTH))
+    return Rules(penalty, narrowest, centers, offset)
 
 
-def _noise_share(y: Floats, weight: Floats) -> float:
+def _mean(curves: Curves, values: Floats) -> Floats:
+    return curves.sum(values * curves.weight**2) / curves.lengths
+
+
+def _noise_share(curves: Curves) -> Floats:
     """The standard deviation of the noise over that of y."""
-    noise = MEDIAN_TO_SIGMA * median(np.abs(y[2:] - 2 * y[1:-1] + y[:-2]) * weight[1:-1])
-    deviations = (y - (weight * weight) @ y / y.size) * weight
-    return noise / math.sqrt(deviations @ deviations / y.size) if noise else 0.0
+    bends = np.abs(np.roll(curves.steps(curves.steps(curves.y)), -1)) * curves.weight
+    is_inner = (curves.ranks > 0) & (curves.ranks < curves.each(curves.lengths - 1))
+    noise = MEDIAN_TO_SIGMA * medians(curves, bends, is_inner)
+    variance = _mean(curves, (curves.y - curves.each(_mean(curves, curves.y))) ** 2)
+    return np.where(noise > 0, noise / np.sqrt(variance), 0.0)
 
 
-def _line(x: Floats, y: Floats, weight: Floats, rules: Rules) -> tuple[Floats, float, float]:
-    """Its parameters, RSS and residual correlation. It passes through the mean, or the anchor."""
-    squares = weight * weight
-    center, offset = float(squares @ x) / x.size, float(squares @ y) / x.size
+def _lines(curves: Curves, rules: Rules) -> tuple[Floats, Floats, Floats]:
+    """Their parameters, RSS and residual correlation. They pass through the mean or the anchor."""
+    center, offset = _mean(curves, curves.x), _mean(curves, curves.y)
     if rules.centers is not None and rules.offset is not None:
-        center, offset = rules.centers[0], rules.offset
-    across, up = (x - center) * weight, (y - offset) * weight
-    slope = across @ up / (across @ across)
-    misfit = up - slope * across
-    rss = float(misfit @ misfit)
-    return np.array([offset, slope, center]), rss, misfit[1:] @ misfit[:-1] / rss if rss else 0.0
+        center, offset = rules.centers[:, 0], rules.offset
+    across, up = curves.x - curves.each(center), curves.y - curves.each(offset)
+    slope = _mean(curves, across * up) / _mean(curves, across * across)
+    misfit = (up - curves.each(slope) * across) * curves.weight
+    correlation = np.nan_to_num(lagged_correlation(curves, misfit))
+    return np.column_stack([offset, slope, center]), curves.sum(misfit**2), correlation

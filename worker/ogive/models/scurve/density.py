@@ -1,56 +1,62 @@
-"""A fitted sum F as a distribution on [0, 1]."""
+"""A fitted sum F as a distribution on [0, 1].
 
-from functools import cached_property
+A valid density is (1 - ε) · max(F', 0) / Z + ε, where Z is the total rise of F. The even share ε,
+one value's worth, keeps the CDF rising, so that every quantile is unique. A raw one is F' as it
+is, which may go negative, and its CDF may leave [0, 1].
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ogive.models.scurve.slopes import CURVATURE, SLOPE, breaks, derivatives
+from ogive.models.scurve.slopes import SLOPE, breaks, derivatives
 from ogive.numerics.arrays import Floats
+from ogive.numerics.jit import kernel
+
+RAW = 0.0  # as the even share
 
 
-class RawDensity:
-    """F and its slope as they are, which may leave [0, 1] and go negative."""
-
-    def __init__(self, parameters: Floats) -> None:
-        self.parameters = parameters
-        # F is monotonic between these.
-        self.turns = breaks(parameters, SLOPE)
-        self.levels: Floats = derivatives(parameters, self.turns)[0]
-        self.negative_mass = float(np.maximum(-np.diff(self.levels), 0).sum())
-
-    @cached_property
-    def landmarks(self) -> Floats:
-        """The density is monotonic between these."""
-        return breaks(self.parameters, CURVATURE)
-
-    def at(self, x: Floats) -> tuple[Floats, Floats]:
-        """The CDF and the density."""
-        level, slope = derivatives(self.parameters, x)
-        return level, slope
+class Density(NamedTuple):
+    parameters: Floats
+    even_share: float
+    turns: Floats  # F is monotonic between these
+    levels: Floats  # of F there
+    risen: Floats  # how far it has risen by then
+    negative_mass: float  # how far it falls in all
 
 
-class ValidDensity(RawDensity):
-    """(1 - ε) · max(F', 0) / Z + ε, where Z is the total rise of F.
-
-    The even share ε, one value's worth, keeps the CDF rising, so that every quantile is unique.
-    """
-
-    def __init__(self, parameters: Floats, sample_size: int) -> None:
-        super().__init__(parameters)
-        self.floor = 1 / (sample_size + 1)
-        self._risen = np.append(0, np.maximum(np.diff(self.levels), 0).cumsum())
-
-    def at(self, x: Floats) -> tuple[Floats, Floats]:
-        inside = x.clip(0, 1)
-        level, slope = super().at(inside)
-        piece = np.searchsorted(self.turns[1:-1], inside)
-        risen = self._risen[piece] + np.maximum(level - self.levels[piece], 0)
-        share = (1 - self.floor) / self._risen[-1]
-        cdf = np.where(x >= 1, 1.0, np.minimum(share * risen + self.floor * inside, 1))
-        return cdf, np.where(x == inside, share * np.maximum(slope, 0) + self.floor, 0.0)
+@kernel(allocates=True)
+def density_of(parameters: Floats, share: float) -> Density:
+    turns = breaks(parameters, int(SLOPE))  # a literal would compile it again
+    levels, risen, fallen = derivatives(parameters, turns)[0], np.empty(turns.size), 0.0
+    risen[0] = 0.0
+    for i in range(1, turns.size):
+        change = levels[i] - levels[i - 1]
+        risen[i], fallen = risen[i - 1] + max(change, 0.0), fallen + max(-change, 0.0)
+    return Density(parameters, share, turns, levels, risen, fallen)
 
 
+@kernel(allocates=True)
+def cdf_and_density(density: Density, x: Floats) -> Floats:
+    """As the first two rows."""
+    parameters, even, turns, levels, risen, _ = density
+    rows = derivatives(parameters, x)
+    share = (1 - even) / risen[-1]
+    for i in range(0 if even == RAW else x.size):
+        piece = 0
+        while piece < turns.size - 2 and turns[piece + 1] < x[i]:
+            piece += 1
+        cdf = share * (risen[piece] + max(rows[0, i] - levels[piece], 0.0)) + even * x[i]
+        rows[0, i] = 1.0 if x[i] >= 1 else 0.0 if x[i] <= 0 else min(cdf, 1.0)
+        rows[1, i] = share * max(rows[1, i], 0.0) + even if 0 <= x[i] <= 1 else 0.0
+    return rows
+
+
+@kernel(allocates=True)
 def evaluate_cdf(arguments: Floats, x: Floats, rows: Floats) -> None:
     """As a model, whose one constant is the size of the sample. It has no gradient."""
-    rows[:-1] = np.nan
-    rows[-1] = ValidDensity(arguments[:-1], int(arguments[-1])).at(x)[0]
+    cdf = cdf_and_density(density_of(arguments[:-1], 1 / (arguments[-1] + 1)), x)[0]
+    for row in range(len(rows)):
+        for i in range(x.size):
+            rows[row, i] = cdf[i] if row == len(rows) - 1 else math.nan

@@ -1,33 +1,72 @@
-"""The best of many descents on one sum's shapes."""
+"""The best of many descents on the shapes of each curve's sum."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ogive.models.scurve.projection import full_parameters
-from ogive.numerics.arrays import Floats
+from ogive.models.scurve.projection import Readings, full_parameters, new_table
+from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.levenberg_marquardt import Effort, Problem, new_problem
 from ogive.numerics.solver.multistart import NO_MARKS, best_of
 
 
-@kernel(allocates=True)
-def best_descent(
-    evaluate: Evaluate, table: Floats, starts: Floats, box: Floats, rough: Effort, fine: Effort
-) -> tuple[Floats, float, float, float, bool]:
-    """As `best_of`. `box` has rows of lower and upper bounds, for at least as many shapes.
+class Sums(NamedTuple):
+    """Fitted sums of one size, by curve."""
 
-    Returns the full parameters, the RSS with and without the penalty, the lag-one correlation of
-    the residuals, and whether it converged.
-    """
-    size, width = starts.shape[1], table.shape[1]
-    zeros, ones, logarithmic = np.empty(width), np.empty(width), np.empty(size, np.bool_)
-    for i in range(width):
-        zeros[i], ones[i] = 0.0, 1.0
+    shapes: Floats
+    parameters: Floats  # as `shape.evaluate` takes them
+    objective: Floats  # the weighted RSS plus the penalty
+    rss: Floats
+    correlation: Floats  # of each residual with the next
+    converged: Flags
+
+    @classmethod
+    def unfitted(cls, curves: int, components: int) -> "Sums":
+        shapes, parameters = (
+            np.ones((curves, 2 * components)),
+            np.zeros((curves, 3 * components + 1)),
+        )
+        objective, rss, correlation = np.full((3, curves), np.inf)
+        return cls(shapes, parameters, objective, rss, correlation, np.zeros(curves, dtype=bool))
+
+    def unless(self, curves: Flags, others: "Sums") -> "Sums":
+        """With the `others` for those curves."""
+        pairs = zip(self, others, strict=True)
+        return Sums(*(np.where(curves, theirs.T, ours.T).T.copy() for ours, theirs in pairs))
+
+
+@kernel(allocates=True)
+def best_descents(
+    evaluate: Evaluate,
+    readings: Readings,
+    members: Integers,
+    starts: Floats,
+    box: Floats,
+    rough: Effort,
+    fine: Effort,
+    found: Sums,
+) -> None:
+    """As `best_of`, for the curves that are `members`, from [curve, start, shape]."""
+    size = starts.shape[2]
+    logarithmic = np.empty(size, np.bool_)
     for j in range(size):
         logarithmic[j] = j % 2 == 0
-    problem = Problem(table.reshape(table.size), *new_problem(zeros, zeros, ones, size)[1:])
-    bounds = Bounds(box[0, :size], box[1, :size], logarithmic)
-    best, converged = best_of(evaluate, problem, starts, bounds, rough, fine, NO_MARKS)
-    parameters = np.empty(size // 2 * 3 + 1)
-    rss, correlation = full_parameters(starts[0], table, problem.rows, parameters)
-    return parameters, best, rss, correlation, converged
+    for curve in members:
+        table, own = new_table(readings, curve, size // 2), starts[curve]
+        zeros, ones = np.empty(table.shape[1]), np.empty(table.shape[1])
+        for i in range(zeros.size):
+            zeros[i], ones[i] = 0.0, 1.0
+        scratch = new_problem(zeros, zeros, ones, size, np.empty(size))
+        problem = Problem(table.reshape(table.size), *scratch[1:])
+        bounds = Bounds(box[0, curve], box[1, curve], logarithmic)
+        if rough.steps:
+            found.objective[curve], found.converged[curve] = best_of(
+                evaluate, problem, own, bounds, rough, fine, NO_MARKS
+            )
+        for j in range(size):
+            found.shapes[curve, j] = own[0, j]
+        found.rss[curve], found.correlation[curve] = full_parameters(
+            own[0], table, problem.rows, found.parameters[curve]
+        )

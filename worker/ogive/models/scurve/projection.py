@@ -8,8 +8,10 @@ A component is scaled by 1 / g(rate), so that its weight is about its height ove
 The penalty on each weight is one more reading of 0, and the weight is read off that residual.
 """
 
+from typing import NamedTuple
+
 from ogive.models.scurve.shape import root
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.jit import LANES, kernel
 from ogive.numerics.solver.linear_algebra import new_rows, orthonormalise, remove_span
 
@@ -22,17 +24,30 @@ STRIDE = 2 * LANES  # of these loops; an odd end would cost as much as the rest
 FREE, HELD = 1e-30, 1e30
 
 
+class Readings(NamedTuple):
+    """The fields of `Curves`, and the penalties on each curve's weights and on the offsets."""
+
+    offsets: Integers
+    x: Floats
+    y: Floats
+    weight: Floats
+    penalty: Floats
+    offset_penalty: float
+
+
 @kernel(allocates=True)
-def new_table(readings: Floats, count: int, penalty: float, offset_penalty: float) -> Floats:
-    """For `count` components, from rows of x, weight and weighted y."""
-    length = readings.shape[1]
-    width = (length + count + STRIDE) // STRIDE * STRIDE
+def new_table(readings: Readings, curve: int, count: int) -> Floats:
+    """For `count` components."""
+    first, end = readings.offsets[curve], readings.offsets[curve + 1]
+    width = (end - first + count + STRIDE) // STRIDE * STRIDE
     table = new_rows(BASIS + count + 1, width)
-    for row in range(PENALTY):
-        for i in range(width):
-            table[row, i] = readings[row, i + length - width] if i + length >= width else 0.0
+    for column in range(width):
+        i = max(column + end - width, first)
+        weight = readings.weight[i] if column + end - width >= first else 0.0
+        table[X, column], table[WEIGHT, column] = readings.x[i], weight
+        table[TARGET, column] = weight * readings.y[i]
     for j in range(count + 1):
-        table[PENALTY, j] = penalty if j else offset_penalty
+        table[PENALTY, j] = readings.penalty[curve] if j else readings.offset_penalty
     return table
 
 

@@ -38,11 +38,11 @@ def root(z: float) -> tuple[float, float]:
 def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
     """The parameters are the offset, then the weight, rate and centre of each component."""
     size = parameters.size
-    for i in indices(x):
+    for i in indices(x.size):
         rows[0, i], rows[size, i] = 1.0, parameters[0]
     for j in range(1, size, 3):
         weight, rate, center = parameters[j], parameters[j + 1], parameters[j + 2]
-        for i in indices(x):
+        for i in indices(x.size):
             g, slope = root(rate * (x[i] - center))
             rows[j, i] = g
             rows[j + 1, i] = weight * slope * (x[i] - center)

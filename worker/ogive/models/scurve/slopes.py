@@ -11,7 +11,7 @@ from ogive.numerics.jit import kernel
 SLOPE, CURVATURE = 1, 2  # orders of derivative
 # A component changes over lengths like its half-width or the distance to its centre, whichever is
 # longer. A scan takes this many steps to the shortest such length.
-STEPS_PER_LENGTH = 16
+STEPS_PER_LENGTH, USUAL_SCAN = 16, 512
 MOST_ZEROS = 128  # more than any sum has, unless it is flat to rounding error
 MOST_STEPS, LAST_STEP = 40, 1e-13  # toward a zero
 
@@ -37,16 +37,17 @@ def _derivatives_at(parameters: Floats, x: float) -> tuple[float, float, float, 
 
 @kernel(allocates=True)
 def derivatives(parameters: Floats, x: Floats) -> Floats:
-    """Rows of the sum's value and slope at x."""
-    rows = np.empty((2, x.size))
+    """Rows of the sum's value, slope and curvature at x."""
+    rows = np.empty((3, x.size))
     for i in range(x.size):
-        rows[0, i], rows[1, i] = parameters[0], 0.0
+        rows[0, i], rows[1, i], rows[2, i] = parameters[0], 0.0, 0.0
     for j in range(1, parameters.size, 3):
         weight, rate, center = parameters[j], parameters[j + 1], parameters[j + 2]
         for i in range(x.size):
             g = _component(rate, x[i] - center)
             rows[0, i] += weight * g[0]
             rows[1, i] += weight * g[1]
+            rows[2, i] += weight * g[2]
     return rows
 
 
@@ -65,21 +66,33 @@ def _zero(parameters: Floats, order: int, negative: float, positive: float) -> f
     return x
 
 
+@kernel()
+def _scan(parameters: Floats, places: Floats) -> int:
+    """Fill in as many places of a scan as there is room for, and return how many it has."""
+    x, count = 0.0, 0
+    while x < 1:
+        places[min(count, places.size - 1)], count, length = x, count + 1, 1.0
+        for j in range(2, parameters.size, 3):
+            length = min(length, max(0.5 / parameters[j], abs(x - parameters[j + 1])))
+        x += length / STEPS_PER_LENGTH
+    places[min(count, places.size - 1)] = 1.0
+    return count + 1
+
+
 @kernel(allocates=True)
 def breaks(parameters: Floats, order: int) -> Floats:
     """0, each x at which the derivative of this order changes sign, and 1."""
-    found = np.empty(MOST_ZEROS + 2)
+    x = np.empty(USUAL_SCAN)
+    length = _scan(parameters, x)
+    if length > x.size:
+        x = np.empty(length)
+        _scan(parameters, x)
+    found, values = np.empty(MOST_ZEROS + 2), derivatives(parameters, x[:length])[order]
     found[0], count = 0.0, 1
-    x, positive = 0.0, _derivatives_at(parameters, 0.0)[order] > 0
-    while x < 1 and count <= MOST_ZEROS:
-        length = 1.0
-        for j in range(2, parameters.size, 3):
-            length = min(length, max(0.5 / parameters[j], abs(x - parameters[j + 1])))
-        before, x = x, min(x + length / STEPS_PER_LENGTH, 1.0)
-        if (_derivatives_at(parameters, x)[order] > 0) != positive:
-            below, above = (x, before) if positive else (before, x)
-            found[count] = _zero(parameters, order, below, above)
-            count, positive = count + 1, not positive
+    for i in range(1, length):
+        if (values[i] > 0) != (values[i - 1] > 0) and count <= MOST_ZEROS:
+            below, above = (x[i - 1], x[i]) if values[i] > 0 else (x[i], x[i - 1])
+            found[count], count = _zero(parameters, order, below, above), count + 1
     found[count] = 1.0
     return found[: count + 1]
 

@@ -7,11 +7,13 @@ import numpy as np
 from ogive.models.scurve.projection import (
     BASIS,
     PENALTY,
+    Readings,
     fill_component,
     fit_weights,
+    new_table,
 )
 from ogive.models.scurve.shape import root
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.linear_algebra import new_rows, remove_span, row_product
 
@@ -23,26 +25,30 @@ STACK_LOG_RATES = 0.5, 2.5
 
 
 @kernel(allocates=True)
-def guesses(table: Floats, known: Floats, centers: Floats, rates: Floats, free: bool) -> Floats:
-    """As [start, shape]: the `known` shapes, and one more from a grid of centres and rates.
+def guesses(
+    readings: Readings, members: Integers, known: Floats, centers: Floats, rates: Floats, free: bool
+) -> Floats:
+    """As [curve, start, shape]: the `known` shapes, and one more from a grid of centres and rates.
 
     An S-curve with flat ends is a difference of components on nearly one centre, which the grid
     does not find. Free centres therefore also try a twin of the heaviest component, and a stack.
     """
-    size = known.size
-    rows = new_rows(size + 3 + rates.size, table.shape[1])
-    fit_weights(known, table, rows)
-    starts = np.empty((GUESSES if free and size else BEST_CANDIDATES, size + 2))
-    for start in range(len(starts)):
-        for j in range(size):
-            starts[start, j] = known[j]
-    gains = np.empty((centers.size, rates.size))
-    _score(table, rows[size:], centers, rates, gains)
-    for start in range(BEST_CANDIDATES):
-        center, rate = _take_best(gains)
-        starts[start, size], starts[start, size + 1] = rates[rate], centers[center]
-    if free and size:
-        _twin_and_stack(known, rows[size], starts[-2], starts[-1])
+    size = known.shape[1]
+    starts = np.empty((len(known), GUESSES if free and size else BEST_CANDIDATES, size + 2))
+    gains = np.empty((centers.shape[1], rates.shape[1]))
+    for curve in members:
+        table, own = new_table(readings, curve, size // 2 + 1), starts[curve]
+        rows = new_rows(size + 3 + rates.shape[1], table.shape[1])
+        fit_weights(known[curve], table, rows)
+        for start in range(len(own)):
+            for j in range(size):
+                own[start, j] = known[curve, j]
+        _score(table, rows[size:], centers[curve], rates[curve], gains)
+        for start in range(BEST_CANDIDATES):
+            center, rate = _take_best(gains)
+            own[start, size], own[start, size + 1] = rates[curve, rate], centers[curve, center]
+        if free and size:
+            _twin_and_stack(known[curve], rows[size], own[-2], own[-1])
     return starts
 
 

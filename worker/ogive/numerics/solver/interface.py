@@ -1,14 +1,29 @@
 """All that the solver knows of a model: a function, and a box to search."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.jit import Kernel
 
 # evaluate(parameters, x, rows) writes the derivative by parameter j to rows[j], and the curve
 # itself to the row after those.
 Evaluate = Callable[[Floats, Floats, Floats], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """A kernel that serves many models, and the constants that make it one of them."""
+
+    evaluate: Evaluate
+    constants: Floats
+
+    def __call__(self, arguments: Floats, x: Floats, rows: Floats) -> None:
+        self.evaluate(np.append(arguments, self.constants), x, rows)
 
 
 class Bounds(NamedTuple):
@@ -17,6 +32,21 @@ class Bounds(NamedTuple):
     lower: Floats
     upper: Floats
     logarithmic: Flags
+
+
+def prepared(
+    evaluate: Evaluate, parameters: Floats, constants: Floats | None
+) -> tuple[Any, Floats]:
+    """A model as a kernel takes it, and a row of arguments for each curve.
+
+    They are its parameters, then its own `constants` if it has any, and then a closure's.
+    """
+    columns = [parameters] if constants is None else [parameters, constants]
+    if isinstance(evaluate, Closure):
+        evaluate, shared = evaluate.evaluate, evaluate.constants
+        columns.append(np.broadcast_to(shared, (len(parameters), shared.size)))
+    arguments = np.ascontiguousarray(np.hstack(columns) if columns[1:] else parameters)
+    return evaluate if Kernel.interpreted else by_address(evaluate), arguments
 
 
 @cache

@@ -34,6 +34,9 @@ class Effort(NamedTuple):
     steps: int
     # It also ends on heading this near the best point so far, as a share of the RSS there.
     nearness: float = 0.0
+    # For parameters without bounds. D is at least what makes doubling one cost so many times the
+    # first RSS, or one that hardly matters would leap to where it has no gradient.
+    caution: float = 0.0
 
 
 class Problem(NamedTuple):
@@ -48,26 +51,26 @@ class Problem(NamedTuple):
     diagonal: Floats
     damping: Floats
     step: Floats
-    trial: Floats
+    trial: Floats  # the parameters to evaluate, and after them any constants of the model
     best: Floats  # where the best descent so far ended, or NaN
 
 
 @kernel(allocates=True)
-def new_problem(x: Floats, y: Floats, weight: Floats, size: int) -> Problem:
-    """Readings without weight fill the last vector."""
+def new_problem(x: Floats, y: Floats, weight: Floats, size: int, arguments: Floats) -> Problem:
+    """Readings without weight fill the last vector. The model's `arguments` become its trial."""
     width = whole_vectors(x.size)
     table = new_rows(size + 4, width)
     for i in range(x.size):
         table[0, i], table[1, i], table[2, i] = x[i], y[i], weight[i] * weight[i]
     for i in range(x.size, width):
         table[0, i], table[1, i], table[2, i] = x[-1], 0.0, 0.0
-    matrices, vectors = np.empty((2, size + 4, size + 4)), np.empty((5, size))
+    matrices, vectors = np.empty((2, size + 4, size + 4)), np.empty((4, size))
     for j in range(size):
-        vectors[4, j] = math.nan
+        vectors[3, j] = math.nan
     return Problem(
         *(table[0], table[1], table[2], table[3:]),
         *(matrices[0], matrices[1]),
-        *(vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]),
+        *(vectors[0], vectors[1], vectors[2], arguments, vectors[3]),
     )
 
 
@@ -132,7 +135,7 @@ def _distance_to_best(problem: Problem, logarithmic: Flags) -> float:
     """The RSS that parts the trial from the best point, if no parameter made up for another."""
     loops_are_short()
     trial, best, total = problem.trial, problem.best, 0.0
-    for j in range(trial.size):
+    for j in range(best.size):
         apart = (trial[j] - best[j]) / (min(trial[j], best[j]) if logarithmic[j] else 1.0)
         total += problem.products[j, j] * apart * apart
     return total
@@ -154,12 +157,15 @@ def descend(
     """
     loops_are_short()
     curve = problem.rows[parameters.size]
-    evaluate(parameters, problem.x, problem.rows)
+    for j in range(parameters.size):
+        problem.trial[j] = parameters[j]
+    evaluate(problem.trial, problem.x, problem.rows)
     rss = to_residuals(problem.y, problem.precision, curve)
     if not math.isfinite(rss):
         return math.inf, False, damping
     for j in range(parameters.size):
-        problem.diagonal[j] = 0.0
+        is_cautious = effort.caution > 0 and parameters[j] != 0
+        problem.diagonal[j] = effort.caution * rss / parameters[j] ** 2 if is_cautious else 0.0
     growth, moved, near = 2.0, True, effort.nearness * rival
     for _ in range(effort.steps):
         if rss <= EXACT_RSS * problem.x.size or damping > MAX_DAMPING:

@@ -145,7 +145,7 @@ def _solve(
     solution: Solution,
 ) -> None:
     curve_count, guess_count, size = guesses.shape
-    starts = np.empty((guess_count + len(draws), size))
+    starts, trial = np.empty((guess_count + len(draws), size)), np.empty(size)
     for curve in range(curve_count):
         for j in range(size):
             for start in range(guess_count):
@@ -160,9 +160,9 @@ def _solve(
                 )
         own = slice(offsets[curve], offsets[curve + 1])
         fitted = solution.fitted[own]
-        problem = new_problem(x[own], y[own], weight[own], size)
+        problem = new_problem(x[own], y[own], weight[own], size, trial)
         bounds = Bounds(all_bounds.lower[curve], all_bounds.upper[curve], all_bounds.logarithmic)
-        fine = Effort(last_gain / fitted.size, FINE_STEPS, 0.0)
+        fine = Effort(last_gain / fitted.size, FINE_STEPS, 0.0, 0.0)
         solution.rss[curve], solution.converged[curve] = best_of(
             evaluate, problem, starts, bounds, rough, fine, Marks(marks[curve, 0], marks[curve, 1])
         )

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ogive.numerics.arrays import Floats, Integers
-from ogive.numerics.jit import Kernel, kernel
-from ogive.numerics.solver.interface import Evaluate, by_address
+from ogive.numerics.curves import Curves
+from ogive.numerics.jit import kernel
+from ogive.numerics.solver.interface import Evaluate, prepared
 
 
 def predict(
@@ -23,17 +24,39 @@ def evaluate_all(
     x: Floats,
     constants: Floats | None = None,
 ) -> Floats:
-    """The rows that `evaluate` fills for each curve, end to end. It need not be compiled.
-
-    It finds a curve's `constants`, if there are any, after its parameters.
-    """
+    """The rows that `evaluate` fills for each curve, end to end."""
     blocks = np.empty((parameters.shape[1] + 1) * x.size)
-    arguments = parameters if constants is None else np.hstack([parameters, constants])
-    if isinstance(evaluate, Kernel) and not Kernel.interpreted:
-        _evaluate_all(by_address(evaluate), arguments, offsets, x, blocks)
-    elif x.size:
-        vars(_evaluate_all)["function"](evaluate, arguments, offsets, x, blocks)
+    if x.size:
+        _evaluate_all(*prepared(evaluate, parameters, constants), offsets, x, blocks)
     return blocks
+
+
+def at_readings(
+    evaluate: Evaluate, parameters: Floats, curves: Curves, constants: Floats | None
+) -> Floats:
+    """As [row, reading]: the gradient's rows, and last the curves."""
+    blocks = evaluate_all(evaluate, parameters, curves.offsets, curves.x, constants)
+    return _side_by_side(blocks, curves.offsets)
+
+
+def largest_slopes(
+    evaluate: Evaluate, parameters: Floats, curves: Curves, constants: Floats | None
+) -> Floats:
+    """As [curve, parameter]: the size of the derivative at the reading where that is largest."""
+    gradient = np.abs(at_readings(evaluate, parameters, curves, constants)[:-1])
+    return np.maximum.reduceat(gradient, curves.first, axis=1).T.copy()
+
+
+@kernel(allocates=True)
+def _side_by_side(blocks: Floats, offsets: Integers) -> Floats:
+    rows = np.empty((blocks.size // offsets[-1], offsets[-1]))
+    for curve in range(offsets.size - 1):
+        block = block_of(blocks, offsets, curve)
+        for row in range(len(rows)):
+            own = rows[row, offsets[curve] :]
+            for i in range(block.shape[1]):
+                own[i] = block[row, i]
+    return rows
 
 
 @kernel(allocates=True)

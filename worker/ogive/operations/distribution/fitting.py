@@ -1,24 +1,32 @@
-"""Fit sums of S-curves to a sample's ECDF, and choose one."""
+"""Fit sums of S-curves to each sample's ECDF, and choose one."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ogive.fitting.notices import Notices
 from ogive.models.scurve.centers import most_frequent
-from ogive.models.scurve.density import RawDensity, ValidDensity
-from ogive.models.scurve.rules import Rules, plain_rules
-from ogive.models.scurve.search import Search, Sum
-from ogive.numerics.arrays import Floats
-from ogive.operations.distribution.sample import Tally, UnusableSampleError
+from ogive.models.scurve.density import RAW
+from ogive.models.scurve.rules import Rules, fixed_centers, plain_rules
+from ogive.models.scurve.search import FULL_CARE, Care, Search
+from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.curves import Curves
+from ogive.numerics.solver.levenberg_marquardt import Effort
+from ogive.operations.distribution.sample import Samples
 from ogive.operations.distribution.schemas import DistributionOptions
+from ogive.operations.distribution.tracing import judge
+from ogive.schemas.limits import MAX_COMPONENTS
 
 PENALTY = 1e-3
 BANDWIDTHS = 4  # in the least half-width: narrower components would follow the ECDF's own steps
+# The last digits of an ECDF's RSS say nothing of its density, and wide components need few places.
+QUICK = Care(Effort(1e-2, 40), Effort(1e-3, 200), Effort(0.0, 0), stretches=5, grid=(17, 3))
 # One component has tails too heavy for nearly any sample, so two are the least that is chosen.
 FEWEST, MOST = 2, 5
 VALUES_PER_COMPONENT = 3
 COMPONENT_COST = 3  # in log-likelihood: Akaike's, for three parameters
+# The first component that is not worth that ends a quick search, if the sum is close to the ECDF.
+CLOSE = 1 / 3  # of the distance that chance allows
 # Finer fits are tried while the sum misses the ECDF or falls by this much. They may have more and
 # narrower components, and are pinned to the ECDF at these shares of each gap that is this wide.
 STRAYING_MASS = 0.1
@@ -27,113 +35,163 @@ MOST_PINNED = 10
 PIN_SHARES = 0.4 * 0.5 ** np.arange(30)
 WIDE_GAP = 0.002
 HOPELESS_DISTANCE = 0.15
+_MEASURES = ("rss", "r_squared", "score", "distance", "negative_mass")
 
 
-class EcdfFit(NamedTuple):
-    best: Sum
-    density: RawDensity
-    score: float  # the log-likelihood less the cost of the components
-    distance: float  # the largest, from what was fitted at a value
-    total_squares: float
-    is_fine: bool = False  # it needed narrower components than usual
+class EcdfFits(NamedTuple):
+    """By sample."""
+
+    components: Integers  # 0 where there is no fit
+    parameters: Floats  # with room for the largest sum
+    rss: Floats
+    r_squared: Floats
+    converged: Flags
+    score: Floats  # the log-likelihood less the cost of the components
+    distance: Floats  # the largest, from what was fitted at a value
+    negative_mass: Floats
+    is_fine: Flags  # it needed narrower components than usual
+
+    def select(self, samples: Flags) -> "EcdfFits":
+        return EcdfFits._make(values[samples] for values in self)
+
+    def sum_of(self, sample: int) -> Floats:
+        """Its parameters."""
+        return self.parameters[sample, : 3 * self.components[sample] + 1]
 
 
-def fit_ecdf(sample: Tally, options: DistributionOptions) -> EcdfFit:
+def even_shares(samples: Samples, options: DistributionOptions) -> Floats:
+    return np.full(samples.wells.size, RAW) if options.raw else 1 / (samples.size + 1)
+
+
+def fit_ecdfs(samples: Samples, options: DistributionOptions, notices: Notices) -> EcdfFits:
+    if options.centers == "mode":
+        message = "No value repeats, so none is most frequent; use free centers."
+        are_unique = samples.size == samples.ordered.distinct
+        notices.fail(samples.wells[are_unique], "no_repeated_values", message)
+    fits = _best(samples, BANDWIDTHS, options, notices)
     if options.raw:
-        tops = sample.ranks / sample.size
-        fit = _best(sample, tops, np.empty((2, 0)), _rules(sample, tops, options), MOST, options)
-        density = RawDensity(fit.best.parameters)
-        return fit._replace(density=density, distance=_distance(sample, tops, density))
-    # The top of each step would shift the density left by half a rounding step.
-    middles = (sample.ranks - sample.counts / 2) / sample.size
-    rules, ends = _rules(sample, middles, options), np.array([[0.0, 1.0], [0.0, 1.0]])
-    fit = _best(sample, middles, ends, rules, MOST, options)
+        return fits
     # With a long tail, an outlier or far-apart clusters, no one bandwidth suits the sample, and the
     # sum swings freely wherever there are no values to hold it.
     for bandwidths in FINER_BANDWIDTHS:
-        if fit.distance <= sample.chance_distance and fit.density.negative_mass <= STRAYING_MASS:
+        strays = (fits.distance > samples.chance_distance) | (fits.negative_mass > STRAYING_MASS)
+        if not strays.any():
             break
-        rules = replace(rules, narrowest=max(sample.gap, bandwidths * sample.bandwidth))
-        pins = np.concatenate([ends, _pins(sample)], axis=1)
-        finer = _best(sample, middles, pins, rules, MOST_PINNED, options)
-        if finer.score > fit.score:
-            fit = finer._replace(is_fine=True)
-    if not options.components and fit.distance > max(HOPELESS_DISTANCE, sample.chance_distance):
+        finer = _best(samples.select(strays), bandwidths, options, notices)
+        strays[strays] = is_better = finer.score > fits.score[strays]
+        for ours, theirs in zip(fits, finer, strict=True):
+            ours[strays] = theirs[is_better]
+    if not options.components:
         message = (
             "No smooth density follows this sample. Leave out a heap of equal values, such as "
             "zeros, or send the logarithms of a very skewed sample."
         )
-        raise UnusableSampleError("not_fitted", message)
-    return fit
+        is_hopeless = ~(fits.distance <= np.maximum(HOPELESS_DISTANCE, samples.chance_distance))
+        notices.fail(samples.wells[is_hopeless], "not_fitted", message)
+    return fits
 
 
 def _best(
-    sample: Tally,
-    targets: Floats,
-    pins: Floats,
+    samples: Samples, bandwidths: float, options: DistributionOptions, notices: Notices
+) -> EcdfFits:
+    """Among sums whose half-widths are at least so many bandwidths."""
+    # The top of each step would shift the density left by half a rounding step.
+    targets, is_fine = samples.ecdf(1 if options.raw else 0.5), bandwidths < BANDWIDTHS
+    points = targets if options.raw else _pinned(samples, targets, across_gaps=is_fine)
+    rules = _rules(samples, targets, bandwidths, options)
+    most = _most(samples, points, rules, MOST_PINNED if is_fine else MOST, options, notices)
+    is_quick = options.effort == "quick" and options.starts is None and not (options.raw or is_fine)
+    search = Search(points, rules, options, options.components, QUICK if is_quick else FULL_CARE)
+
+    count, deviations = len(points), points.y - points.each(points.sum(points.y) / points.lengths)
+    best = EcdfFits(
+        components=np.zeros(count, dtype=int),
+        parameters=np.zeros((count, 3 * MAX_COMPONENTS + 1)),
+        converged=np.zeros(count, dtype=bool),
+        is_fine=np.full(count, is_fine),
+        **{name: np.full(count, np.nan) for name in _MEASURES},
+    )
+    ecdfs = targets.offsets, targets.x, targets.y, samples.counts
+    shares = even_shares(samples, options)
+    going, size, squares = notices.sound(samples.wells), 0, points.sum(deviations**2)
+    while going.any():
+        sums, size = search.grow(going), size + 1
+        judged = going & (size >= np.minimum(options.components or FEWEST, most))
+        # The residuals of an ECDF are strongly correlated, so a criterion on the RSS would overfit.
+        score, *flaws = judge(sums.parameters, judged.nonzero()[0], *ecdfs, shares)
+        score -= COMPONENT_COST * size
+        won = judged & ~(score <= best.score)
+        best.components[won], best.parameters[won, : 3 * size + 1] = size, sums.parameters[won]
+        best.converged[won] = sums.converged[won]
+        found = sums.rss, 1 - sums.rss / squares, score, *flaws
+        for name, values in zip(_MEASURES, found, strict=True):
+            getattr(best, name)[won] = values[won]
+        is_settled = is_quick & ~won & (best.distance < CLOSE * samples.chance_distance)
+        going = going & ~is_settled & (size < most)
+    return best
+
+
+def _most(
+    samples: Samples,
+    points: Curves,
     rules: Rules,
-    most: int,
+    limit: int,
     options: DistributionOptions,
-) -> EcdfFit:
-    """Fit the targets at the values, and the rows of x and y in `pins`."""
-    points = np.concatenate([[sample.values, targets], pins], axis=1)
-    x, y = points[:, np.lexsort(points[::-1])]
-    most = options.components or min(most, max(1, sample.values.size // VALUES_PER_COMPONENT))
-    if options.raw and not options.components:
-        most = max(min(most, rules.most_components(x.size - 1)), 1)
-    if rules.unknowns(most) >= x.size or most > sample.values.size:
+    notices: Notices,
+) -> Integers:
+    """The components of each sample's largest sum. One with too few values for it fails."""
+    distinct = samples.ordered.distinct
+    most: Integers = (distinct // VALUES_PER_COMPONENT).clip(1, limit)
+    if options.components:
+        most[:] = options.components
+    elif options.raw:
+        most = np.minimum(most, rules.most_components(points.lengths - 1)).clip(min=1)
+    unknowns = rules.unknowns(most)
+    for i in np.flatnonzero((unknowns >= points.lengths) | (most > distinct)):
         message = (
-            f"{sample.values.size} different values are too few for the {rules.unknowns(most)} "
+            f"{distinct[i]} different values are too few for the {unknowns[i]} "
             f"unknowns of this fit; ask for fewer components, or leave out raw."
         )
-        raise UnusableSampleError("too_few_points", message)
-    sums = list(Search(x, y, np.ones(x.size), rules, options, options.components).sums(most))
-    rivals = sums[-1:] if options.components else sums[min(FEWEST, most) - 1 :]
-    densities = [ValidDensity(fit.parameters, sample.size) for fit in rivals]
-    scores = [
-        _likelihood(sample, density) - COMPONENT_COST * fit.components
-        for fit, density in zip(rivals, densities, strict=True)
-    ]
-    best = int(np.argmax(scores))
-    distance = _distance(sample, targets, densities[best])
-    return EcdfFit(rivals[best], densities[best], scores[best], distance, float(y.var() * y.size))
+        notices.fail(samples.wells[[i]], "too_few_points", message)
+    return most
 
 
-def _distance(sample: Tally, targets: Floats, density: RawDensity) -> float:
-    return float(np.abs(density.at(sample.values)[0] - targets).max())
+def _pinned(samples: Samples, targets: Curves, *, across_gaps: bool) -> Curves:
+    """With the ends of the support, and perhaps with pins between the values."""
+    ends, levels = targets.offsets.repeat(2)[1:-1], np.tile([0.0, 1.0], len(targets))
+    points = np.insert([targets.x, targets.y], ends, levels, axis=1)
+    offsets = targets.offsets + 2 * np.arange(len(targets) + 1)
+    if across_gaps:
+        each = np.split(points, offsets[1:-1], axis=1)
+        each = [np.hstack([own, _pins(samples, number)]) for number, own in enumerate(each)]
+        points = np.hstack([own[:, np.lexsort(own[::-1])] for own in each])
+        offsets = np.cumsum([0, *(own.shape[1] for own in each)])
+    x, y = points.copy()
+    return Curves(offsets, x, y, np.ones(x.size))
 
 
-def _pins(sample: Tally) -> Floats:
+def _pins(samples: Samples, number: int) -> Floats:
     """Rows of x and the ECDF across each wide gap, ever closer together toward its ends."""
-    edges = np.concatenate([[0], sample.values, [1]])
+    edges = np.concatenate([[0], samples.values(number), [1]])
     gaps = np.diff(edges)
     wide = np.flatnonzero(gaps > WIDE_GAP)
     reaches = gaps[wide, None] * PIN_SHARES
-    gap, pin = np.nonzero(reaches > sample.gap)
+    gap, pin = np.nonzero(reaches > samples.gap[number])
     reach, cell = reaches[gap, pin], wide[gap]
-    level = np.append(0, sample.ranks)[cell] / sample.size
+    level = cell / samples.size[number]
     return np.array([np.append(edges[cell] + reach, edges[cell + 1] - reach), np.tile(level, 2)])
 
 
-def _rules(sample: Tally, targets: Floats, options: DistributionOptions) -> Rules:
+def _rules(
+    samples: Samples, targets: Curves, bandwidths: float, options: DistributionOptions
+) -> Rules:
     centers = offset = None
     if options.centers == "mode":
-        if sample.size == sample.values.size:
-            message = "No value repeats, so none is most frequent; use free centers."
-            raise UnusableSampleError("no_repeated_values", message)
-        centers, levels = most_frequent(sample.values, targets, sample.counts)
-        if options.anchored and options.components == 1:
-            offset = levels[0]
+        columns = (
+            np.split(each, targets.first[1:]) for each in (targets.x, targets.y, samples.counts)
+        )
+        centers, offset = fixed_centers(map(most_frequent, *columns), options.anchored)
     if options.raw:
-        return plain_rules(sample.gap, centers, offset)
-    return Rules(PENALTY, max(sample.gap, BANDWIDTHS * sample.bandwidth), centers, offset)
-
-
-def _likelihood(sample: Tally, density: ValidDensity) -> float:
-    """Its logarithm, over cells that meet midway between values.
-
-    The residuals of an ECDF are strongly correlated, so a criterion built on the RSS overfits.
-    """
-    edges = np.concatenate([[0], (sample.values[1:] + sample.values[:-1]) / 2, [1]])
-    shares = np.maximum(np.diff(density.at(edges)[0]), density.floor * np.diff(edges))
-    return float((sample.counts * np.log(shares)).sum())
+        return plain_rules(samples.gap, centers, offset)
+    narrowest = np.maximum(samples.gap, bandwidths * samples.bandwidth)
+    return Rules(np.full(len(targets), PENALTY), narrowest, centers, offset)

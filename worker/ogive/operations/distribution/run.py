@@ -9,13 +9,14 @@ from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.fitted import VALUE, FittedCurves
-from ogive.fitting.notices import OUT_OF_RANGE
+from ogive.fitting.notices import OUT_OF_RANGE, warnings_where
+from ogive.models.scurve.density import density_of
 from ogive.models.scurve.family import cdf_model, in_order, sum_model
+from ogive.numerics.arrays import Floats
 from ogive.numerics.scaling import Scale
-from ogive.operations.cleaning import note_missing
-from ogive.operations.distribution.fitting import EcdfFit, fit_ecdf
-from ogive.operations.distribution.sample import Tally, UnusableSampleError, tally
-from ogive.operations.distribution.schemas import Distribution, DistributionOptions
+from ogive.operations.distribution.fitting import EcdfFits, even_shares, fit_ecdfs
+from ogive.operations.distribution.sample import Samples, tally
+from ogive.operations.distribution.schemas import DistributionOptions
 from ogive.operations.distribution.summary import curve, summarize
 from ogive.operations.results import Results
 from ogive.schemas.results import Notice
@@ -28,80 +29,96 @@ NOTABLE_MASS = 0.02
 @np.errstate(all="ignore")
 def distribution(wells: Wells, options: DistributionOptions, _: Assay) -> Results:
     results = Results(wells)
-    samples = [wells.y[wells.points(well)] for well in range(len(wells))]
-    samples = [sample[~np.isnan(sample)] for sample in samples]
-    note_missing(wells, np.array([sample.size for sample in samples]), results.notices)
-    for well, values in enumerate(samples):
-        try:
-            sample = tally(values, options)
-            fit = fit_ecdf(sample, options)
-            found = summarize(sample, fit, options.level)
-        except UnusableSampleError as error:
-            results.notices.fail(np.array([well]), *error.args)
+    notices = results.notices
+    if not (samples := tally(wells, options, notices)):
+        return results
+    fits = fit_ecdfs(samples, options, notices)
+    if not (sound := notices.sound(samples.wells)).any():
+        return results
+    samples, fits = samples.select(sound), fits.select(sound)
+    peaks = np.full((samples.wells.size, len(options.reported_metrics)), np.nan)
+    summaries = summarize(samples, fits, even_shares(samples, options), options.level)
+    for number, (well, found) in enumerate(zip(samples.wells.tolist(), summaries, strict=True)):
+        if found is None:
+            message = "The density is too high for 64-bit numbers; use smaller units."
+            notices.fail(np.array([well]), "out_of_range", message)
             continue
-        results.fits.append(columns := _columns(well, sample, fit, found, options))
-        results.fields["components"][well] = fit.best.components
+        results.fields["components"][well] = int(fits.components[number])
         results.fields["distribution"][well] = found
-        results.notices.warnings[well] += [
-            Notice(code=code, message=message)
-            for code, message in _warnings(sample, fit, columns, options)
-        ]
+        if peak := max(found.modes, key=lambda mode: mode.density, default=None):
+            peaks[number] = peak.density, peak.x
+    sound = notices.sound(samples.wells)
+    for size in np.unique(fits.components[sound]):
+        alike = sound & (fits.components == size)
+        some = samples.select(alike), fits.select(alike)
+        results.fits.append(columns := _columns(*some, peaks[alike], options))
+        notices.warn(columns.fit.wells, _warnings(*some, columns, options))
     return results
 
 
 def _columns(
-    well: int, sample: Tally, fit: EcdfFit, found: Distribution, options: DistributionOptions
+    samples: Samples, fits: EcdfFits, peaks: Floats, options: DistributionOptions
 ) -> FitColumns:
     """Standard errors, AIC and BIC are null: they would take an ECDF's residuals as independent."""
-    best, at = fit.best, options.at
+    count, size, at = samples.wells.size, int(fits.components[0]), options.at
+    parameters, unknown = in_order(fits.parameters[:, : 3 * size + 1]), np.full(count, np.nan)
     fitted = FittedCurves(
-        model=(sum_model if options.raw else cdf_model)(best.components),
-        wells=np.array([well]),
-        scale=Scale(*np.array([[sample.origin], [sample.span], [0], [1]])),
-        parameters=in_order(best.parameters[None]),
-        covariance_root=np.full((1, best.parameters.size, best.parameters.size), np.nan),
-        critical_value=np.full(1, np.nan),
-        constants=None if options.raw else np.array([[sample.size]], dtype=float),
+        model=(sum_model if options.raw else cdf_model)(size),
+        wells=samples.wells,
+        scale=Scale(samples.support[:, 0], samples.span, np.zeros(count), np.ones(count)),
+        parameters=parameters,
+        covariance_root=np.full((*parameters.shape, parameters.shape[1]), np.nan),
+        critical_value=unknown,
+        constants=None if options.raw else samples.size[:, None] * 1.0,
     )
-    estimates = Estimates(fitted, {})
-    metrics = np.full((1, len(options.reported_metrics), 4), np.nan)
-    if peak := max(found.modes, key=lambda mode: mode.density, default=None):
-        metrics[0, :, VALUE] = peak.density, peak.x
+    estimates, metrics = Estimates(fitted, {}), np.full((*peaks.shape, 4), np.nan)
+    metrics[..., VALUE], curves = peaks, None
+    if at is not None:
+        shares = enumerate(even_shares(samples, options))
+        curves = np.array(
+            [curve(samples, i, fits.sum_of(i), e, at, options.level) for i, e in shares]
+        )
     return FitColumns(
         fitted,
         estimates.parameter_names,
         list(options.reported_metrics),
         table=np.hstack([estimates.table, metrics]),
-        quality=np.array([[best.rss], [np.nan], [np.nan], [1 - best.rss / fit.total_squares]]),
-        converged=np.array([best.converged]),
+        quality=np.array([fits.rss, unknown, unknown, fits.r_squared]),
+        converged=fits.converged,
         at=at,
-        curves=None if at is None else curve(sample, fit.density, at, options.level)[None],
+        curves=curves,
     )
 
 
 def _warnings(
-    sample: Tally, fit: EcdfFit, columns: FitColumns, options: DistributionOptions
-) -> Iterator[tuple[str, str]]:
-    levels, fall = fit.density.levels, fit.density.negative_mass
+    samples: Samples, fits: EcdfFits, columns: FitColumns, options: DistributionOptions
+) -> Iterator[tuple[int, Notice]]:
+    """Each with the number of its sample."""
+    falls = fits.negative_mass
     if options.raw:
-        yield (
-            "raw_fit",
-            f"A raw fit need not be a distribution. This one runs between {levels.min():.3g} and "
-            f"{levels.max():.3g}, and falls by {fall:.3g} on the way.",
+        for i, share in enumerate(even_shares(samples, options)):
+            levels = density_of(fits.sum_of(i), share).levels
+            message = (
+                f"A raw fit need not be a distribution. This one runs between {levels.min():.3g} "
+                f"and {levels.max():.3g}, and falls by {falls[i]:.3g} on the way."
+            )
+            yield i, Notice(code="raw_fit", message=message)
+        at, (lower, upper) = np.array(options.at or [])[:, None], samples.support.T
+        message = "Outside the sample's range, a raw fit means nothing."
+        is_outside = np.logical_or.reduce((at < lower) | (at > upper))
+        yield from warnings_where(is_outside, "extrapolation", message)
+    for i in np.flatnonzero((falls > NOTABLE_MASS) & (not options.raw)).tolist():
+        message = f"A negative mass of {falls[i]:.3g} was removed from the fitted density."
+        yield i, Notice(code="negative_mass", message=message)
+    for i in np.flatnonzero(fits.distance > samples.chance_distance).tolist():
+        message = (
+            f"The CDF is up to {fits.distance[i]:.3g} from the sample's, which is more than "
+            "chance. For a skewed sample, give the support or send logarithms."
         )
-        if any(not sample.support[0] <= x <= sample.support[1] for x in options.at or ()):
-            yield "extrapolation", "Outside the sample's range, a raw fit means nothing."
-    elif fall > NOTABLE_MASS:
-        yield "negative_mass", f"A negative mass of {fall:.3g} was removed from the fitted density."
-    if fit.distance > sample.chance_distance:
-        yield (
-            "poor_fit",
-            f"The CDF is up to {fit.distance:.3g} from the sample's, which is more than chance. "
-            "For a skewed sample, give the support or send logarithms.",
-        )
-    if fit.is_fine:
-        yield "rough", "The sample needed narrow components, so a minor mode may be chance."
-    if sample.size < FEW_VALUES:
-        yield "few_readings", f"With fewer than {FEW_VALUES} values, the shape is mostly chance."
-    if not np.isfinite(columns.table[0, : len(columns.parameter_names), VALUE]).all():
-        yield OUT_OF_RANGE
+        yield i, Notice(code="poor_fit", message=message)
+    message = "The sample needed narrow components, so a minor mode may be chance."
+    yield from warnings_where(fits.is_fine, "rough", message)
+    message = f"With fewer than {FEW_VALUES} values, the shape is mostly chance."
+    yield from warnings_where(samples.size < FEW_VALUES, "few_readings", message)
+    values = columns.table[:, : len(columns.parameter_names), VALUE]
+    yield from warnings_where(~np.isfinite(values).all(axis=1), *OUT_OF_RANGE)

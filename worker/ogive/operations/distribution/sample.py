@@ -1,16 +1,19 @@
-"""A sample as counts of its different values, on a scale where the support runs from 0 to 1."""
+"""Samples as counts of their different values, on scales where the supports run from 0 to 1."""
 
-import math
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.special import bdtr, betaincinv
 
+from ogive.experiment.wells import Wells
+from ogive.fitting.notices import Notices
 from ogive.models.scurve.rules import spacing
-from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import GRID
+from ogive.operations.cleaning import note_missing
 from ogive.operations.distribution.schemas import PROBABILITIES, DistributionOptions
 
 LEAST_DISTINCT = 3
@@ -23,141 +26,156 @@ KOLMOGOROV = 1.36
 HARMLESS_DISTANCE = 0.01  # ...which in a huge sample is a difference that nobody could see
 
 
-class UnusableSampleError(Exception):
-    """Its arguments are the code and the message of a series' error."""
-
-
 @dataclass(frozen=True)
-class Tally:
-    """The user's value is origin + span · scaled value."""
+class Samples:
+    """By sample. The user's value is origin + span · scaled value."""
 
-    values: Floats  # sorted
-    counts: Integers
-    support: tuple[float, float]  # in the user's units
+    wells: Integers
+    ordered: Curves  # x holds every value, scaled
+    support: Floats  # [sample, end], in the user's units
+    gap: Floats  # the median one between different values
+
+    def select(self, samples: Flags) -> "Samples":
+        own = self.ordered.select(samples), self.support[samples], self.gap[samples]
+        return self if samples.all() else Samples(self.wells[samples], *own)
 
     @property
-    def origin(self) -> float:
-        return self.support[0]
+    def size(self) -> Integers:
+        return self.ordered.lengths
 
-    @property
-    def span(self) -> float:
-        return self.support[1] - self.support[0]
+    @cached_property
+    def span(self) -> Floats:
+        return self.support[:, 1] - self.support[:, 0]
 
     def unscaled(self, x: Floats) -> Floats:
-        """For x within the support, whose ends are met exactly."""
-        return np.where(x == 1, self.support[1], self.origin + self.span * x)
+        """For [sample, place] within the supports, whose ends are met exactly."""
+        return np.where(x == 1, self.support[:, 1:], self.support[:, :1] + self.span[:, None] * x)
 
     @cached_property
-    def ranks(self) -> Integers:
-        """How many values are at or below each."""
-        return self.counts.cumsum()
+    def counts(self) -> Integers:
+        """Of each different value."""
+        return np.diff(self.ordered.is_new_x.nonzero()[0], append=self.ordered.x.size)
+
+    def ecdf(self, share: float) -> Curves:
+        """At each different value, so far up its step."""
+        ordered = self.ordered
+        below, steps = ordered.ranks[ordered.is_new_x], ordered.keep(ordered.is_new_x)
+        return replace(steps, y=(below + share * self.counts) / steps.each(self.size))
 
     @cached_property
-    def size(self) -> int:
-        return int(self.ranks[-1])
-
-    @cached_property
-    def gap(self) -> float:
-        return spacing(self.values)
-
-    @cached_property
-    def bandwidth(self) -> float:
+    def bandwidth(self) -> Floats:
         """Silverman's rule of thumb."""
-        sample = self.values.repeat(self.counts)
-        spread = min(float(sample.std(ddof=1)), _middle_half(sample) / 1.34)
-        return 0.9 * spread * math.pow(self.size, -0.2)
-
-    @property
-    def chance_distance(self) -> float:
-        """How far the true CDF may well be from the ECDF."""
-        return max(KOLMOGOROV / math.sqrt(self.size), HARMLESS_DISTANCE)
+        ordered = self.ordered
+        deviations = ordered.x - ordered.each(ordered.sum(ordered.x) / self.size)
+        deviation = np.sqrt(ordered.sum(deviations**2) / (self.size - 1))
+        bandwidth: Floats = 0.9 * np.minimum(deviation, _middle_half(ordered) / 1.34)
+        return bandwidth * self.size**-0.2
 
     @cached_property
-    def _rounding(self) -> float:
+    def chance_distance(self) -> Floats:
+        """How far the true CDF may well be from the ECDF."""
+        distance: Floats = np.maximum(KOLMOGOROV / np.sqrt(self.size), HARMLESS_DISTANCE)
+        return distance
+
+    @cached_property
+    def _rounding(self) -> Floats:
         """How far a value may be from the one that was measured. Ties betray rounding."""
-        return self.gap / 2 if self.size > self.values.size else 0.0
+        return np.where(self.size > self.ordered.distinct, self.gap / 2, 0.0)
 
-    def cdf_band(self, x: Floats, level: float) -> tuple[Floats, Floats]:
+    def values(self, sample: int) -> Floats:
+        return self.ordered.x[self.ordered.offsets[sample] : self.ordered.offsets[sample + 1]]
+
+    def cdf_band(self, sample: int, x: Floats, level: float) -> tuple[Floats, Floats]:
         """Clopper and Pearson's interval for the share of the population at or below each x."""
-        below = np.append(0, self.ranks)
-        surely = below[np.searchsorted(self.values + self._rounding, x, side="right")]
-        perhaps = below[np.searchsorted(self.values - self._rounding, x, side="right")]
-        return self._least_share(surely, level), 1 - self._least_share(self.size - perhaps, level)
+        values, rounding = self.values(sample), self._rounding[sample]
 
-    def _least_share(self, count: Integers, level: float) -> Floats:
-        return np.where(count > 0, betaincinv(count, self.size - count + 1, (1 - level) / 2), 0.0)
+        def least_share(count: Integers) -> Floats:
+            return np.where(count, betaincinv(count, values.size - count + 1, (1 - level) / 2), 0.0)
+
+        surely = np.searchsorted(values + rounding, x, side="right")
+        perhaps = np.searchsorted(values - rounding, x, side="right")
+        return least_share(surely), 1 - least_share(values.size - perhaps)
 
     def quantile_band(self, level: float) -> tuple[Floats, Floats]:
         """The order statistics that enclose each reported quantile; NaN where there is none."""
-        low, high = _enclosing_ranks(self.size, level)
-        ordered = np.concatenate([[np.nan], self.values.repeat(self.counts), [np.nan]])
-        ends = ordered[low] - self._rounding, ordered[high] + self._rounding
-        return ends[0].clip(min=0), ends[1]
+        ranks = np.stack([_enclosing_ranks(size, level) for size in self.size.tolist()], axis=1)
+        values = self.ordered.x.take(self.ordered.first[:, None] + ranks - 1, mode="clip")
+        low, high = np.where((ranks > 0) & (ranks <= self.size[:, None]), values, np.nan)
+        return np.maximum(low - self._rounding[:, None], 0), high + self._rounding[:, None]
 
 
-def tally(sample: Floats, options: DistributionOptions) -> Tally:
-    """From the values that are present."""
-    if np.isinf(sample).any():
-        message = "The sample holds an infinite value; mark it as missing instead."
-        raise UnusableSampleError("not_finite", message)
-    sample = np.sort(sample)
-    _require_distinct(np.unique(sample).size)
-    least, greatest = float(sample[0]), float(sample[-1])
-    extent = _checked_span(greatest - least)
+def tally(wells: Wells, options: DistributionOptions, notices: Notices) -> Samples | None:
+    """Of the wells that have a usable sample, if any do."""
+    values = [np.sort(wells.y[wells.points(well)]) for well in range(len(wells))]
+    sizes = np.array([each.searchsorted(np.nan) for each in values])  # the missing sort last
+    note_missing(wells, sizes, notices)
+    _require_distinct(np.flatnonzero(sizes == 0), sizes[sizes == 0], notices)
+    if not (places := sizes.nonzero()[0]).size:
+        return None
+    x = np.concatenate([each[:size] for each, size in zip(values, sizes, strict=True)])
+    given = Curves(np.append(0, sizes[places].cumsum()), x, x, np.ones(x.size))
+    least, greatest = x[given.first], x[given.last]
+    message = "The sample holds an infinite value; mark it as missing instead."
+    notices.fail(places[np.isinf(least) | np.isinf(greatest)], "not_finite", message)
+    _require_distinct(places, given.distinct, notices)
+    extent = _checked_span(places, greatest - least, notices)
     # Rounded as curves are, which also merges values that differ only by floating-point error.
-    rounded = np.rint((sample - least) / extent / GRID) * GRID
-    values, counts = np.unique(rounded, return_counts=True)
+    rounded = replace(given, x=np.rint((x - given.each(least)) / given.each(extent) / GRID) * GRID)
 
-    margin = 0.0 if options.raw else max(1 / math.sqrt(sample.size), spacing(values))
-    lower, upper = options.support or (None, None)
+    gap = spacing(rounded)
+    margin = np.maximum(1 / np.sqrt(given.lengths), gap) * (not options.raw)
+    lower, upper = np.array([options.support or (None, None)] * places.size, dtype=float).T
     # Times, counts and sizes are never negative, and so their distributions must not be.
-    if lower is None and 0 <= least < margin * extent:
-        lower = 0.0
-    below = margin if lower is None else (least - lower) / extent
-    above = margin if upper is None else (upper - greatest) / extent
-    if below < 0 or above < 0:
-        message = f"The sample runs from {least} to {greatest}, beyond the support; widen that."
-        raise UnusableSampleError("outside_support", message)
-    support = (
-        least - margin * extent if lower is None else lower,
-        greatest + margin * extent if upper is None else upper,
-    )
-    _checked_span(support[1] - support[0])
-    width = below + 1 + above
-    spread = _middle_half(sample) or _middle_half(np.unique(sample))
-    if spread / extent / width < LEAST_SPREAD:
+    lower[np.isnan(lower) & (least >= 0) & (least < margin * extent)] = 0
+    below = np.where(np.isnan(lower), margin, (least - lower) / extent)
+    above = np.where(np.isnan(upper), margin, (upper - greatest) / extent)
+    for i in np.flatnonzero((below < 0) | (above < 0)):
         message = (
-            f"The middle half of the sample fills under {LEAST_SPREAD:.0e} of its support. "
-            "Is a value mistyped? If not, send logarithms."
+            f"The sample runs from {least[i]} to {greatest[i]}, beyond the support; widen that."
         )
-        raise UnusableSampleError("lopsided_sample", message)
-    _require_distinct(values.size)
-    return Tally((below + values) / width, counts, support)
+        notices.fail(places[[i]], "outside_support", message)
+    lower = np.where(np.isnan(lower), least - margin * extent, lower)
+    upper = np.where(np.isnan(upper), greatest + margin * extent, upper)
+    _checked_span(places, upper - lower, notices)
+    width, spread = below + 1 + above, _middle_half(given)
+    spread = np.where(spread, spread, _middle_half(given.keep(given.is_new_x)))
+    message = (
+        f"The middle half of the sample fills under {LEAST_SPREAD:.0e} of its support. "
+        "Is a value mistyped? If not, send logarithms."
+    )
+    notices.fail(places[spread / extent / width < LEAST_SPREAD], "lopsided_sample", message)
+    _require_distinct(places, rounded.distinct, notices)
+    ordered = replace(given, x=(given.each(below) + rounded.x) / given.each(width))
+    samples = Samples(places, ordered, np.column_stack([lower, upper]), gap / width)
+    return samples.select(sound) if (sound := notices.sound(places)).any() else None
 
 
-def _require_distinct(count: int) -> None:
-    if count < LEAST_DISTINCT:
-        message = f"At least {LEAST_DISTINCT} different values are needed; the sample has {count}."
-        raise UnusableSampleError("too_few_points", message)
+def _require_distinct(wells: Integers, counts: Integers, notices: Notices) -> None:
+    for i in np.flatnonzero(counts < LEAST_DISTINCT):
+        message = (
+            f"At least {LEAST_DISTINCT} different values are needed; the sample has {counts[i]}."
+        )
+        notices.fail(wells[[i]], "too_few_points", message)
 
 
-def _checked_span(span: float) -> float:
-    if not LEAST_SPAN <= span <= GREATEST_SPAN:
-        message = "The range is too wide or too narrow for 64-bit numbers; use other units."
-        raise UnusableSampleError("out_of_range", message)
+def _checked_span(wells: Integers, span: Floats, notices: Notices) -> Floats:
+    message = "The range is too wide or too narrow for 64-bit numbers; use other units."
+    notices.fail(wells[~((span >= LEAST_SPAN) & (span <= GREATEST_SPAN))], "out_of_range", message)
     return span
 
 
-def _middle_half(ordered: Floats) -> float:
-    """The interquartile range."""
-    places = np.arange(ordered.size)
-    lower, upper = np.interp([places[-1] / 4, places[-1] * 3 / 4], places, ordered)
-    return float(upper - lower)
+def _middle_half(ordered: Curves) -> Floats:
+    """The interquartile range of each x."""
+    places, quarters = np.divmod(np.array([[1], [3]]) * (ordered.lengths - 1), 4)
+    below, above = (ordered.x[ordered.first + each] for each in (places, places + (quarters > 0)))
+    quartiles = below + (above - below) * (quarters / 4)
+    spread: Floats = quartiles[1] - quartiles[0]
+    return spread
 
 
 @lru_cache(maxsize=256)
-def _enclosing_ranks(size: int, level: float) -> tuple[list[int], list[int]]:
-    """Of the values below and above each reported quantile, counted from 1."""
+def _enclosing_ranks(size: int, level: float) -> Integers:
+    """Rows of those of the values below and above each reported quantile, counted from 1."""
     counts = range(size + 1)
 
     def least_count(chance: float) -> int:
@@ -165,4 +183,5 @@ def _enclosing_ranks(size: int, level: float) -> tuple[list[int], list[int]]:
         return bisect(counts, (1 - level) / 2, key=lambda count: float(bdtr(count, size, chance)))
 
     below = [least_count(probability) for probability in PROBABILITIES]
-    return below, [size + 1 - least_count(1 - probability) for probability in PROBABILITIES]
+    above = [size + 1 - least_count(1 - probability) for probability in PROBABILITIES]
+    return np.array([below, above])

@@ -1,105 +1,89 @@
-"""What is reported of a density, in the user's units."""
+"""What is reported of densities, in the user's units."""
 
 import math
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 
-from ogive.models.scurve.density import RawDensity
+from ogive.models.scurve.density import cdf_and_density, density_of
 from ogive.numerics.arrays import Floats, nullable
 from ogive.numerics.peaks import PROMINENCE, prominent
 from ogive.numerics.scaling import GRID
-from ogive.operations.distribution.fitting import EcdfFit
-from ogive.operations.distribution.sample import Tally, UnusableSampleError
+from ogive.operations.distribution.fitting import EcdfFits
+from ogive.operations.distribution.sample import Samples
 from ogive.operations.distribution.schemas import PROBABILITIES, Distribution, Mode, NormalizedPeak
+from ogive.operations.distribution.tracing import trace
 from ogive.schemas.results import Estimate
 
-_PROBABILITIES = np.array(PROBABILITIES)
-EVEN_POINTS = 201
-# A cell of the grid is halved while the trapezoid rule misses more than this of its probability.
-CELL_ERROR, MOST_HALVINGS = 2e-6, 40
-# Each round of the search for a quantile cuts its cell into this many.
-CUTS, ROUNDS = np.linspace(0, 1, 33), 6
+_PROBABILITIES, _NAMES = np.array(PROBABILITIES), [*map(str, PROBABILITIES)]
 
 
-def summarize(sample: Tally, fit: EcdfFit, level: float) -> Distribution:
-    density = fit.density
-    x, cdf, heights = _grid(density)
-    at_landmarks = density.at(density.landmarks)[1]
-    peak = at_landmarks.max()
-    if np.isinf(peak / sample.span):
-        message = "The density is too high for 64-bit numbers; use smaller units."
-        raise UnusableSampleError("out_of_range", message)
-    # The density is 0 outside the support, so an end can be a mode.
-    padded = [0, *at_landmarks.clip(min=0).tolist(), 0]
-    peaks = np.array(prominent(padded, PROMINENCE * peak), dtype=int) - 1
-    modes = sample.unscaled(density.landmarks[peaks]), at_landmarks[peaks] / sample.span
-    return Distribution(
-        x=sample.unscaled(x).tolist(),
-        density=(heights / sample.span).tolist(),
-        cdf=cdf.tolist(),
-        support=sample.support,
-        quantiles=_quantiles(sample, density, x, cdf, level),
-        modes=[Mode(x=at, density=height) for at, height in np.transpose(modes).tolist()],
-        peak_density=peak / sample.span,
-        normalized_peak=_normalized_peak(sample, density, peak),
-        negative_mass=density.negative_mass,
-        ecdf_distance=fit.distance,
-    )
+def summarize(
+    samples: Samples, fits: EcdfFits, shares: Floats, level: float
+) -> Iterator[Distribution | None]:
+    """None for a density that is too high for 64-bit numbers. `shares` are the even ones."""
+    histograms = list(_histograms(samples))
+    traces = [
+        trace(fits.sum_of(i), shares[i], samples.support[i], _PROBABILITIES, edges)
+        for i, (edges, _) in enumerate(histograms)
+    ]
+    quantiles = _quantiles(samples, np.array([each[-1] for each in traces]), level)
+    columns = traces, histograms, quantiles, samples.support.tolist()
+    flaws = fits.negative_mass.tolist(), fits.distance.tolist()
+    for rows, (_, counts), table, support, fall, distance in zip(*columns, *flaws, strict=True):
+        x, cdf, density = rows[0].tolist()
+        (places, _, heights), (edges, _, at_edges) = rows[1].tolist(), rows[2].tolist()
+        peak, total = max(heights), sum(at_edges)
+        # The density is 0 outside the support, so an end can be a mode.
+        peaks = prominent([0, *(max(each, 0) for each in heights), 0], PROMINENCE * peak)
+        yield (
+            None
+            if math.isinf(peak)
+            else Distribution(
+                x=x,
+                density=density,
+                cdf=cdf,
+                support=support,
+                quantiles=dict(zip(_NAMES, starmap(Estimate, table), strict=True)),
+                modes=[Mode(x=places[i - 1], density=heights[i - 1]) for i in peaks],
+                peak_density=peak,
+                normalized_peak=NormalizedPeak(
+                    value=peak / total if 0 < total < math.inf else None, edges=edges, counts=counts
+                ),
+                negative_mass=fall,
+                ecdf_distance=distance,
+            )
+        )
 
 
-def curve(sample: Tally, density: RawDensity, at: list[float], level: float) -> Floats:
+def curve(
+    samples: Samples, sample: int, parameters: Floats, share: float, at: list[float], level: float
+) -> Floats:
     """The CDF, density and band, as [place, field]. The band holds for any population."""
-    x = (np.array(at, dtype=float) - sample.origin) / sample.span
-    cdf, heights = density.at(x)
-    low, high = sample.cdf_band(x, level)
-    return np.array([cdf, heights / sample.span, np.minimum(low, cdf), np.maximum(high, cdf)]).T
+    x = (np.array(at, dtype=float) - samples.support[sample, 0]) / samples.span[sample]
+    cdf, heights, _ = cdf_and_density(density_of(parameters, share), x)
+    low, high = samples.cdf_band(sample, x, level)
+    band = np.minimum(low, cdf), np.maximum(high, cdf)
+    return np.array([cdf, heights / samples.span[sample], *band]).T
 
 
-def _grid(density: RawDensity) -> tuple[Floats, Floats, Floats]:
-    """x, CDF and density, close enough to draw and integrate a narrow peak in a wide support."""
-    x = np.linspace(0, 1, EVEN_POINTS)
-    cdf, heights = density.at(x)
-    for _ in range(MOST_HALVINGS):
-        error = np.diff(x) * (heights[1:] + heights[:-1]) / 2 - np.diff(cdf)
-        coarse = np.flatnonzero(np.abs(error) > CELL_ERROR)
-        if not coarse.size:
-            break
-        x = np.insert(x, coarse + 1, (x[coarse] + x[coarse + 1]) / 2)
-        cdf, heights = density.at(x)
-    return x, cdf, heights
-
-
-def _quantiles(
-    sample: Tally, density: RawDensity, x: Floats, cdf: Floats, level: float
-) -> dict[str, Estimate]:
-    """Where the CDF first reaches each probability, which a raw one may never do."""
-    wanted, rows = _PROBABILITIES[:, None], np.arange(_PROBABILITIES.size)
-    cell = (cdf >= wanted).argmax(axis=1)
-    left, right = x[cell - 1], x[cell]
-    for _ in range(ROUNDS):
-        cuts = left[:, None] + (right - left)[:, None] * CUTS
-        short = density.at(cuts.ravel())[0].reshape(cuts.shape) < wanted
-        short[:, 0], short[:, -1] = True, False
-        cut = short.argmin(axis=1)
-        left, right = cuts[rows, cut - 1], cuts[rows, cut]
-    value = np.where(cell > 0, right, np.nan)
-    stderr = np.sqrt(_PROBABILITIES * (1 - _PROBABILITIES) / sample.size) / density.at(right)[1]
-    low, high = sample.quantile_band(level)
+def _quantiles(samples: Samples, found: Floats, level: float) -> list[list[list[float | None]]]:
+    """As [sample, probability, field], from rows of each one's scaled values and densities."""
+    (value, height), (low, high) = found.swapaxes(0, 1), samples.quantile_band(level)
+    stderr = np.sqrt(_PROBABILITIES * (1 - _PROBABILITIES) / samples.size[:, None]) / height
     # Without an order statistic on each side, the large-sample standard error has no basis.
-    stderr[np.isnan(value + low + high)] = np.nan
-    ends = np.minimum(low, value), np.maximum(high, value)
-    table = np.array([sample.unscaled(value), stderr * sample.span, *map(sample.unscaled, ends)])
-    return dict(zip(map(str, PROBABILITIES), map(Estimate, *nullable(table)), strict=True))
+    stderr[np.isnan(low + high)] = np.nan
+    ends = map(samples.unscaled, (np.minimum(low, value), np.maximum(high, value)))
+    return nullable(np.dstack([samples.unscaled(value), stderr * samples.span[:, None], *ends]))
 
 
-def _normalized_peak(sample: Tally, density: RawDensity, peak: float) -> NormalizedPeak:
-    bins = math.ceil(math.log2(sample.size)) + 1  # Sturges' rule
-    edges = np.linspace(sample.values[0], sample.values[-1], bins + 1)
-    total = density.at(edges)[1].sum()
-    # A value on an edge belongs to the bin above it, whichever way it was rounded.
-    raised = np.minimum(sample.values + GRID, edges[-1])
-    return NormalizedPeak(
-        value=peak / total if total > 0 else None,
-        edges=sample.unscaled(edges).tolist(),
-        counts=np.histogram(raised, edges, weights=sample.counts)[0].tolist(),
-    )
+def _histograms(samples: Samples) -> Iterator[tuple[Floats, list[int]]]:
+    """Each one's scaled edges, and its counts."""
+    for sample, size in enumerate(samples.size.tolist()):
+        values, bins = samples.values(sample), math.ceil(math.log2(size)) + 1  # Sturges' rule
+        edges = values[0] + (values[-1] - values[0]) / bins * np.arange(bins + 1)
+        edges[-1] = values[-1]
+        # A value on an edge belongs to the bin above it, whichever way it was rounded.
+        ends = values.searchsorted(edges[1:-1] - GRID).tolist()
+        yield edges, [after - before for before, after in pairwise([0, *ends, size])]

@@ -138,20 +138,25 @@ def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOpti
                 values[name] = np.where(flat[:, None], np.nan, values[name])
         return metrics, Estimates(fit, values)
 
-    rivals, theirs = [], []
-    for family, regression, chosen, reach in selection.rivals():
-        theirs.append(estimates := measure(family, regression, chosen)[1])
-        rivals.append(Rival(estimates.fit, reach))
+    rivals, theirs, winners = [], [], []
+    for family, regression, own, won, reach in selection.contenders():
+        metrics, estimates = measure(family, regression, own)
+        if not won.all():
+            theirs.append(estimates.select(~won))
+            rivals.append(Rival(theirs[-1].fit, reach[~won]))
+        if won.any():
+            shapes = shape_warnings(regression, metrics, estimates.metric_names)
+            results.notices.warn(wells[own], (each for each in shapes if won[each[0]]))
+            winners.append((family, regression.select(won), estimates.select(won)))
     results.rivals += rivals
-    for family, regression, chosen in selection.winners():
-        metrics, estimates = measure(family, regression, chosen)
+    for family, regression, estimates in winners:
         _widen(estimates, rivals, theirs)
         if options.model == "auto" and options.blank is None:
             _allow_for_inoculum(estimates)
-        columns = _report(examined, regression, metrics, estimates, options, rivals)
+        columns = _report(examined, regression, estimates, options, rivals)
         results.fits.append(columns := examined.adopted(columns, names_of(family)))
         if regression.joint:
-            ids = [results.wells.ids[well] for well in wells[chosen]]
+            ids = [results.wells.ids[well] for well in estimates.fit.wells]
             results.joint_fit = joint_fit(
                 regression, estimates.fit.scale, ids, options.control, options.level
             )
@@ -195,7 +200,6 @@ def _widen(estimates: Estimates, rivals: list[Rival], theirs: list[Estimates]) -
 def _report(
     examined: Examination,
     regression: Regression,
-    metrics: Metrics,
     estimates: Estimates,
     options: FitOptions,
     rivals: list[Rival],
@@ -211,7 +215,6 @@ def _report(
             # As given, without the rounding of two scalings.
             estimates.table[:, place] = options.parameters[name].limits[0], np.nan, np.nan, np.nan
     columns = fit_columns(regression, estimates, options.at, rivals)
-    results.notices.warn(fit.wells, shape_warnings(regression, metrics, estimates.metric_names))
     results.notices.warn(fit.wells, fit_warnings(regression, estimates, columns))
     results.notices.warn(fit.wells, model_warnings(regression, fit, options.at))
     if fit.model.components:
