@@ -41,7 +41,8 @@ class Course:
 
     @cached_property
     def secants(self) -> Floats:
-        return (self.y[:, 1:] - self.y[:, :-1]) / (self.x[:, 1:] - self.x[:, :-1])
+        secants: Floats = np.diff(self.y) / np.diff(self.x)
+        return secants
 
     @cached_property
     def weights(self) -> Floats:

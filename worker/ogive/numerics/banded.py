@@ -13,34 +13,39 @@ BANDS, SPARE = 3, 2
 @kernel()
 def factorise(matrix: Floats) -> None:
     """In place, into L·D·Lᵀ: D takes the diagonal, and L the bands."""
+    # Here and below, what each place hands on is kept out of memory, not to wait for it.
+    pivot, beside, next_pivot = matrix[0, 0], matrix[1, 0], matrix[0, 1]
     for i in range(matrix.shape[1] - SPARE):
-        near, far = matrix[1, i] / matrix[0, i], matrix[2, i] / matrix[0, i]
-        matrix[0, i + 1] -= near * matrix[1, i]
-        matrix[1, i + 1] -= near * matrix[2, i]
-        matrix[0, i + 2] -= far * matrix[2, i]
-        matrix[1, i], matrix[2, i] = near, far
+        corner = matrix[2, i]
+        near, far = beside / pivot, corner / pivot
+        matrix[0, i], matrix[1, i], matrix[2, i] = pivot, near, far
+        pivot, beside = next_pivot - near * beside, matrix[1, i + 1] - near * corner
+        next_pivot = matrix[0, i + 2] - far * corner
 
 
 @kernel()
 def solve(factors: Floats, vector: Floats) -> None:
     """In place."""
     count = vector.size - SPARE
+    entry, following = vector[0], vector[1]
     for i in range(count):
-        vector[i + 1] -= factors[1, i] * vector[i]
-        vector[i + 2] -= factors[2, i] * vector[i]
+        vector[i] = entry / factors[0, i]
+        entry, following = following - factors[1, i] * entry, vector[i + 2] - factors[2, i] * entry
+    after = beyond = 0.0
     for i in range(count - 1, -1, -1):
-        later = factors[1, i] * vector[i + 1] + factors[2, i] * vector[i + 2]
-        vector[i] = vector[i] / factors[0, i] - later
+        after, beyond = vector[i] - factors[2, i] * beyond - factors[1, i] * after, after
+        vector[i] = after
 
 
 @kernel()
 def invert(factors: Floats, inverse: Floats) -> None:
     """The same bands of the inverse, by Takahashi's recursion."""
+    after = between = beyond = 0.0  # the variances at the next two places, and their covariance
     for i in range(factors.shape[1] - SPARE - 1, -1, -1):
         near, far = factors[1, i], factors[2, i]
-        inverse[2, i] = -near * inverse[1, i + 1] - far * inverse[0, i + 2]
-        inverse[1, i] = -near * inverse[0, i + 1] - far * inverse[1, i + 1]
-        inverse[0, i] = 1 / factors[0, i] - near * inverse[1, i] - far * inverse[2, i]
+        between, corner = -near * after - far * between, -near * between - far * beyond
+        after, beyond = 1 / factors[0, i] - far * corner - near * between, after
+        inverse[0, i], inverse[1, i], inverse[2, i] = after, between, corner
 
 
 @kernel()

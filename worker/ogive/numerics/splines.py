@@ -58,7 +58,9 @@ class Splines:
 
     def unit(self, knots: Integers) -> Floats:
         """The gradient of each curve's y at its own knot."""
-        return np.where(self.knots == knots[:, None], 1.0, 0.0)
+        gradient = np.zeros(self.x.shape)
+        gradient[np.arange(knots.size), knots] = 1
+        return gradient
 
     def through_slopes(self, gradient: Floats) -> Floats:
         """From a gradient in the slopes to one in y."""

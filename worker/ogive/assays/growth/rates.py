@@ -32,10 +32,14 @@ class Tangent:
         return (self.splines.y - self.blank[:, None]).clip(min=LEAST_N)
 
     @cached_property
+    def log_n(self) -> Floats:
+        return np.log(self.n)
+
+    @cached_property
     def ends(self) -> Integers:
         doubt = self.splines.error / self.n, self.spread[:, None] / self.n
         seen = self.n >= DETECTION * self.n.max(axis=1, keepdims=True)
-        log_n = np.where(seen, self.sign * np.log(self.n), np.nan)
+        log_n = np.where(seen, self.sign * self.log_n, np.nan)
         return _fastest(self.splines.x, log_n, *doubt, self.first, self.last)
 
     @cached_property
@@ -44,13 +48,13 @@ class Tangent:
         (start, end), x = self.ends, self.splines.x
         secant = (self.splines.unit(end) - self.splines.unit(start)) * self.sign
         secant /= (at(x, end) - at(x, start))[:, None]
-        return (secant * np.log(self.n)).sum(axis=1), secant / self.n
+        return (secant * self.log_n).sum(axis=1), secant / self.n
 
     @cached_property
     def rate_error(self) -> Floats:
         """The rate may peak within the stretch, and half of that excess counts as error too."""
         (start, end), cells = self.ends, self.splines.knots[:-1]
-        rates = self.sign * np.diff(np.log(self.n)) / self.splines.steps
+        rates = self.sign * np.diff(self.log_n) / self.splines.steps
         peak = np.where((cells >= start[:, None]) & (cells < end[:, None]), rates, 0).max(axis=1)
         error: Floats = np.hypot(self.stderr(self.rate[1]), (peak - self.rate[0]) / 2)
         return error
@@ -77,7 +81,11 @@ def _fastest(
 ) -> Integers:
     """Rows of starts and ends. Each rate is held one standard error down, so noise seldom wins."""
     ends = np.zeros((2, len(x)), dtype=np.int64)
+    summit = np.empty(x.shape[1] + LEAST_STEPS)  # the highest level from each knot on
     for curve in range(len(x)):
+        summit[:] = -np.inf
+        for i in range(last[curve], first[curve] - 1, -1):
+            summit[i] = log_n[curve, i] if log_n[curve, i] > summit[i + 1] else summit[i + 1]
         z, lowest, climb = log_n[curve], np.inf, 0.0
         for i in range(first[curve], last[curve] + 1):
             lowest = z[i] if z[i] < lowest else lowest
@@ -85,6 +93,8 @@ def _fastest(
         needed, best = min(SUSTAINED, climb / 2), -np.inf
         steps = max(1, min(LEAST_STEPS, (last[curve] - first[curve]) // LEAST_STEPS))
         for start in range(first[curve], last[curve] if climb > 0 else 0):
+            if not summit[start + steps] - z[start] >= needed:
+                continue
             for end in range(start + steps, last[curve] + 1):
                 if z[end] - z[start] >= needed:
                     shift = blank_error[curve, end] - blank_error[curve, start]

@@ -136,10 +136,10 @@ class _Descents:
         size, steps = self._size, self._affordable(curves, starts.shape[1], effort.steps)
         points = starts.clip(self.lower, self.upper) / size[:, None]
         found = Optima(points, np.empty(points.shape[:2]), np.empty(points.shape[:2], dtype=bool))
-        model = prepared(program_of(self.formula), points[:, 0], self.constants)
+        model, arguments = prepared(program_of(self.formula), points[:, 0], self.constants)
         bounds = Bounds(self.lower / size, self.upper / size, np.zeros(size.shape[1], dtype=bool))
         readings = curves.offsets, curves.x, curves.y, curves.weight
-        _descend_all(*model, *readings, bounds, effort, steps, found)
+        _descend_all(model, arguments, *readings, bounds, effort, steps, found)
         return found._replace(parameters=points * size[:, None])
 
 

@@ -45,9 +45,9 @@ def best_draws(
 
     starts, some = np.empty((len(curves), count, given.size)), curves.thinned(SCREENING_POINTS)
     constants = plain_constants(scale, given.size)
-    model = prepared(program_of(formula, gradient=False), starts[:, 0], constants)
+    model, arguments = prepared(program_of(formula, gradient=False), starts[:, 0], constants)
     readings = some.offsets, some.x, some.y, some.weight**2
-    _screen(*model, *readings, scales, kinds, factors, inside, lower, upper, starts)
+    _screen(model, arguments, *readings, scales, kinds, factors, inside, lower, upper, starts)
     return starts
 
 

@@ -41,7 +41,7 @@ SCURVE = Sums(
     metrics=ANY_SHAPE,
     ranked=True,
     flexible=True,
-    workload=50,
+    workload=30,
 )
 
 

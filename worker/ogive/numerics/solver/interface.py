@@ -43,7 +43,7 @@ def prepared(
     """
     columns = [parameters] if constants is None else [parameters, constants]
     if isinstance(evaluate, Closure):
-        evaluate, shared = evaluate.evaluate, evaluate.constants
+        shared, evaluate = evaluate.constants, evaluate.evaluate
         columns.append(np.broadcast_to(shared, (len(parameters), shared.size)))
     arguments = np.ascontiguousarray(np.hstack(columns) if columns[1:] else parameters)
     return evaluate if Kernel.interpreted else by_address(evaluate), arguments

@@ -105,7 +105,7 @@ def _warnings(
             yield i, Notice(code="raw_fit", message=message)
         at, (lower, upper) = np.array(options.at or [])[:, None], samples.support.T
         message = "Outside the sample's range, a raw fit means nothing."
-        is_outside = np.logical_or.reduce((at < lower) | (at > upper))
+        is_outside = ((at < lower) | (at > upper)).sum(axis=0) > 0
         yield from warnings_where(is_outside, "extrapolation", message)
     for i in np.flatnonzero((falls > NOTABLE_MASS) & (not options.raw)).tolist():
         message = f"A negative mass of {falls[i]:.3g} was removed from the fitted density."
