@@ -126,7 +126,9 @@ def _assemble(
 
 
 @kernel(sums=True)
-def _pool(squares: Floats, freedom: Floats, prior: float, variance: Floats, scratch: Floats) -> None:
+def _pool(
+    squares: Floats, freedom: Floats, prior: float, variance: Floats, scratch: Floats
+) -> None:
     """At each place, the nearby sum of squares over its degrees of freedom."""
     all_squares, all_freedom = 0.0, 1e-9
     for i in range(variance.size):
