@@ -4,6 +4,8 @@
 Each of these answers one narrower question, and is run as `python -m benchmarks.NAME`:
 
     accuracy, fit_accuracy, scurve, forecast    are the answers right?
+    assays, conclusions                         and those of the assays, and across wells?
+    fitting                                     fits and distributions beside their peers
     speed, kernel                               categorization beside its peers, and its floor
     latency, memory, cluster                    what the service costs, and how it scales
     chaos, conformance, refusals, installs      does it hold up?

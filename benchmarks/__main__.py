@@ -1,4 +1,4 @@
-"""Times every operation and model through every interface, and prints Markdown."""
+"""Times every operation, model and assay through every interface, and prints Markdown."""
 
 import argparse
 import os
@@ -10,14 +10,16 @@ from itertools import product
 import ogive
 from benchmarks.survey.analyses import ANALYSES
 from benchmarks.survey.cells import FAILED
+from benchmarks.survey.conclusions import print_conclusions
 from benchmarks.survey.files import print_files
 from benchmarks.survey.growth import print_growth
 from benchmarks.survey.interfaces import INTERFACES
+from benchmarks.survey.readers import print_readers
 from benchmarks.survey.start_up import print_start_up
 from benchmarks.survey.tables import print_tables
 from benchmarks.survey.worst import print_worst
 
-SECTIONS = ("start-up", "files", "synthetic", "real", "growth")
+SECTIONS = ("start-up", "files", "readers", "synthetic", "real", "conclusions", "growth")
 
 
 def _parser():
@@ -33,6 +35,7 @@ def _parser():
     add_filter("--section", SECTIONS, "parts of the report")
     add_filter("--operation", (each.operation for each in ANALYSES), "operations")
     add_filter("--model", (each.model for each in ANALYSES), "models, rules or methods")
+    add_filter("--assay", (each.assay for each in ANALYSES), "assays of the default fit")
     add_filter("--interface", (each.name for each in INTERFACES), "interfaces")
     for flag, sizes in (("--series", [1, 384, 10_000]), ("--points", [20, 200, 5_000])):
         text = "sizes of the synthetic inputs (default: %(default)s)"
@@ -58,10 +61,14 @@ def main():
     sections, seed, budget = options.section, options.seed, options.budget
     interfaces = [each for each in INTERFACES if each.name in options.interface]
     analyses = [
-        a for a in ANALYSES if a.operation in options.operation and a.model in options.model
+        a
+        for a in ANALYSES
+        if a.operation in options.operation
+        and a.model in options.model
+        and a.assay in options.assay
     ]
     if not analyses:
-        parser.error("none of these operations has any of these models")
+        parser.error("none of these operations has any of these models and assays")
 
     print(
         f"Ogive {ogive.__version__} with Python {platform.python_version()} on "
@@ -71,11 +78,15 @@ def main():
         print_start_up(options.cold)
     if "files" in sections:
         print_files(seed, budget)
+    if "readers" in sections:
+        print_readers()
     rows = []
     if "synthetic" in sections or "real" in sections:
         sizes = list(product(options.series, options.points)) if "synthetic" in sections else []
         rows = print_tables(analyses, interfaces, sizes, "real" in sections, seed, budget)
         print_worst(rows, interfaces)
+    if "conclusions" in sections:
+        print_conclusions(seed)
     if "growth" in sections:
         print_growth(analyses, max(options.series), max(options.points), seed, budget)
     return any(FAILED in row.cells.values() for row in rows)

@@ -1,10 +1,6 @@
-"""How often what is concluded across wells is right, and what it costs.
-
-Run as `python -m benchmarks.conclusions`.
-"""
+"""How often a conclusion across wells is right. Run as `python -m benchmarks.conclusions`."""
 
 import csv
-import time
 from collections import defaultdict
 
 import numpy as np
@@ -12,8 +8,6 @@ import numpy as np
 import ogive
 from benchmarks import reference
 from benchmarks.assays import holds
-from benchmarks.timing import median_seconds
-from ogive import pipeline
 from ogive.experiment.wells import Wells
 from ogive.operations import FIT
 
@@ -89,35 +83,12 @@ def standards_left_out():
     return np.mean(held)
 
 
-def seconds(plates):
-    """To analyse and to conclude plates of 384 cultures: 16 strains, 8 doses, 3 replicates."""
-    random, hours, series = np.random.default_rng(0), np.arange(0, 24.1, 0.25), []
-    for plate, strain, dose, _ in np.ndindex(plates, 16, 8, 3):
-        rate = 0.8 / (1 + (2**dose - 1) / 10) * random.normal(1, 0.03)
-        y = random.normal(1 / (1 + 99 * np.exp(-rate * hours)), 0.002)
-        name = f"strain {strain and 16 * plate + strain}"
-        series.append(
-            {"y": y.tolist(), "sample": name, "concentration": 2**dose - 1, "plate": str(plate)}
-        )
-    options = FIT.options(assay="growth", control="strain 0", dose_metric="growth_rate")
-    prepared = pipeline.prepare(experiment(series, hours.tolist()), FIT, options)
-    wells, plan = prepared.wells, prepared.plan
-    measures = [pipeline.measures_of(pipeline.analyse(wells, plan), plan)]
-    stages = {
-        "analyse": lambda: pipeline.analyse(wells, plan),
-        "conclude": lambda: pipeline.conclude(measures, [], plan),
-    }
-    return median_seconds(stages, 5, time.process_time)
-
-
 def main():
     for plates in (1, 3):
         print(f"Comparisons on {plates} plates:", false_alarms(plates, 1000))
     print("Read-back intervals that hold, simulated:", simulated_read_back(300))
     if reference.EXPERIMENTS.exists():
         print("The same, with real standards left out:", standards_left_out())
-    for plates in (1, 10):
-        print(f"Seconds for {plates} plates:", seconds(plates))
 
 
 if __name__ == "__main__":

@@ -14,14 +14,14 @@ import numpy as np
 
 import ogive
 from benchmarks import assays, cultures, peers, reference, speed
-from benchmarks.survey import markdown, synthetic
+from benchmarks.survey import markdown, rivals, synthetic
 from benchmarks.survey.analyses import ANALYSES
 from benchmarks.survey.markdown import duration, times
 from benchmarks.timing import median_seconds, one_core, settle_heap
 
 PLATE, PEER_CURVES, PROCESS_CURVES = 384, 96, 2
 STANDARD = ("logistic", "gompertz", "richards", "baranyi", "double_sigmoid", "4pl", "5pl")
-MINPACK_TARGET, PROCESS_TARGET = 4, 2000
+GROWTH_TARGET, PROCESS_TARGET = 4, 2000
 
 
 def _row(work, ours, peer, theirs, target):
@@ -34,16 +34,16 @@ def _beside_peer(name, peer, target, size, options):
     analysis = next(each for each in ANALYSES if each.name == name)
     x, y = synthetic.dataset(analysis, *size, options.seed).arrays
     calls = [analysis.peer.prepare(x, row, None) for row in y[:PEER_CURVES]]
-    rivals = {"ours": partial(analysis.run, x, y), "theirs": lambda: [call() for call in calls]}
-    ours, theirs = _seconds(rivals, options.turns).values()
+    timed = {"ours": partial(analysis.run, x, y), "theirs": lambda: [call() for call in calls]}
+    ours, theirs = _seconds(timed, options.turns).values()
     _row(f"{name}, {size[0]:,} x {size[1]}", ours / len(y), peer, theirs / len(calls), target)
 
 
-def _seconds(rivals, turns):
-    for function in rivals.values():
+def _seconds(timed, turns):
+    for function in timed.values():
         function()
     settle_heap()
-    return median_seconds(rivals, turns, time.process_time, warm=False)
+    return median_seconds(timed, turns, time.process_time, warm=False)
 
 
 def formula(options):
@@ -66,9 +66,9 @@ def growth(options):
         return
     plates = {name: assays.read(name) for name in assays.GROWTH_PLATES + assays.OTHER_GROWTH_PLATES}
     x, rows = speed.make_curves(options.seed)
-    rivals = {name: lambda plate=plate: ogive.fit(plate).results for name, plate in plates.items()}
-    rivals["peer"] = partial(peers.minpack, *peers.problems(x, rows[:PEER_CURVES]))
-    seconds = _seconds(rivals, options.turns)
+    timed = {name: lambda plate=plate: ogive.fit(plate).results for name, plate in plates.items()}
+    timed["peer"] = partial(peers.minpack, *peers.problems(x, rows[:PEER_CURVES]))
+    seconds = _seconds(timed, options.turns)
     peer, wells = (
         seconds.pop("peer") / PEER_CURVES,
         sum(len(each.wells) for each in plates.values()),
@@ -76,9 +76,9 @@ def growth(options):
     for name, plate in plates.items():
         sums = ogive.fit(plate).summary.get("scurve", 0)
         work = f"{name}, {len(plate.wells)} x {plate.wells.lengths[0]}, {sums} sums"
-        _row(work, seconds[name] / len(plate.wells), "P", peer, MINPACK_TARGET)
+        _row(work, seconds[name] / len(plate.wells), "P", peer, GROWTH_TARGET)
     ours = sum(seconds.values()) / wells
-    _row("All growth plates", ours, "P", peer, MINPACK_TARGET)
+    _row("All growth plates", ours, "P", peer, GROWTH_TARGET)
     if not cultures.has_gaussian_process():
         print("The Gaussian process needs the package gaussianprocessderivatives")
         return
@@ -88,16 +88,10 @@ def growth(options):
 
 def _process_seconds(plate):
     """For one culture, from the few that rise most."""
-    readings = [
-        (plate.wells.x[own], plate.wells.y[own])
-        for own in map(plate.wells.points, range(len(plate.wells)))
-    ]
-    readings.sort(key=lambda pair: -np.nanmax(pair[1] - pair[1][0]))
-    some = [
-        {"hours": x, "od": y, "blank": np.nanmin(y) - 0.01} for x, y in readings[:PROCESS_CURVES]
-    ]
-    rival = {"process": lambda: [cultures.gaussian_process(each) for each in some]}
-    return median_seconds(rival, 1, time.process_time, warm=False)["process"] / len(some)
+    x, rows = plate.wells.x[plate.wells.points(0)], plate.wells.y.reshape(len(plate.wells), -1)
+    some = rows[np.argsort(-np.ptp(rows, axis=1))[:PROCESS_CURVES]]
+    calls = {number: rivals.GROWTH.prepare(x, y, None) for number, y in enumerate(some)}
+    return np.mean([*median_seconds(calls, 1, time.process_time, warm=False).values()])
 
 
 SECTIONS = {each.__name__: each for each in (formula, distribution, growth, standard)}

@@ -2,5 +2,6 @@
 
 What is timed: `analyses` (an operation with its options), on `datasets`, which are `synthetic` or
 `real`, through `interfaces`. What it is set beside: `rivals` and `floors`. `cells` decides what
-there is time for and measures it. `tables`, `growth`, `files` and `start_up` print the sections.
+there is time for and measures it. `tables`, `conclusions`, `growth`, `files`, `readers` and
+`start_up` print the sections.
 """

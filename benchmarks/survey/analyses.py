@@ -15,14 +15,12 @@ class Analysis:
     options: dict
     curve: Callable
     peer: rivals.Peer
-    doses: bool = False
+    axis: Callable = synthetic.hours  # from the number of points to x
+    assay: str = ""
 
     @property
     def name(self):
-        return f"{self.operation} {self.model}".strip()
-
-    def axis(self, points):
-        return (synthetic.doses if self.doses else synthetic.hours)(points)
+        return f"{self.operation} {self.model}".strip() + f", {self.assay}" * bool(self.assay)
 
     def run(self, x, y):
         """The library's call, as a user makes it."""
@@ -39,11 +37,17 @@ def _fit(model):
     if model in ("auto", "scurve"):
         return Analysis("fit", model, options, synthetic.time_course, peer)
     if CATALOGUE[model].doses:
-        return Analysis("fit", model, options, synthetic.dose_response_of(model), peer, doses=True)
+        return Analysis(
+            "fit", model, options, synthetic.dose_response_of(model), peer, synthetic.doses
+        )
     if model == "formula":
         starts = {name: {"start": start} for name, start in rivals.FORMULA_STARTS.items()}
         options |= {"formula": rivals.FORMULA, "parameters": starts}
     return Analysis("fit", model, options, synthetic.curve_of(model), peer)
+
+
+def _assay(name, curve, peer, axis=synthetic.hours):
+    return Analysis("fit", "auto", {"assay": name}, curve, peer, axis, name)
 
 
 def _forecast(method):
@@ -54,6 +58,13 @@ def _forecast(method):
 ANALYSES = (
     *map(_categorize, ("adaptive", "sicegar")),
     *map(_fit, ("auto", *CATALOGUE)),
+    _assay("growth", synthetic.culture, rivals.GROWTH),
+    _assay("qpcr", synthetic.amplification, rivals.for_model("richards"), synthetic.cycles),
+    _assay(
+        "dose_response", synthetic.dose_response_of("4pl"), rivals.for_model("4pl"), synthetic.doses
+    ),
+    _assay("melt", synthetic.melt, rivals.for_model("auto"), synthetic.degrees),
+    _assay("kinetics", synthetic.progress, rivals.for_model("auto")),
     Analysis("distribution", "", {}, synthetic.sample, rivals.DISTRIBUTION),
     *map(_forecast, ("auto", "lrf")),
 )

@@ -5,7 +5,8 @@ import json
 import numpy as np
 
 from benchmarks import forecast_sets
-from benchmarks.reference import ASSAYS, PLATES, SHARED
+from benchmarks.reference import ASSAYS, EXPERIMENTS, PLATES, SHARED
+from benchmarks.survey import synthetic
 from benchmarks.survey.datasets import Dataset
 from ogive.readers import only_channel, read_file
 from ogive.schemas.files import FileOptions
@@ -14,6 +15,12 @@ DATA = SHARED / "data"
 # This plate gets every analysis of a time course; the others get the defaults.
 TYPICAL_PLATE = "gen5_od600.csv"
 DEFAULTS = ("categorize adaptive", "fit auto")
+OF_ASSAYS = {
+    "growth": "yields.csv",
+    "qpcr": "qpcr_vimcfx96_60.csv",
+    "dose_response": "screen_sarcoma_a.csv",
+    "melt": "melt_a.csv",
+}
 TIME_COURSES = (
     "growthcurver_plate.csv",
     "poliovirus_gfp.csv",
@@ -26,7 +33,9 @@ def datasets(analysis):
     if analysis.operation == "distribution":
         fields = {"y_column": "petal_length", "id_columns": "species"}
         yield _read(DATA / "iris.csv", "absent", fields)
-    elif analysis.doses:
+    elif analysis.assay in OF_ASSAYS:
+        yield _read(EXPERIMENTS / OF_ASSAYS[analysis.assay])
+    elif analysis.axis is synthetic.doses:
         yield _read(ASSAYS / "ryegrass.csv")
     else:
         yield _read(PLATES / TYPICAL_PLATE)

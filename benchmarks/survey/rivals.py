@@ -13,7 +13,7 @@ import numpy as np
 from scipy import stats
 from scipy.optimize import leastsq
 
-from benchmarks import peers
+from benchmarks import cultures, peers
 from benchmarks.forecast_sets import Case
 from benchmarks.scurve_paper import paper_rss
 from ogive.models.catalogue import CATALOGUE
@@ -92,6 +92,12 @@ def _kernel_density(x, y, period):
     return lambda: stats.gaussian_kde(y)(np.linspace(y.min(), y.max(), DENSITY_POINTS))
 
 
+def _gaussian_process(x, y, period):
+    return partial(
+        cultures.gaussian_process, {"hours": x, "od": y, "blank": min(y.min(), 0) - 0.01}
+    )
+
+
 def _statsforecast(x, y, period):
     from benchmarks.forecast_peers import forecast  # only it needs the extra `benchmark`
 
@@ -101,6 +107,7 @@ def _statsforecast(x, y, period):
 
 CATEGORIZE = Peer("SciPy's MINPACK on both models, as in `benchmarks/peers.py`", _categorize)
 DISTRIBUTION = Peer(f"SciPy's `gaussian_kde` at {DENSITY_POINTS} places", _kernel_density)
+GROWTH = Peer("the Gaussian process of Swain et al. 2016", _gaussian_process)
 FORECAST = Peer("statsforecast's AutoETS, or its MSTL if given a period", _statsforecast)
 
 

@@ -1,6 +1,7 @@
 """Fresh curves. With one seed, a small set is the beginning of a larger one."""
 
 import numpy as np
+from scipy.special import expit
 
 from benchmarks import forecast_sets, shapes
 from benchmarks.fit_accuracy import TRUTHS
@@ -16,6 +17,34 @@ def hours(points):
 
 def doses(points):
     return np.append(0, np.geomspace(0.01, 100, points - 1)).round(6)
+
+
+def cycles(points):
+    return np.linspace(1, 45, points).round(6)
+
+
+def degrees(points):
+    return np.linspace(25, 95, points).round(6)
+
+
+def culture(x, rng, number):
+    """Logistic growth from a hundredth of the yield. The blank has been taken off."""
+    return expit(rng.uniform(0.4, 1.2) * (x - rng.uniform(0, 4)).clip(min=0) - np.log(99))
+
+
+def amplification(x, rng, number):
+    """Every sixth well is negative."""
+    return 1 + 0.001 * x + expit(0.6 * (x - rng.uniform(15, 32))) * bool((number + 1) % 6)
+
+
+def melt(x, rng, number):
+    """The protein unfolds, and its dye then fades."""
+    tm = rng.uniform(45, 70)
+    return 0.2 + expit((x - tm) / 1.5) * np.exp(-0.02 * (x - tm).clip(min=0))
+
+
+def progress(x, rng, number):
+    return -np.expm1(-rng.uniform(0.03, 0.2) * x)
 
 
 def time_course(x, rng, number):

@@ -3,11 +3,13 @@
 import re
 import sys
 
+import numpy as np
 import pytest
 
-from benchmarks.survey import real
+from benchmarks.survey import conclusions, real
 from benchmarks.survey.analyses import ANALYSES
 from benchmarks.survey.growth import tenfold
+from ogive.assays import ASSAYS
 from ogive.models.catalogue import CATALOGUE
 from ogive.operations import OPERATIONS
 from tests import servers
@@ -50,6 +52,14 @@ def test_a_slice_is_timed_through_every_interface(tmp_path):
 def test_every_operation_and_model_is_among_the_analyses():
     assert {each.operation for each in ANALYSES} == OPERATIONS.keys()
     assert {each.model for each in ANALYSES if each.operation == "fit"} == {"auto", *CATALOGUE}
+    with_curves = {name for name, assay in ASSAYS.items() if assay.has_curves}
+    assert {each.assay or "general" for each in ANALYSES} == with_curves
+
+
+@pytest.mark.parametrize("name", conclusions.CASES)
+def test_each_plate_that_is_timed_comes_to_its_conclusion(name):
+    field, make = conclusions.CASES[name]
+    assert getattr(conclusions.stages(*make(1, np.random.default_rng(0)))["conclude"](), field)
 
 
 @needs_reference_files
