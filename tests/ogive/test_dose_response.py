@@ -1,8 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 import ogive
 from ogive import Estimate
+from ogive.numerics.solver import multistart
 from tests.ogive.assays import DEFAULTS, EXAMPLES, codes, expit, plate, values
 
 DOSES = np.array([0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000.0])
@@ -87,3 +90,26 @@ def test_a_4pl_of_a_time_course_has_a_midpoint(tmp_path):
     experiment = plate(tmp_path, "Time (h)", hours, {"A1": 900 * expit(3 * np.log(hours / 8))})
     metrics = ogive.fit(experiment, model="4pl")["A1"].fit.metrics
     assert ("ec50" in metrics, metrics["midpoint"].value) == (False, pytest.approx(8))
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "4pl", "starts": 5}, {"model": "5pl"}])
+def test_the_fit_of_a_result_is_the_one_that_the_assay_made(options):
+    doses = np.append(0, np.geomspace(0.01, 100, 11))
+    rows = 1 / (1 + doses / [[0.5], [3]]) + np.random.default_rng(0).normal(0, 0.01, (2, 12))
+    with patch.object(multistart, "_solve", wraps=multistart._solve) as solver:
+        results = ogive.fit(doses, rows, assay="dose_response", **options)
+    assert solver.call_count == 1
+    alone = ogive.fit(doses, rows, **{"model": "4pl"} | options)
+    assert [each.fit.parameters for each in results] == [each.fit.parameters for each in alone]
+
+
+def test_a_formula_of_doses_gets_no_warnings_about_the_length_of_the_run():
+    doses = np.array([1, 2, 4, 8, 16, 32.0])
+    options = {
+        "x": doses,
+        "y": 10 * doses / (90 + doses),
+        "model": "formula",
+        "formula": "v*x/(k+x)",
+    }
+    assert "plateau_not_reached" in codes(ogive.fit(**options))
+    assert codes(ogive.fit(**options, assay="dose_response")) == ["ec50_outside_doses"]

@@ -89,10 +89,11 @@ def test_noise_has_no_phases_and_a_step_has_one():
 @pytest.mark.parametrize(("correlation", "least"), [(0, 0.92), (0.6, 0.88)])
 def test_intervals_cover_and_phases_are_counted_right(correlation, least):
     x = CURVES["gompertz"][0]
-    results = scurve(x, gompertz(x) + noise((150, x.size), correlation=correlation))
+    # With a tenth as many curves, chance alone moves the median ratio by 0.03.
+    results = scurve(x, gompertz(x) + noise((1500, x.size), correlation=correlation))
     slopes = [result.fit.metrics["max_slope"] for result in results]
     assert np.mean([each.low < 0.5 / np.e < each.high for each in slopes]) >= least
-    assert np.median([each.high / each.low for each in slopes]) < 1.35
+    assert np.median([each.high / each.low for each in slopes]) < 1.3
     assert np.mean([len(result.phases) == 1 for result in results]) >= least
 
 

@@ -102,3 +102,10 @@ def test_two_herbicides_get_drcs_joint_fit():
     assert found == pytest.approx(
         [26.677, 66.890545, 167.723, 18.5248, 28.632355, 44.2548], rel=3e-3
     )
+
+
+def test_a_constant_well_of_a_plate_is_in_the_test_as_it_is_in_the_fit(tmp_path):
+    wells = plate(tmp_path, "x", X, {"A1": CURVES[0], "A2": CURVES[1], "A3": 0 * X + 5})
+    analysis = ogive.fit(wells, assay="general", model="logistic", share=["baseline"])
+    assert analysis.joint_fit.rss == pytest.approx(sum(each.fit.rss for each in analysis))
+    assert set(analysis.summary) == {"logistic"}

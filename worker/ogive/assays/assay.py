@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
@@ -12,6 +12,9 @@ from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import Dimension
 from ogive.schemas.requests import AssayOptions
 from ogive.schemas.results import Notice
+
+if TYPE_CHECKING:  # fitting needs numba and SciPy
+    from ogive.models.regression import Candidate
 
 Facts = Mapping[str, Floats]
 """By name, a number for each curve: NaN for one that is judged alone."""
@@ -50,6 +53,8 @@ class Findings:
     spikes: Flags | None = None  # the readings that were left out
     phases: Phases | None = None
     warnings: Sequence[tuple[int, Notice]] = ()
+    # What it fitted to the other readings, just as `fit` would with these options.
+    fits: Sequence["Candidate"] = ()
 
 
 Measure = Callable[[Curves, Facts, AssayOptions], Findings | None]

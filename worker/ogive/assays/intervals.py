@@ -1,10 +1,10 @@
 """Estimates of what is read off a smoothed curve."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from ogive.assays.assay import Phases
 from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.gaussian import critical_value
 from ogive.numerics.rises import Rises
 from ogive.numerics.scaling import Dimension, Scale
 from ogive.numerics.splines import at
@@ -19,7 +19,7 @@ PHASE = {
 
 def estimate(value: Floats, stderr: Floats, level: float, *, positive: bool = False) -> Floats:
     """As [curve, field]. The interval of a `positive` quantity is taken on a log scale."""
-    margin = ndtri((1 + level) / 2) * stderr
+    margin = critical_value(level) * stderr
     if positive:
         factor = np.exp(margin / value)
         return np.stack([value, stderr, value / factor, value * factor], axis=-1)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ogive.assays.assay import UNDECIDED, Assay, Facts, Findings
 from ogive.numerics.curves import Curves
+from ogive.numerics.gaussian import critical_value
 from ogive.numerics.scaling import Dimension, scaled
 from ogive.schemas.requests import AssayOptions
 
@@ -13,8 +14,6 @@ PARAMETERS = 3
 
 
 def _measure(readings: Curves, _: Facts, options: AssayOptions) -> Findings:
-    from scipy.special import stdtrit  # the API imports this module, and has no SciPy
-
     curves, scale = scaled(readings)
     table = np.full((len(curves), 1, 4), np.nan)
     for curve in range(len(curves)):
@@ -26,7 +25,7 @@ def _measure(readings: Curves, _: Facts, options: AssayOptions) -> Findings:
         if np.unique(x).size > PARAMETERS:
             parabola, covariance = np.polyfit(x, y, PARAMETERS - 1, w=weight, cov=True)
             slope, stderr = parabola[1], np.sqrt(covariance[1, 1])
-            margin = stdtrit(x.size - PARAMETERS, (1 + options.level) / 2) * stderr
+            margin = critical_value(options.level, x.size - PARAMETERS) * stderr
             table[curve, 0] = slope, stderr, slope - margin, slope + margin
     return Findings(scale.estimates_to_user(table, [Dimension.SLOPE]), [UNDECIDED] * len(curves))
 

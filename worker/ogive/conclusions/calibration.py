@@ -7,6 +7,7 @@ import numpy as np
 
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
+from ogive.numerics.gaussian import critical_value
 from ogive.operations import FIT
 from ogive.operations.fit.schemas import FitOptions
 
@@ -56,8 +57,6 @@ class Calibration:
 
         The interval holds every x that could have given the reading, counting its own noise too.
         """
-        from scipy.special import stdtrit  # the API imports this module, and has no SciPy
-
         sign = np.sign(self.y[-1] - self.y[0])
         curve, y = sign * self.y, sign * y
 
@@ -65,7 +64,7 @@ class Calibration:
             return np.exp(np.interp(levels, curve, np.log(self.x), left=np.nan, right=np.nan))
 
         doubt = np.hypot(np.interp(y, curve, self.error), sigma * np.sqrt(self.variance))
-        margin = stdtrit(self.degrees_of_freedom, (1 + level) / 2) * doubt
+        margin = critical_value(level, self.degrees_of_freedom) * doubt
         value = inverse(y)
         slope = np.interp(y, curve, np.gradient(curve, self.x))
         table = np.transpose([value, doubt / slope, inverse(y - margin), inverse(y + margin)])

@@ -12,6 +12,7 @@ from ogive.conclusions.measures import Measures
 from ogive.experiment.conditions import Condition
 from ogive.experiment.controls import is_named
 from ogive.numerics.arrays import Floats, nullable
+from ogive.numerics.gaussian import critical_value
 from ogive.schemas.plates import Comparison
 from ogive.schemas.results import Estimate, Notice, name_some
 
@@ -153,11 +154,11 @@ def _unpaired(unit: str, a: list[float], b: list[float]) -> _Contrast:
 @np.errstate(all="ignore")
 def _tested(contrasts: list[_Contrast], level: float) -> list[list[float | None]]:
     """Rows of the fields of the difference and the ratio, then p, and Holm's adjustment of it."""
-    from scipy.special import stdtr, stdtrit  # the API imports this module, and has no SciPy
+    from scipy.special import stdtr  # the API imports this module, and has no SciPy
 
     table = np.array([(each.difference, each.log_ratio) for each in contrasts]).reshape(-1, 2, 3)
     value, stderr, degrees = np.moveaxis(table, -1, 0)
-    margin = stdtrit(degrees, (1 + level) / 2) * stderr
+    margin = critical_value(level, degrees) * stderr
     estimates = np.dstack([value, stderr, value - margin, value + margin])
     estimates[:, 1] = np.exp(estimates[:, 1])
     estimates[:, 1, 1] = estimates[:, 1, 0] * stderr[:, 1]

@@ -1,7 +1,7 @@
 """The dose response of each sample, within each combination of the other factors."""
 
 from collections import defaultdict
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from itertools import chain
 from typing import Any
 
@@ -25,30 +25,18 @@ from ogive.schemas.wells import OBSERVED_METRICS
 
 LEAST_CONCENTRATIONS = 2  # with one, a sample is plainly not a dilution series
 DRAWN, CURVE_POINTS = 24, 40  # so many come with their curve, which is all that a picture holds
-_OF_TIME_COURSES = ("baseline_not_seen", "plateau_not_reached", "negative_lag", "max_slope_at_edge")
+_OVER_DOSES = replace(GENERAL, logarithmic="x")  # for a formula, of which no assay has a view
 _GROUP, _DILUTION = range(2)  # unlike the name of any factor
+Untreated = dict[str | None, list[tuple[Condition, int]]]  # wells without a dose, by plate
 
 
 def dose_responses(
     measures: Measures, groups: Replicates, metric: str, asked: AssayOptions, vehicle: list[int]
 ) -> list[DoseResponse]:
-    """`vehicle` are wells without a dose, which begin each series of their plates that has none."""
-    series = {
-        condition: sorted(place for step in steps for place in groups[step])
-        for condition, steps in _dilution_series(groups).items()
-    }
+    """`vehicle` are wells without a dose, which may begin the series of any sample."""
+    series = _dilution_series(measures, groups, vehicle)
     if not series:
         return []
-    untreated = defaultdict(list)
-    for well in vehicle:
-        untreated[measures.contents[well].plate].append(well)
-    for condition, members in series.items():
-        if all(measures.contents[i].concentration for i in members):
-            plates = dict.fromkeys(measures.contents[i].plate for i in members)
-            alike = (i for plate in plates for i in untreated[plate])
-            members += [
-                i for i in alike if measures.contents[i].factors.items() <= condition.factors
-            ]
     values = measures.counted(metric)
     usable = [[i for i in members if not np.isnan(values[i])] for members in series.values()]
     places = list(chain.from_iterable(usable))
@@ -59,7 +47,10 @@ def dose_responses(
     points = Wells(names, [{}] * len(names), offsets, doses, values[places], np.ones(doses.size))
     options, assay = FitOptions(level=asked.level, ecp=asked.ecp), DOSE_RESPONSE
     if formula := asked.dose_formula:
-        options, assay = FitOptions(level=asked.level, model="formula", formula=formula), GENERAL
+        options, assay = (
+            FitOptions(level=asked.level, model="formula", formula=formula),
+            _OVER_DOSES,
+        )
     fitted = FIT.run(points, options, assay)
     results: list[Any] = fitted.objects(FIT.result)
 
@@ -67,7 +58,6 @@ def dose_responses(
     rates = measures.counted("growth_rate") if measures.are_cultures else None
     for number, (condition, members) in enumerate(series.items()):
         result, own = results[number], points.points(number)
-        result.warnings = [each for each in result.warnings if each.code not in _OF_TIME_COURSES]
         if lacking := [measures.ids[i] for i in members if np.isnan(values[i])]:
             message = (
                 f"Left out for having no {metric}: {name_some(lacking)}. If those are the wells "
@@ -123,25 +113,38 @@ def _add_ratios(responses: list[DoseResponse], options: AssayOptions) -> None:
             response.ec50_ratio = Estimate(*nullable(np.array(fields)))
 
 
-def _dilution_series(groups: Replicates) -> dict[Condition, list[Condition]]:
-    """The steps of each, by what they have in common."""
-    samples = defaultdict(list)
+def _dilution_series(
+    measures: Measures, groups: Replicates, vehicle: list[int]
+) -> dict[Condition, list[int]]:
+    """The wells of each, by what they have in common."""
+    samples, contents = defaultdict(list), measures.contents
     for step in groups:
         if step.concentration is not None and step.role != "blank":
             samples[step.sample, step.role].append(step)
+    vehicles: Untreated = defaultdict(list)
+    for well in vehicle:
+        vehicles[contents[well].plate].append(
+            (Condition.of(contents[well])._replace(group=None), well)
+        )
     found = {}
     for steps in samples.values():
-        series = _split(steps)
-        controls = {
-            condition: members
-            for condition, members in series.items()
-            if not any(step.concentration for step in members)
-        }
-        for condition, members in series.items():
-            if all(step.concentration for step in members):
-                members += _shared_controls(condition, controls) if members[1:] else []
-            if len({step.concentration for step in members}) >= LEAST_CONCENTRATIONS:
-                found[condition] = members
+        own: Untreated = defaultdict(list)
+        series = {}
+        for condition, alike in _split(steps).items():
+            wells = sorted(well for step in alike for well in groups[step])
+            doses = {step.concentration for step in alike}
+            if len(doses) >= LEAST_CONCENTRATIONS:
+                series[condition] = wells
+            for well in () if any(doses) else wells:
+                own[contents[well].plate].append((condition, well))
+        for condition, wells in series.items():
+            if all(contents[well].concentration for well in wells):
+                plates = list(dict.fromkeys(contents[well].plate for well in wells))
+                start = _untreated(condition, plates, own) or _untreated(
+                    condition, plates, vehicles
+                )
+                wells = sorted(wells + start)
+            found[condition] = wells
     return found
 
 
@@ -168,12 +171,12 @@ def _split(steps: list[Condition]) -> dict[Condition, list[Condition]]:
     return series
 
 
-def _shared_controls(own: Condition, controls: dict[Condition, list[Condition]]) -> list[Condition]:
-    """Wells at dose 0 of a drug such as "none" start the series of every drug."""
+def _untreated(series: Condition, plates: list[str | None], candidates: Untreated) -> list[int]:
+    """Those that begin a series. They differ from it only as in a drug such as "none"."""
     return [
-        step
-        for other, steps in controls.items()
-        if other.group in (None, own.group)
-        and all(adds_nothing(level) for _, level in other.factors - own.factors)
-        for step in steps
+        well
+        for plate in plates
+        for other, well in candidates[plate]
+        if other.group in (None, series.group)
+        and all(adds_nothing(level) for _, level in other.factors - series.factors)
     ]

@@ -10,6 +10,7 @@ from ogive.conclusions.comparisons import mean_and_variance
 from ogive.conclusions.groups import Replicates
 from ogive.conclusions.measures import Measures
 from ogive.numerics.arrays import nullable
+from ogive.numerics.gaussian import critical_value
 from ogive.schemas.plates import Expression, StandardCurve
 from ogive.schemas.results import Estimate, Notice, name_some
 from ogive.schemas.wells import Level
@@ -29,8 +30,6 @@ def express(
     references: Sequence[str],
     level: float,
 ) -> tuple[list[Expression], list[Notice]]:
-    from scipy.special import stdtrit  # the API imports this module, and has no SciPy
-
     efficiencies = {_target(each.factors): each.efficiency for each in curves if each.efficiency}
     cq, wanted = measures.counted("cq"), {name.casefold() for name in references}
     found: dict[tuple[str | None, float | None, Factors], dict[str, list[float]]]
@@ -72,7 +71,7 @@ def express(
                 variances.sum(),
             )
             freedom = variance**2 / (variances**2 / degrees).sum()  # Welch and Satterthwaite's
-            margin = stdtrit(freedom, (1 + level) / 2) * np.sqrt(variance)
+            margin = critical_value(level, freedom) * np.sqrt(variance)
             ratio, low, high = np.exp([log_ratio, log_ratio - margin, log_ratio + margin])
             fields = nullable(np.array([ratio, ratio * np.sqrt(variance), low, high]))
             expression = Expression(

@@ -83,7 +83,10 @@ class Measures:
         return cls(wells, outcomes, names, values, reported)
 
     @classmethod
-    def join(cls, chunks: Sequence["Measures"]) -> Self:
+    def join(cls, chunks: Sequence["Measures"]) -> "Measures":
+        """One chunk keeps the facts of its plates, which a joint fit needs again."""
+        if len(chunks) == 1:
+            return chunks[0]
         return cls(
             Wells.join([chunk.wells for chunk in chunks]),
             [outcome for chunk in chunks for outcome in chunk.outcomes],

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
@@ -15,6 +14,7 @@ from ogive.models.regression import Regression
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
+from ogive.numerics.gaussian import critical_value
 from ogive.numerics.scaling import Scale
 from ogive.schemas.results import Notice
 
@@ -24,10 +24,10 @@ def fitted_curves(fit: Regression, wells: Integers, scale: Scale, level: float) 
     proven, possible = fit.autocorrelation, fit.possible_correlation
     allowance = np.sqrt(noise.independent_share(proven) / noise.independent_share(possible))
     effective = noise.effective_degrees_of_freedom(fit.degrees_of_freedom, possible)
-    critical = -stdtrit(effective, (1 - level) / 2) * allowance
+    critical = critical_value(level, effective) * allowance
     parameters, root = fit.solution.parameters, fit.covariance_root(proven)
     if fit.joint:
-        critical = np.full(wells.size, -stdtrit(fit.joint.degrees_of_freedom, (1 - level) / 2))
+        critical = np.full(wells.size, critical_value(level, fit.joint.degrees_of_freedom))
     else:
         root[fit.degrees_of_freedom == 0] = np.nan  # it passes through every reading
     return FittedCurves(fit.model, wells, scale, parameters, root, critical, fit.constants)

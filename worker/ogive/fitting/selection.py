@@ -1,6 +1,6 @@
 """Fit the candidate models to each curve, and rank them by a BIC that allows for correlation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +39,12 @@ class Selection:
         scale: Scale,
         options: ModelOptions,
         plain: Flags | None = None,
+        fitted: Sequence[Candidate] = (),
     ):
-        """A `plain` curve is given a flexible model only if every earlier one fits it poorly."""
+        """A `plain` curve is given a flexible model only if every earlier one fits it poorly.
+
+        `fitted` are the fits of a lone family, if they have been made already.
+        """
         self._families, self._curves, self._scale = families, curves, scale
         self._candidates: list[tuple[int, Candidate]] = []
         self._bic = np.full((len(families), len(curves)), np.inf)
@@ -52,7 +56,7 @@ class Selection:
             if not tried.any():
                 continue
             some = curves.select(tried), scale.select(tried)
-            for own, fit, is_rival in fit_family(family, *some, options):
+            for own, fit, is_rival in fitted or fit_family(family, *some, options):
                 members, rivals = np.zeros((2, len(curves)), dtype=bool)
                 members[tried], rivals[tried] = own, is_rival
                 self._candidates.append((number, Candidate(members, fit, rivals)))

@@ -50,7 +50,7 @@ class Kernel:
         self,
         function: Callable[..., Any],
         options: dict[str, Any],
-        plain: Callable[..., Any] | None,
+        plain: Callable[..., Any] | None = None,
     ) -> None:
         self.function, self.options, self.plain = function, options, plain or function
 

@@ -1,6 +1,7 @@
 """What an assay finds of a chunk's wells, and how that enters the results of an operation."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,8 @@ from ogive.assays.assay import UNDECIDED, Assay, Call, Findings
 from ogive.fitting.columns import FitColumns, MetricColumns, as_phases
 from ogive.fitting.fitted import VALUE
 from ogive.fitting.notices import outlier_warnings
-from ogive.numerics.arrays import Floats, Integers
+from ogive.models.regression import Candidate
+from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.operations.results import Results
 from ogive.schemas.requests import AssayOptions
@@ -30,11 +32,20 @@ class Examination:
     answers: MetricColumns | None = None  # None if the assay has nothing to say of these wells
     warned: dict[int, int] | None = None  # how many warnings each well had before any fit
     phase_counts: Integers | None = None  # if the assay finds phases
+    fits: Sequence[Candidate] = ()  # that the assay has already made
 
     @property
     def names(self) -> list[str]:
         """The metrics that are the assay's to give, and so are no fit's."""
         return self.answers.names if self.answers else []
+
+    def fitted(self, model: str, among: Flags) -> list[Candidate]:
+        """The assay's own fits of that model to some of the wells."""
+        return [
+            Candidate(members[among], fit.select(among[members]))
+            for members, fit, _ in self.fits
+            if fit.model.name == model and members[among].any()
+        ]
 
     def adopted(self, columns: FitColumns, names: list[str]) -> FitColumns:
         """With the assay's answers among the fit's metrics, for those of `names` that it gives."""
@@ -97,7 +108,8 @@ def examine(
     results.notices.warn(wells, found.warnings)
     warned = {well: len(warnings) for well, warnings in results.notices.warnings.items()}
     counts = found.phases and np.bincount(found.phases.curves, minlength=wells.size)
-    return Examination(results, wells, readings, list(found.calls), answers, warned, counts)
+    calls = list(found.calls)
+    return Examination(results, wells, readings, calls, answers, warned, counts, found.fits)
 
 
 def _phases(found: Findings, wells: list[int]) -> dict[int, object]:

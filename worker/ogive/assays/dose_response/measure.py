@@ -14,7 +14,7 @@ from ogive.fitting.reporting import fitted_curves
 from ogive.fitting.robust import find_outliers
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.dose_response import BELL
-from ogive.models.regression import CLOSE_FIT, Regression
+from ogive.models.regression import CLOSE_FIT, Candidate, Regression
 from ogive.models.sharing import fit_family
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
@@ -52,8 +52,10 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
         doses = doses.keep(~outliers)
     curves, scale = scaled(doses, log_x=True)
 
+    fits = []
     for members, fit in _fits(curves, scale, asked, facts["apart"][is_dose] == 1):
         places, own = np.flatnonzero(is_dose)[members], scale.select(members)
+        fits.append(Candidate(np.isin(np.arange(len(readings)), places), fit))
         table[places] = _estimates(fit, own, options.level, "midpoint", "hill")
         beyond = censor(table[:, 0], places, own)
         active = _matters(fit, fit.highest - fit.lowest, own, facts["effect"][places]) & _beats(
@@ -87,7 +89,8 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
             "Look for toxicity or precipitation at the high doses.",
         ),
     ]
-    return Findings(table, calls, spikes, warnings=warnings)
+    is_as_asked = asked is options or options.start_count(quick=None) is None
+    return Findings(table, calls, spikes, warnings=warnings, fits=fits * is_as_asked)
 
 
 def _fits(

@@ -11,6 +11,7 @@ from ogive.experiment.conditions import Condition
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
+from ogive.numerics.gaussian import MAD_TO_SIGMA
 from ogive.schemas.requests import AssayOptions
 from ogive.schemas.results import Notice
 
@@ -22,7 +23,6 @@ FINEST = 1e-6  # no reader resolves less
 TURBIDITY = range(540, 751)  # nm; a shorter wavelength is mostly a chromogen's
 LEAST_HOURS = 2.0  # a shorter run is an enzyme's
 APART = 4  # in standard deviations of the flat wells: how far the sterile lie below the cultures
-MAD_TO_SIGMA = 1.4826
 _WAVELENGTH = re.compile(r"(?<!\d)[2-9]\d\d(?!\d)")
 
 BLANK_UNKNOWN = Notice(

@@ -12,13 +12,14 @@ from ogive.models.scurve.rules import RIVALS, Rules, fixed_centers, medians, pla
 from ogive.models.scurve.search import Search
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
+from ogive.numerics.gaussian import MAD_TO_SIGMA
 from ogive.numerics.noise import correlation_allowance, lagged_correlation
 from ogive.schemas.models import ModelOptions
 
 NARROWEST = 3  # half-width, in steps of x: a narrower component would fit one noisy reading
 FEW_READINGS_WIDTH = 0.1  # of the range: always allowed, if it is a step wide, so that few can bend
 # From the median size of second differences to the standard deviation of Gaussian noise.
-MEDIAN_TO_SIGMA = 1.4826 / math.sqrt(6)
+MEDIAN_TO_SIGMA = MAD_TO_SIGMA / math.sqrt(6)
 # The penalty is a prior on the weights, this many standard deviations of y wide.
 WEIGHT_PRIOR = 300
 MOST_CHOSEN = 8

@@ -103,10 +103,10 @@ def _warnings(
                 f"and {levels.max():.3g}, and falls by {falls[i]:.3g} on the way."
             )
             yield i, Notice(code="raw_fit", message=message)
-        at, (lower, upper) = np.array(options.at or [])[:, None], samples.support.T
+        at, (lower, upper) = options.at or [], samples.support.T
+        least, greatest = min(at, default=np.inf), max(at, default=-np.inf)
         message = "Outside the sample's range, a raw fit means nothing."
-        is_outside = ((at < lower) | (at > upper)).sum(axis=0) > 0
-        yield from warnings_where(is_outside, "extrapolation", message)
+        yield from warnings_where((least < lower) | (greatest > upper), "extrapolation", message)
     for i in np.flatnonzero((falls > NOTABLE_MASS) & (not options.raw)).tolist():
         message = f"A negative mass of {falls[i]:.3g} was removed from the fitted density."
         yield i, Notice(code="negative_mass", message=message)

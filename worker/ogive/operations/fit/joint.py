@@ -1,10 +1,11 @@
 """What a joint fit says of all its series together."""
 
 import numpy as np
-from scipy.special import fdtrc, stdtrit
+from scipy.special import fdtrc
 
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import nullable
+from ogive.numerics.gaussian import critical_value
 from ogive.numerics.scaling import Scale
 from ogive.schemas.plates import JointFit
 from ogive.schemas.results import Estimate
@@ -21,9 +22,7 @@ def joint_fit(
         log_ec50 = scale.x_origin + scale.x_span * fit.parameter("ec50")
         errors = columns[..., list(fit.model.parameters).index("ec50")] * scale.x_span[:, None]
         stderr = np.linalg.norm(errors - errors[base], axis=1)
-        ratio, factor = np.exp(
-            [log_ec50 - log_ec50[base], stdtrit(degrees, (1 + level) / 2) * stderr]
-        )
+        ratio, factor = np.exp([log_ec50 - log_ec50[base], critical_value(level, degrees) * stderr])
         table = np.transpose([ratio, ratio * stderr, ratio / factor, ratio * factor])
         is_inside = np.abs(fit.parameter("ec50") - 0.5) <= 0.5
         table[~(is_inside & is_inside[base])] = np.nan

@@ -83,7 +83,7 @@ def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
         blank, share = 0.0 if blanked else options.blank, options.share * tied
         own = options.model_copy(update={"model": model, "blank": blank, "share": share})
         among = np.array([way == (model, blanked, tied) for way in ways])
-        _fit(examined, among, is_silent[among], own)
+        _fit(examined, among, is_silent[among], own, x_is_dose=assay.logarithmic == "x")
     if options.model == "auto":
         examined.file_notes()
     return results
@@ -104,7 +104,9 @@ def _weighted(readings: Curves, wells: Wells, series: Integers, options: FitOpti
     )
 
 
-def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOptions) -> None:
+def _fit(
+    examined: Examination, among: Flags, is_silent: Flags, options: FitOptions, *, x_is_dose: bool
+) -> None:
     results, wells = examined.results, examined.wells[among]
     readings = examined.readings.select(among)
     results.notices.warn(wells, extrapolation_warnings(readings, options.at))
@@ -116,7 +118,8 @@ def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOpti
     curves, scale = scaled(readings, log_x=doses, exact=options.model == "formula")
     # Where the assay gives the answers and finds one phase, the fit is only a summary.
     plain = None if examined.phase_counts is None else examined.phase_counts[among] < 2
-    selection = Selection(candidates(options.model), curves, scale, options, plain)
+    fitted = examined.fitted(options.model, among)
+    selection = Selection(candidates(options.model), curves, scale, options, plain, fitted)
     results.notices.fail(wells[~selection.is_fitted], "not_fitted", _NOT_FITTED)
     if options.model == "auto":
         rankings = zip(wells.tolist(), selection.rankings(), strict=True)
@@ -145,7 +148,9 @@ def _fit(examined: Examination, among: Flags, is_silent: Flags, options: FitOpti
             theirs.append(estimates.select(~won))
             rivals.append(Rival(theirs[-1].fit, reach[~won]))
         if won.any():
-            shapes = shape_warnings(regression, metrics, estimates.metric_names)
+            shapes = shape_warnings(
+                regression, metrics, estimates.metric_names, x_is_dose=x_is_dose
+            )
             results.notices.warn(wells[own], (each for each in shapes if won[each[0]]))
             winners.append((family, regression.select(won), estimates.select(won)))
     results.rivals += rivals

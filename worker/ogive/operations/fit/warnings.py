@@ -15,7 +15,7 @@ STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its
 
 
 def shape_warnings(
-    fit: Regression, metrics: Metrics, names: list[str]
+    fit: Regression, metrics: Metrics, names: list[str], *, x_is_dose: bool
 ) -> Iterator[tuple[int, Notice]]:
     """Each with the number of its curve. `names` are those of the reported metrics."""
     flat = fit.lacks_signal
@@ -31,6 +31,27 @@ def shape_warnings(
         "The readings depart from this model by more than noise. Look at the plot, and try "
         "the model scurve.",
     )
+    # A model of doses has plateaus. To any other, doses are no run that began or ended too soon.
+    if fit.model.doses or not x_is_dose:
+        yield from _course_warnings(fit, metrics, names)
+    if "ec50" in names:
+        yield from warnings_where(
+            (np.abs(metrics["ec50"][:, 0] - 0.5) > 0.5) & ~flat,
+            "ec50_outside_doses",
+            BEYOND_DOSES,
+        )
+    if "x_at_threshold" in names:
+        yield from warnings_where(
+            np.isnan(metrics["x_at_threshold"][:, 0]),
+            "threshold_not_crossed",
+            "The curve does not cross the threshold within the readings. Check its units.",
+        )
+
+
+def _course_warnings(
+    fit: Regression, metrics: Metrics, names: list[str]
+) -> Iterator[tuple[int, Notice]]:
+    flat = fit.lacks_signal
     first, last = fit.solution.fitted[fit.curves.first], fit.solution.fitted[fit.curves.last]
     if "amplitude" in fit.model.parameters and not fit.model.frame:
         baseline, final = metrics["baseline"][:, 0], metrics["final_level"][:, 0]
@@ -62,18 +83,6 @@ def shape_warnings(
             ~metrics.steepest.is_inside & ~flat,
             "max_slope_at_edge",
             "The curve is steepest at the first or last reading, so take max_slope as a bound.",
-        )
-    if "ec50" in names:
-        yield from warnings_where(
-            (np.abs(metrics["ec50"][:, 0] - 0.5) > 0.5) & ~flat,
-            "ec50_outside_doses",
-            BEYOND_DOSES,
-        )
-    if "x_at_threshold" in names:
-        yield from warnings_where(
-            np.isnan(metrics["x_at_threshold"][:, 0]),
-            "threshold_not_crossed",
-            "The curve does not cross the threshold within the readings. Check its units.",
         )
 
 
