@@ -166,6 +166,29 @@ def test_order_units_and_batch_change_nothing():
     assert moved.peak_density == pytest.approx(alone.distribution.peak_density / 1e3)
 
 
+def test_the_quick_search_finds_densities_as_good_as_a_thorough_one():
+    population = stats.Mixture(
+        [stats.Normal(), stats.Normal(mu=3.5, sigma=0.4)], weights=[0.88, 0.12]
+    )
+    rows, x = population.sample((100, 200), rng=np.random.default_rng(0)), np.linspace(-5, 6, 221)
+
+    def error(effort):
+        found = [each.fit.curve.slope for each in ogive.distribution(rows, at=x, effort=effort)]
+        return np.abs(found - population.pdf(x)).mean()
+
+    assert error("quick") < 1.03 * error("thorough")
+
+
+def test_a_sample_gets_the_same_answer_beside_any_others():
+    rows = np.full((6, 400), np.nan)
+    samples = draws(7), draws(400), np.append(draws(399), 1e4), [1, 1], draws(90).round(), [np.inf]
+    for row, sample in zip(rows, samples, strict=True):
+        row[: len(sample)] = sample
+    for row, together in zip(rows, ogive.distribution(rows, at=[0.5]), strict=True):
+        alone = ogive.distribution(row, at=[0.5])
+        assert alone.model_dump(exclude={"id"}) == together.model_dump(exclude={"id"})
+
+
 def test_the_service_answers_as_the_library_does(client):
     sample = [*draws(60).tolist(), None]
     request = {"series": [{"y": sample}, {"y": [1, 1]}], "options": {"support": [-9, None]}}

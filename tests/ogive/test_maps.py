@@ -275,6 +275,16 @@ def test_each_drug_has_its_own_ec50_and_shares_the_untreated_wells():
     assert dose_responses(wells) == {"wt, drug=amp": (1, 7), "wt, drug=kan": (4, 7)}
 
 
+def test_untreated_wells_begin_only_the_series_of_their_own_plate():
+    wells = [
+        (ec50, dose, {"sample": "wt", "plate": plate, "factors": {"drug": drug}})
+        for drug, ec50, plate in (("amp", 1, "p"), ("kan", 4, "q"))
+        for dose in DOSES
+    ]
+    wells.append((1, 0, {"sample": "wt", "plate": "p", "factors": {"drug": "DMSO"}}))
+    assert dose_responses(wells) == {"wt, drug=amp": (1, 7), "wt, drug=kan": (4, 6)}
+
+
 def test_a_label_that_restates_the_dose_does_not_break_the_series():
     wells = [
         (2, dose, {"sample": "wt", "group": f"wt {dose}", "factors": {"step": step}})

@@ -28,7 +28,13 @@ ogive.fit(X, rows, model="scurve", centers="steepest", components=1, anchored=Tr
 ogive.fit(X, rows, model="formula", formula="a + b*x", loss="robust")
 for assay in ASSAYS:
     ogive.fit(X, rows, assay=assay), ogive.categorize(X, rows, assay=assay)
-ogive.distribution(rows)
+known = {"a": {"start": 1, "min": 0}, "b": {"fixed": 2}}
+for y in (rows, rows[0]):
+    ogive.fit(X, y, model="formula", formula="a*x^b + c", parameters=known, at=[1])
+    ogive.fit(X, y, model="scurve", centers="steepest", effort="thorough", components=2)
+    ogive.distribution(y, at=[1])
+    ogive.distribution(y.round(1), raw=True, centers="mode")
+ogive.distribution(np.append(rows[3], 1e4), effort="thorough")
 for y in (rows, rows[:, :20], np.tile(rows, 6)):
     ogive.forecast(y, horizon=5, threshold=1)
 print(*sorted(loaded() - before))

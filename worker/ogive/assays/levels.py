@@ -41,5 +41,6 @@ class Levels(NamedTuple):
 
 def percentile(values: Floats, rank: float) -> float:
     """Of those that are known, or NaN."""
-    known = values[~np.isnan(values)]
-    return float(np.percentile(known, rank)) if known.size else np.nan
+    known = np.sort(values[~np.isnan(values)])  # np.percentile takes ten times as long
+    places = np.arange(known.size)
+    return float(np.interp(places[-1] * rank / 100, places, known)) if known.size else np.nan

@@ -6,7 +6,7 @@ import numpy as np
 
 from ogive.models.model import Model
 from ogive.models.regression import SEEN, Candidate, Regression
-from ogive.models.steps import best_boxes
+from ogive.models.steps import best_boxes, trends
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import BELOW_DOSES, Scale
@@ -82,10 +82,7 @@ def guesses_for(model: Model, curves: Curves, *, both_ways: bool) -> Floats:
 
 
 def _falls(curves: Curves) -> Flags:
-    rank = np.arange(curves.y.size) - curves.each((curves.first + curves.last) / 2)
-    weights = curves.weight**2
-    mean = curves.sum(curves.y * weights) / curves.sum(weights)
-    return curves.sum(rank * weights * (curves.y - curves.each(mean))) < 0
+    return trends(curves.offsets, curves.y, curves.weight) < 0
 
 
 def _dips(curves: Curves) -> Flags:

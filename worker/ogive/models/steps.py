@@ -14,6 +14,22 @@ from ogive.numerics.jit import kernel
 MAX_CUTS = 64  # the box search is quadratic in this
 
 
+@kernel(allocates=True, sums=True)
+def trends(offsets: Integers, y: Floats, weight: Floats) -> Floats:
+    """The weighted sum of products of each curve's ranks and its readings, less their mean."""
+    products = np.empty(offsets.size - 1)
+    for curve in range(products.size):
+        span = slice(offsets[curve], offsets[curve + 1])
+        levels, weights = y[span], weight[span]
+        mass = moment = ranks = both = 0.0
+        for i in range(levels.size):
+            precision, rank = weights[i] * weights[i], i - (levels.size - 1) / 2
+            mass, moment = mass + precision, moment + precision * levels[i]
+            ranks, both = ranks + precision * rank, both + precision * rank * levels[i]
+        products[curve] = both - ranks * moment / mass
+    return products
+
+
 @kernel(allocates=True)
 def _cuts(x: Floats, y: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
     """Evenly ranked places to cut, ends included, with the sums of w² and w²·y before each."""

@@ -41,6 +41,7 @@ FIT = Operation(
         {},
         {"model": "scurve"},
         {"model": "5pl", "loss": "robust"},
+        {"model": "formula", "formula": "a * x"},
         {"model": "scurve", "centers": "steepest", "components": 1, "anchored": True},
     ),
 )
@@ -54,6 +55,7 @@ DISTRIBUTION = Operation(
     function="ogive.operations.distribution.run:distribution",
     tally="status",
     seconds_per_point=1e-7,
+    warm_up_options=({"at": [0]}, {"raw": True}),
 )
 
 FORECAST = Operation(

@@ -14,7 +14,8 @@ from ogive.numerics.scaling import Scale
 from ogive.numerics.solver.interface import Evaluate, prepared
 from ogive.numerics.solver.levenberg_marquardt import to_residuals
 
-DRAWS_PER_START, SCREENING_POINTS = 50, 32
+BLIND_DRAWS, NEAR_DRAWS = 50, 20  # for each start; near if the user gave one for every parameter
+SCREENING_POINTS = 32
 SPREAD = 0.5  # of the draws around a scale or a start that the user gave, in natural logarithms
 PLACE_SHARE, PLACES = 0.15, 64  # of the draws are one of so many x, as for a midpoint
 
@@ -31,7 +32,8 @@ def best_draws(
     """As [curve, start, parameter]. `known` has rows of the user's starts, minima and maxima."""
     (given, lower, upper), scales = known, _scales(curves, scale)
     # All curves share the same draws, so that none depends on its place in the batch.
-    random, shape = np.random.default_rng(seed), (count * DRAWS_PER_START, given.size)
+    random, is_given = np.random.default_rng(seed), np.nan_to_num(given) != 0
+    shape = count * (NEAR_DRAWS if is_given.all() else BLIND_DRAWS), given.size
     kinds, spread = (
         random.integers(PLACES, scales.shape[1], shape),
         random.lognormal(0, SPREAD, shape),
@@ -39,7 +41,6 @@ def best_draws(
     factors = spread * random.choice([1, 1, 1, -1], shape)
     is_place = random.random(shape) < PLACE_SHARE
     kinds[is_place], factors[is_place] = random.integers(0, PLACES, is_place.sum()), 1
-    is_given = np.nan_to_num(given) != 0
     kinds[:, is_given], factors[:, is_given] = PLACES, (given * spread)[:, is_given]
     inside = lower + (upper - lower) * random.random(shape)
 

@@ -35,6 +35,7 @@ class Care(NamedTuple):
     polish: Effort = Effort(1e-6, 30)  # on all the readings, after a search on their means
     stretches: float = np.inf  # to the narrowest half-width: no more are needed
     grid: tuple[int, int] = (25, 6)  # the centres and rates of the candidates for a free component
+    all_guesses: bool = True  # or only the best of those, and the one most unlike it
 
 
 FULL_CARE = Care()
@@ -53,8 +54,9 @@ class Search:
     ):
         """`components` is the size that the user asked for, if any."""
         self._rules, self._options, self._components, self._care = rules, options, components, care
-        counts = np.ceil(np.minimum(care.stretches / rules.narrowest, STRETCHES)).astype(int)
-        self._is_long = curves.lengths > (4 * counts if care is FULL_CARE else 2 * counts)
+        needed = care.stretches / rules.narrowest
+        self._is_long = curves.lengths > 2 * np.minimum(needed, 2 * STRETCHES)
+        counts = np.ceil(np.minimum(needed, STRETCHES)).astype(int)
         self._summary = summary = averaged(curves, counts * self._is_long)
         self._whole, self._means = self._readings(curves), self._readings(summary)
         self._quantiles = np.linspace(0, 1, care.grid[0])
@@ -122,7 +124,8 @@ class Search:
             centers = self._rules.centers[:, rises, None].copy()
             return guesses(self._means, members, known, centers, self._rates, False)
         starts = guesses(self._means, members, known, self._centers, self._rates, True)
-        return np.hstack([starts, self._spread(rises)]) if rises > 1 else starts
+        starts = np.hstack([starts, self._spread(rises)]) if rises > 1 else starts
+        return starts if self._care.all_guesses else starts[:, [0, -1]]
 
     def _spread(self, rises: int) -> Floats:
         """A narrow component on each share of the change, and a wide one to cancel their tails.

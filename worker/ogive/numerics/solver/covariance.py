@@ -11,7 +11,7 @@ import numpy as np
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
-from ogive.numerics.solver.interface import Bounds, Evaluate
+from ogive.numerics.solver.interface import Bounds, Evaluate, prepared
 from ogive.numerics.solver.linear_algebra import (
     new_rows,
     orthonormalise,
@@ -19,7 +19,6 @@ from ogive.numerics.solver.linear_algebra import (
     whole_vectors,
 )
 from ogive.numerics.solver.multistart import Solution
-from ogive.numerics.solver.predict import block_of, evaluate_all
 
 # A prior this vague leaves a determined parameter alone, and gives an undetermined one a huge but
 # finite variance that does not spill into the others through rounding.
@@ -46,8 +45,9 @@ def covariance_root(
     ridge = noise / PRIOR_DEVIATION
     chain = np.where(bounds.logarithmic, solution.parameters, 1.0) * free
     roots, shares = np.empty((count, size, size)), np.empty((count, size))
-    blocks = evaluate_all(evaluate, solution.parameters, curves.offsets, curves.x, constants)
-    _factorise(blocks, curves.offsets, curves.weight, chain, ridge, correlation, roots, shares)
+    model, arguments = prepared(evaluate, solution.parameters, constants)
+    readings = curves.offsets, curves.x, curves.weight
+    _factorise(model, arguments, *readings, chain, ridge, correlation, roots, shares)
     spare = np.maximum(curves.lengths - (shares * free).sum(axis=1), 1)
     roots *= (chain * (noise * np.sqrt(curves.lengths / spare))[:, None])[:, None, :]
     return roots
@@ -67,8 +67,10 @@ def _colour(rows: Floats, length: int, correlation: float) -> None:
 
 @kernel(allocates=True)
 def _factorise(
-    blocks: Floats,
+    evaluate: Evaluate,
+    arguments: Floats,
     offsets: Integers,
+    x: Floats,
     weight: Floats,
     chain: Floats,
     ridge: Floats,
@@ -79,14 +81,16 @@ def _factorise(
     """Fill `roots` with the triangular roots of R⁻¹·(QᵀΣQ)·R⁻ᵀ, and `shares` with diag QᵀΣQ."""
     count, size = chain.shape
     for curve in range(count):
-        weights = weight[offsets[curve] : offsets[curve + 1]]
-        jacobian, length = block_of(blocks, offsets, curve), weights.size
+        own = slice(offsets[curve], offsets[curve + 1])
+        weights, length = weight[own], offsets[curve + 1] - offsets[curve]
         # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
-        rows = new_rows(size, whole_vectors(length + size))
+        rows = new_rows(size + 1, whole_vectors(length + size))
+        evaluate(arguments[curve], x[own], rows)
+        rows = rows[:size]
         for j in range(size):
             factor = chain[curve, j]
-            for i in range(length):
-                rows[j, i] = jacobian[j, i] * weights[i] * factor
+            for i in range(weights.size):
+                rows[j, i] *= weights[i] * factor
             for i in range(length, rows.shape[1]):
                 rows[j, i] = ridge[curve] if i == length + j else 0.0
         orthonormalise(rows)

@@ -20,7 +20,14 @@ from ogive.schemas.limits import MAX_COMPONENTS
 PENALTY = 1e-3
 BANDWIDTHS = 4  # in the least half-width: narrower components would follow the ECDF's own steps
 # The last digits of an ECDF's RSS say nothing of its density, and wide components need few places.
-QUICK = Care(Effort(1e-2, 40), Effort(1e-3, 200), Effort(0.0, 0), stretches=5, grid=(17, 3))
+QUICK = Care(
+    Effort(1e-3, 40),
+    Effort(1e-3, 200),
+    Effort(0.0, 0),
+    stretches=5,
+    grid=(13, 3),
+    all_guesses=False,
+)
 # One component has tails too heavy for nearly any sample, so two are the least that is chosen.
 FEWEST, MOST = 2, 5
 VALUES_PER_COMPONENT = 3
@@ -158,15 +165,19 @@ def _most(
 
 def _pinned(samples: Samples, targets: Curves, *, across_gaps: bool) -> Curves:
     """With the ends of the support, and perhaps with pins between the values."""
-    ends, levels = targets.offsets.repeat(2)[1:-1], np.tile([0.0, 1.0], len(targets))
-    points = np.insert([targets.x, targets.y], ends, levels, axis=1)
-    offsets = targets.offsets + 2 * np.arange(len(targets) + 1)
+    count = len(targets)
+    offsets, points = (
+        targets.offsets + 2 * np.arange(count + 1),
+        np.zeros((2, targets.x.size + 2 * count)),
+    )
+    inner = np.arange(targets.x.size) + targets.each(2 * np.arange(count) + 1)
+    points[0, inner], points[1, inner], points[:, offsets[1:] - 1] = targets.x, targets.y, 1
     if across_gaps:
         each = np.split(points, offsets[1:-1], axis=1)
         each = [np.hstack([own, _pins(samples, number)]) for number, own in enumerate(each)]
         points = np.hstack([own[:, np.lexsort(own[::-1])] for own in each])
         offsets = np.cumsum([0, *(own.shape[1] for own in each)])
-    x, y = points.copy()
+    x, y = np.ascontiguousarray(points)
     return Curves(offsets, x, y, np.ones(x.size))
 
 

@@ -121,4 +121,4 @@ def _warnings(
     message = f"With fewer than {FEW_VALUES} values, the shape is mostly chance."
     yield from warnings_where(samples.size < FEW_VALUES, "few_readings", message)
     values = columns.table[:, : len(columns.parameter_names), VALUE]
-    yield from warnings_where(~np.isfinite(values).all(axis=1), *OUT_OF_RANGE)
+    yield from warnings_where(np.sum(~np.isfinite(values), axis=1) > 0, *OUT_OF_RANGE)

@@ -80,10 +80,15 @@ def _quantiles(samples: Samples, found: Floats, level: float) -> list[list[list[
 
 def _histograms(samples: Samples) -> Iterator[tuple[Floats, list[int]]]:
     """Each one's scaled edges, and its counts."""
-    for sample, size in enumerate(samples.size.tolist()):
-        values, bins = samples.values(sample), math.ceil(math.log2(size)) + 1  # Sturges' rule
-        edges = values[0] + (values[-1] - values[0]) / bins * np.arange(bins + 1)
-        edges[-1] = values[-1]
-        # A value on an edge belongs to the bin above it, whichever way it was rounded.
-        ends = values.searchsorted(edges[1:-1] - GRID).tolist()
-        yield edges, [after - before for before, after in pairwise([0, *ends, size])]
+    ordered, bins = samples.ordered, np.ceil(np.log2(samples.size)).astype(int) + 1  # Sturges' rule
+    first, last, steps = (
+        ordered.x[ordered.first, None],
+        ordered.x[ordered.last, None],
+        np.arange(bins.max() + 1),
+    )
+    edges = np.where(steps < bins[:, None], first + (last - first) / bins[:, None] * steps, last)
+    # A value on an edge belongs to the bin above it, whichever way it was rounded.
+    for sample, (count, lowered) in enumerate(zip(bins.tolist(), edges - GRID, strict=True)):
+        values = samples.values(sample)
+        ends = [*values.searchsorted(lowered[:count]).tolist(), values.size]
+        yield edges[sample, : count + 1], [after - before for before, after in pairwise(ends)]
