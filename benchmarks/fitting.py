@@ -14,7 +14,7 @@ import numpy as np
 
 import ogive
 from benchmarks import assays, cultures, peers, reference, speed
-from benchmarks.survey import markdown, rivals, synthetic
+from benchmarks.survey import markdown, real, rivals, synthetic
 from benchmarks.survey.analyses import ANALYSES
 from benchmarks.survey.markdown import duration, times
 from benchmarks.timing import median_seconds, one_core, settle_heap
@@ -30,13 +30,17 @@ def _row(work, ours, peer, theirs, target):
     markdown.row(work, duration(ours), peer, duration(theirs), times(ratio), verdict)
 
 
-def _beside_peer(name, peer, target, size, options):
+def _synthetic(name, peer, target, size, options):
     analysis = next(each for each in ANALYSES if each.name == name)
-    x, y = synthetic.dataset(analysis, *size, options.seed).arrays
+    _beside_peer(analysis, synthetic.dataset(analysis, *size, options.seed), peer, target, options)
+
+
+def _beside_peer(analysis, dataset, peer, target, options):
+    x, y = dataset.arrays
     calls = [analysis.peer.prepare(x, row, None) for row in y[:PEER_CURVES]]
     timed = {"ours": partial(analysis.run, x, y), "theirs": lambda: [call() for call in calls]}
     ours, theirs = _seconds(timed, options.turns).values()
-    _row(f"{name}, {size[0]:,} x {size[1]}", ours / len(y), peer, theirs / len(calls), target)
+    _row(f"{analysis.name}, {dataset.name}", ours / len(y), peer, theirs / len(calls), target)
 
 
 def _seconds(timed, turns):
@@ -47,16 +51,19 @@ def _seconds(timed, turns):
 
 
 def formula(options):
-    _beside_peer("fit formula", "lmfit", 5, (PLATE, 200), options)
+    _synthetic("fit formula", "lmfit", 5, (PLATE, 200), options)
+    if reference.PLATES.exists():
+        analysis = next(each for each in ANALYSES if each.name == "fit formula")
+        _beside_peer(analysis, next(real.datasets(analysis)), "lmfit", 5, options)
 
 
 def distribution(options):
-    _beside_peer("distribution", "`gaussian_kde`", 1, (PLATE, 200), options)
+    _synthetic("distribution", "`gaussian_kde`", 1, (PLATE, 200), options)
 
 
 def standard(options):
     for model in STANDARD:
-        _beside_peer(f"fit {model}", "MINPACK", 10, (10 * PLATE, 100), options)
+        _synthetic(f"fit {model}", "MINPACK", 10, (10 * PLATE, 100), options)
 
 
 def growth(options):

@@ -163,6 +163,23 @@ def test_lmfit_follows_a_bent_valley_that_the_solver_cannot_finish():
     assert found.converged
 
 
+def test_a_start_that_rises_still_finds_a_fall():
+    x = np.linspace(0, 68, 200)
+    y = noisy(0.9 + 1 / (1 + np.exp(0.15 * (x - 42))))
+    starts = {name: {"start": v} for name, v in {"b": 0.1, "a": 1, "k": 0.5, "c": 12}.items()}
+    assert fit(LOGISTIC, x, y, parameters=starts).fit.parameters["c"].value == pytest.approx(
+        42, abs=1
+    )
+
+
+def test_a_start_on_a_narrow_peak_among_many_readings_is_kept():
+    x, formula = np.linspace(0, 100, 20_000), "b + a*exp(-((x - m)/s)^2)"
+    y = noisy(values(parse(formula), [1, 3, 37.4, 0.05], x))
+    starts = {name: {"start": v} for name, v in {"b": 1, "a": 2, "m": 37.42, "s": 0.1}.items()}
+    found = fit(formula, x, y, parameters=starts).fit.parameters
+    assert [each.value for each in found.values()] == pytest.approx([1, 3, 37.4, 0.05], rel=0.02)
+
+
 def test_blind_starts_find_every_ec50_over_five_decades_of_dose():
     doses, ec50s = np.append(0, np.geomspace(0.17, 1e4, 11)), np.geomspace(3, 1000, 40)
     rows = 1 / (1 + doses / ec50s[:, None]) + np.random.default_rng(0).normal(0, 0.01, (40, 12))

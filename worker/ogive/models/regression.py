@@ -12,7 +12,7 @@ from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import LEAST_READINGS
-from ogive.numerics.significance import f_test, polynomial_residuals
+from ogive.numerics.significance import f_test, flat_rss
 from ogive.numerics.solver.covariance import covariance_root
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.multistart import Solution
@@ -179,7 +179,7 @@ class Regression:
 
     @cached_property
     def flat_rss(self) -> Floats:
-        return self.curves.sum(polynomial_residuals(self.curves, 0)[0] ** 2)
+        return flat_rss(self.curves)
 
     @cached_property
     def lacks_signal(self) -> Flags:

@@ -28,6 +28,10 @@ def f_test(
     return np.fmin(p, 1)  # 1 where there is no freedom or no variation
 
 
+def flat_rss(curves: Curves) -> Floats:
+    return curves.sum(polynomial_residuals(curves, 0)[0] ** 2)
+
+
 def polynomial_residuals(curves: Curves, degree: int) -> Floats:
     """Rows of the weighted residuals of the best constant, line, parabola and so on."""
     return _polynomial_residuals(curves.offsets, curves.x, curves.y, curves.weight, degree)

@@ -9,25 +9,28 @@ from ogive.models.formulas.evaluation import AXES
 from ogive.models.formulas.program import program_of
 from ogive.models.formulas.starts import best_draws, plain_constants
 from ogive.models.formulas.syntax import Formula
+from ogive.models.regression import CLOSE_FIT
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Scale
+from ogive.numerics.significance import flat_rss
 from ogive.numerics.solver.interface import Bounds, Evaluate, prepared
 from ogive.numerics.solver.levenberg_marquardt import FIRST_DAMPING, Effort, descend, new_problem
 from ogive.numerics.solver.predict import largest_slopes
 from ogive.schemas.models import ModelOptions
 
 QUICK_STARTS, BLIND_STARTS = 4, 32  # with a start for every parameter, and without
-FINE, FURTHER, LMFIT_EVALUATIONS = Effort(1e-15, 500), Effort(1e-15, 1000), 3000
+FINE, FURTHER, LMFIT_EVALUATIONS = Effort(1e-15, 500), Effort(1e-15, 1000), 1000
 # Random starts go only far enough to be ranked, on an even selection of the readings.
-RACE, RACE_POINTS = Effort(1e-6, 100, caution=10.0), 128
+RACE, BOLD_RACE, RACE_POINTS = Effort(1e-6, 100, caution=10.0), Effort(1e-6, 100), 128
 # Operations for each stage of one series, with this many points' worth of overhead an evaluation.
 BUDGET, OVERHEAD_POINTS = 1e9, 100
 # Many formulas have equal optima, with terms swapped. The one from the user's start then stands.
 CLEAR_GAIN, ROUNDING = 1e-6, 1e-13
 SIGN_PENALTY = 1e-4
 NOTABLE_GAIN = 0.01  # in noise variances: it moves a parameter by a tenth of its standard error
+LEAST_VARIANCE = 1e-8  # of scaled readings: few instruments are more precise
 
 
 class Optima(NamedTuple):
@@ -49,15 +52,17 @@ def search(
     draws = best_draws(formula, curves, scale, known, max(count - has_start, 1), options.seed)
     first = np.where(np.isnan(given), draws[:, :1], given)
     descend = _Descents(formula, _sized(formula, curves, scale, first[:, 0]), lower, upper)
-    starts = np.hstack([first, draws])[:, :count] if has_start else draws
-    ends = descend(curves.thinned(RACE_POINTS), starts, RACE).parameters
-    own = _finished(descend, curves, ends[:, :1], first) if has_start else None
-    if own and count == 1:
-        return own
-    ends = ends[:, has_start:]
-    # Of two mirror images, such as a rise and a fall run backward, people mean the positive.
-    merits = descend(curves, ends, Effort(0.0, 0)).rss * (1 + SIGN_PENALTY * (ends < 0).sum(axis=2))
-    winners = ends[np.arange(len(curves)), merits.argmin(axis=1), None]
+    own = None
+    if has_start:  # on all the readings, since it may be a peak that a selection would miss
+        own = _finished(descend, curves, descend(curves, first, RACE).parameters, first)
+        if count == 1:
+            return own
+    winners, least = _race(descend, curves, draws, RACE)
+    # Cautious steps stay near a start, which is no help if it rises where the readings fall.
+    if own and (poor := own.rss[:, 0] > CLOSE_FIT * flat_rss(curves)).any():
+        starts = np.hstack([first, draws])[poor]
+        others, merits = _race(descend.select(poor), curves.select(poor), starts, BOLD_RACE)
+        winners[poor] = np.where((merits < least[poor])[:, None, None], others, winners[poor])
     best = _finished(descend, curves, winners, winners)
     if own:
         levels = curves.y + curves.each(scale.y_origin / scale.y_span)
@@ -66,6 +71,16 @@ def search(
         for field, values in zip(best, own, strict=True):
             field[stands] = values[stands]
     return best
+
+
+def _race(
+    descend: "_Descents", curves: Curves, starts: Floats, effort: Effort
+) -> tuple[Floats, Floats]:
+    """Where each curve's most promising start has got to, and its RSS with a slight penalty."""
+    ends = descend(curves.thinned(RACE_POINTS), starts, effort).parameters
+    # Of two mirror images, such as a rise and a fall run backward, people mean the positive.
+    merits = descend(curves, ends, Effort(0.0, 0)).rss * (1 + SIGN_PENALTY * (ends < 0).sum(axis=2))
+    return ends[np.arange(len(curves)), merits.argmin(axis=1), None], merits.min(axis=1)
 
 
 def _finished(descend: "_Descents", curves: Curves, points: Floats, starts: Floats) -> Optima:
@@ -81,7 +96,8 @@ def _finished(descend: "_Descents", curves: Curves, points: Floats, starts: Floa
     further = descend.select(slow)(curves.select(slow), found.parameters[slow], FURTHER)
     for field, values in zip(found, further, strict=True):
         field[slow] = values
-    is_far = (before - found.rss) * curves.lengths[:, None] > NOTABLE_GAIN * found.rss
+    variance = np.maximum(found.rss / curves.lengths[:, None], LEAST_VARIANCE)
+    is_far = before - found.rss > NOTABLE_GAIN * variance
     for curve in np.flatnonzero(is_far & ~found.converged):
         one = np.arange(len(curves)) == curve
         rival = descend.select(one).by_lmfit(curves.select(one), starts[curve, 0])

@@ -14,8 +14,8 @@ from ogive.numerics.scaling import Scale
 from ogive.numerics.solver.interface import Evaluate, prepared
 from ogive.numerics.solver.levenberg_marquardt import to_residuals
 
-BLIND_DRAWS, NEAR_DRAWS = 50, 20  # for each start; near if the user gave one for every parameter
-SCREENING_POINTS = 32
+# The draws for each start, and the readings that judge them. Fewer do near a start for all.
+BLIND, NEAR = (50, 64), (20, 32)
 SPREAD = 0.5  # of the draws around a scale or a start that the user gave, in natural logarithms
 PLACE_SHARE, PLACES = 0.15, 64  # of the draws are one of so many x, as for a midpoint
 
@@ -33,7 +33,8 @@ def best_draws(
     (given, lower, upper), scales = known, _scales(curves, scale)
     # All curves share the same draws, so that none depends on its place in the batch.
     random, is_given = np.random.default_rng(seed), np.nan_to_num(given) != 0
-    shape = count * (NEAR_DRAWS if is_given.all() else BLIND_DRAWS), given.size
+    draws, points = NEAR if is_given.all() else BLIND
+    shape = count * draws, given.size
     kinds, spread = (
         random.integers(PLACES, scales.shape[1], shape),
         random.lognormal(0, SPREAD, shape),
@@ -44,7 +45,7 @@ def best_draws(
     kinds[:, is_given], factors[:, is_given] = PLACES, (given * spread)[:, is_given]
     inside = lower + (upper - lower) * random.random(shape)
 
-    starts, some = np.empty((len(curves), count, given.size)), curves.thinned(SCREENING_POINTS)
+    starts, some = np.empty((len(curves), count, given.size)), curves.thinned(points)
     constants = plain_constants(scale, given.size)
     model, arguments = prepared(program_of(formula, gradient=False), starts[:, 0], constants)
     readings = some.offsets, some.x, some.y, some.weight**2
