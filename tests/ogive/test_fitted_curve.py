@@ -62,10 +62,14 @@ def test_the_parameters_and_covariance_are_in_the_users_units(options):
     assert errors == pytest.approx([each.stderr for each in reported.values()])
 
 
-def test_the_fit_of_a_distribution_is_its_cdf_and_its_inverse_the_quantile():
+@pytest.mark.parametrize("interpreted", [False, True], ids=["compiled", "interpreted"])
+def test_the_fit_of_a_distribution_is_its_cdf_and_its_inverse_the_quantile(
+    interpreted, monkeypatch
+):
     sample = np.random.default_rng(0).lognormal(0, 0.5, 300)
     wells = Wells.from_rows(np.array([[sample * np.nan], [sample], [sample * 0 + 1]]))
     analysis = ogive.distribution(ogive.Experiment(wells))
     found, curve = analysis["0"].distribution, analysis.curve("0")
+    monkeypatch.setattr(Kernel, "interpreted", interpreted)
     assert curve.predict(found.x).y == pytest.approx(found.cdf, abs=1e-9)
     assert curve.invert(0.75).value == pytest.approx(found.quantiles["0.75"].value, rel=1e-5)
