@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from ogive.assays.assay import UNDECIDED, Assay, Call, Findings
 from ogive.fitting.columns import FitColumns, MetricColumns, as_phases
 from ogive.fitting.fitted import VALUE
 from ogive.fitting.notices import outlier_warnings
-from ogive.models.regression import Candidate
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.operations.results import Results
 from ogive.schemas.requests import AssayOptions
 from ogive.schemas.results import Notice, Phase
+
+if TYPE_CHECKING:  # fitting needs numba and SciPy, and the API imports this module
+    from ogive.models.regression import Candidate
 
 # Warnings that concern what was asked for, whichever model answers.
 _ALWAYS = frozenset({"extrapolation", "threshold_not_crossed", "out_of_range"})
@@ -32,19 +35,21 @@ class Examination:
     answers: MetricColumns | None = None  # None if the assay has nothing to say of these wells
     warned: dict[int, int] | None = None  # how many warnings each well had before any fit
     phase_counts: Integers | None = None  # if the assay finds phases
-    fits: Sequence[Candidate] = ()  # that the assay has already made
+    fits: Sequence["Candidate"] = ()  # that the assay has already made
 
     @property
     def names(self) -> list[str]:
         """The metrics that are the assay's to give, and so are no fit's."""
         return self.answers.names if self.answers else []
 
-    def fitted(self, model: str, among: Flags) -> list[Candidate]:
+    def fitted(self, model: str, among: Flags) -> list["Candidate"]:
         """The assay's own fits of that model to some of the wells."""
         return [
-            Candidate(members[among], fit.select(among[members]))
-            for members, fit, _ in self.fits
-            if fit.model.name == model and members[among].any()
+            each._replace(
+                members=each.members[among], regression=each.regression.select(among[each.members])
+            )
+            for each in self.fits
+            if each.regression.model.name == model and each.members[among].any()
         ]
 
     def adopted(self, columns: FitColumns, names: list[str]) -> FitColumns:
