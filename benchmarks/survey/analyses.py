@@ -1,7 +1,7 @@
 """Every operation with each of its models, and the curves on which it is timed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import ogive
 from benchmarks.survey import rivals, synthetic
@@ -47,6 +47,7 @@ def _fit(model):
 
 
 def _assay(name, curve, peer, axis=synthetic.hours):
+    peer = replace(peer, gives_rss=False)  # an assay limits its fits, and may leave readings out
     return Analysis("fit", "auto", {"assay": name}, curve, peer, axis, name)
 
 
@@ -59,7 +60,7 @@ ANALYSES = (
     *map(_categorize, ("adaptive", "sicegar")),
     *map(_fit, ("auto", *CATALOGUE)),
     _assay("growth", synthetic.culture, rivals.GROWTH),
-    _assay("qpcr", synthetic.amplification, rivals.for_model("richards"), synthetic.cycles),
+    _assay("qpcr", synthetic.amplification, rivals.for_model("logistic"), synthetic.cycles),
     _assay(
         "dose_response", synthetic.dose_response_of("4pl"), rivals.for_model("4pl"), synthetic.doses
     ),
