@@ -24,15 +24,16 @@ TABLE_1 = {
     "f6, inside": (0.12, 0.35),
 }
 TABLE_2 = dict(zip(sets.PERIODS, (0.0289, 0.1309, 0.0406, 1.2271, 0.1080, 0.5084), strict=True))
-OURS = ("auto", "lrf")
+OURS = {"auto": {}, "lrf": {"method": "lrf"}}
+GROWTH = {"assay: growth": {"assay": "growth"}}
 NOISE, NOISY_RUNS = 0.01, 10
 
 
 def forecast(name, case):
     """The forecast and its 95 % band."""
-    if name not in OURS:
+    if (options := (OURS | GROWTH).get(name)) is None:
         return peers.forecast(name, case)
-    found = ogive.forecast(case.history, case.future.size, period=case.period, method=name).forecast
+    found = ogive.forecast(case.history, case.future.size, period=case.period, **options).forecast
     return np.array([found.y, found.low, found.high])
 
 
@@ -40,9 +41,9 @@ def row(*cells):
     markdown.row(*(f"{c:.4g}" if isinstance(c, float) else c for c in cells))
 
 
-def compare(title, cases, rivals, power=1):
+def compare(title, cases, rivals, power=1, ours=OURS):
     """Rivals take turns on each case, after one untimed turn. Errors are means of a `power`."""
-    cases, names = list(cases), (*OURS, *rivals)
+    cases, names = list(cases), (*ours, *rivals)
     for name in names:
         forecast(name, cases[0])
     errors, covered, seconds = np.zeros((3, len(cases), len(names)))
@@ -61,7 +62,7 @@ def compare(title, cases, rivals, power=1):
         row(f"{group} ({np.sum(groups == group)})", *errors[groups == group].mean(axis=0), *paper)
     means = errors.mean(axis=0)
     row(f"All ({len(cases)})", *means)
-    row("Of the best peer's", *means / means[len(OURS) :].min())
+    row("Of the best peer's", *means / means[len(ours) :].min())
     row("In the band, %", *100 * covered.mean(axis=0))
     row("CPU, ms", *1000 * seconds.mean(axis=0))
 
@@ -96,7 +97,7 @@ def functions(tuning):
 def growth(tuning):
     rivals = ("Naive", "AutoETS", "AutoTheta", "AutoARIMA")
     cases = list(sets.simulated_growth(tuning=tuning))
-    compare("Simulated growth, MAE in % of the rise", cases, rivals)
+    compare("Simulated growth, MAE in % of the rise", cases, rivals, ours=OURS | GROWTH)
     if _has_reference_files("Measured growth"):
         measured = sets.measured_growth(tuning=tuning)
         compare("Measured growth, MAE in % of the rise", measured, rivals)
@@ -118,27 +119,11 @@ def growth(tuning):
         row(title, 100 * len(given) / len(pairs), error, 100 * held)
 
 
-def early(tuning):
-    """Cultures that have barely begun. Those still hidden in the noise get no plateau."""
-    print()
-    row("Cut at", "Taken for growth, %", "Theirs in the band, %", "The others', %", "Plateau held")
-    for cut in (0.05, 0.1, 0.15):
-        seen, covered, held = [], [], []
-        for case in sets.simulated_growth(40, cuts=[cut], tuning=tuning):
-            result = ogive.forecast(case.history, case.future.size)
-            if result.error:  # too few readings
-                continue
-            band, plateau = result.forecast, result.metrics.get("maximum")
-            seen.append(plateau is not None)
-            covered.append(case.coverage(band.low, band.high))
-            if plateau and case.group != "drift":
-                held.append(plateau.low <= sets.BASELINE + 1 <= (plateau.high or np.inf))
-        shares = seen, np.compress(seen, covered), np.compress(np.invert(seen), covered), held
-        row(f"{cut:.0%}", *(100 * np.mean(each) for each in shares))
-
-
 def m3(tuning):
-    compare("M3, MASE", sets.m3(tuning=tuning), ("Naive", "AutoETS", "AutoTheta"))
+    cases = sets.m3(tuning=tuning)
+    compare("M3, MASE", cases, ("Naive", "AutoETS", "AutoTheta"))
+    yearly = [ogive.forecast(each.history, 1) for each in cases if each.group == "yearly"]
+    print(f"Yearly series taken for cultures: {sum(each.lrf is None for each in yearly)}")
 
 
 def real(tuning):
@@ -154,7 +139,7 @@ def _has_reference_files(part):
 
 
 def main():
-    parts = {part.__name__: part for part in (functions, growth, early, m3, real)}
+    parts = {part.__name__: part for part in (functions, growth, m3, real)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--tuning", action="store_true", help="use the series meant for tuning")

@@ -205,6 +205,8 @@ START = datetime(2025, 3, 4, 19, 30)
     [
         ("%Y-%m-%d %H:%M", "2025-03-05T02:25:00"),
         ("%Y-%m-%dT%H:%M:%S+02:00", "2025-03-05T02:25:00+02:00"),
+        ("%d %b %Y %H:%M", "2025-03-05T02:25:00"),
+        ("%m/%d/%Y %H:%M", "2025-03-05T02:25:00"),
         ("%H:%M:%S", "02:25:00"),
     ],
 )
@@ -215,6 +217,12 @@ def test_a_file_with_clock_times_gives_the_time_of_day(tmp_path, spelling, expec
     )
     assert analysis["A1"].crossing.time == expected
     assert analysis.to_pandas()["crossing.time"].tolist() == [expected]
+
+
+def test_a_date_that_may_be_read_two_ways_gives_only_the_time_of_day(tmp_path):
+    times = [f"{START + timedelta(hours=hours - 12):%m/%d/%Y %H:%M}" for hours in HOURS]
+    run = read(tmp_path, export({"A1": culture()}, 40, times, "Time"))
+    assert ogive.forecast(run, threshold=0.6)["A1"].crossing.time == "14:25:00"
 
 
 def test_a_stopwatch_is_no_time_of_day(tmp_path):

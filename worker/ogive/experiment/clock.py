@@ -31,4 +31,5 @@ def time_at(clock: Floats, hours: float) -> str | None:
         return None
     if not math.isnan(offset):
         moment = moment.replace(tzinfo=timezone(timedelta(seconds=offset)))
-    return (moment if start else moment.time()).isoformat(timespec="seconds")
+    is_dated = not 0 <= start < timedelta(days=1).total_seconds()
+    return (moment if is_dated else moment.time()).isoformat(timespec="seconds")

@@ -17,7 +17,7 @@ from ogive.schemas.results import Notice
 
 AxisKind = Literal["time", "cycle", "dose", "temperature", "read"]
 
-UNDATED = datetime(1970, 1, 1)  # the start of a run that has times of day, and no dates
+UNDATED = datetime(1970, 1, 1)  # the day of a run that has only times of day
 
 
 class Plate(NamedTuple):

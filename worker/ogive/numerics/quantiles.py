@@ -4,14 +4,15 @@ A table has the axes [series, quantile, point]. Its quantiles are at rising norm
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from ogive.numerics.arrays import Floats
+from ogive.numerics.gaussian import critical_value
 
 
 def band_deviates(level: float) -> Floats:
     """Of the median, and of the low and high end of an interval."""
-    deviates: Floats = ndtri((1 - level) / 2) * np.array([0, 1, -1])
+    deviates: Floats = critical_value(level) * np.array([0, -1, 1])
     return deviates
 
 

@@ -68,7 +68,7 @@ FORECAST = Operation(
     function="ogive.operations.forecast.run:forecast",
     tally="status",
     seconds_per_point=1e-5,
-    warm_up_options=({"horizon": 1, "threshold": 0}, {"horizon": 1, "method": "lrf"}),
+    warm_up_options=({"horizon": 1, "threshold": 0}, {"horizon": 1, "period": 2}),
     survey=survey,
 )
 

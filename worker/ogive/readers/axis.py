@@ -198,7 +198,9 @@ def _dated_axis(table: Table, column: Column) -> Axis:
     values = np.array([elapsed.get(cell, np.nan) for cell in column.cells])
     if monthly:
         return Axis(column, values, "month")
-    if zone := times.zone_of(cells[dates.index(max(dates))]):
+    if valid[0] != valid[-1]:  # the time of day is sure, and the date is not
+        start = dt.datetime.combine(UNDATED, start.time())
+    elif zone := times.zone_of(cells[dates.index(max(dates))]):
         start = start.replace(tzinfo=dt.UTC).astimezone(zone)
     return Axis(column, values, "h", start=start)
 

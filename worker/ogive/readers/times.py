@@ -35,7 +35,12 @@ _CLOCK = (
 )
 DURATION = re.compile(rf"(?P<minus>-)?(?:{_CLOCK}|(?:{_AMOUNT.pattern})+)", re.IGNORECASE)
 _ISO_DATE = re.compile(r"(\d{4})([-/])(\d\d?)(?:\2(\d\d?))?(?:[T ]+(\d.*?))?(Z|[-+]\d\d:?\d\d)?")
-_LOCAL_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:,? +(\d.*))?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*"
+_LOCAL_DATE = re.compile(
+    rf"(\d\d?)([-/.]| (?=[a-z]))({_MONTH})\2(\d{{4}}|\d\d)(?:,? +(\d.*))?",
+    re.IGNORECASE,
+)
 
 
 def is_time(cell: Cell) -> bool:
@@ -123,7 +128,9 @@ def date_of(cell: Cell, day_first: bool = True) -> dt.datetime | None:
         year, _, month, day, clock, zone = match.groups()
     elif match := _LOCAL_DATE.fullmatch(cell.strip()):
         day, mark, month, year, clock = match.groups()
-        if not day_first and mark != ".":
+        if month.isalpha():
+            month = str(_MONTHS.index(month[:3].casefold()) + 1)
+        elif not day_first and mark != ".":
             day, month = month, day
     else:
         return None

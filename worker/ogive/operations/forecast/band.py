@@ -1,13 +1,13 @@
 """The band in which the readings to come should fall, from the errors of the backtest."""
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ogive.numerics.arrays import Floats
+from ogive.numerics.gaussian import critical_value
 from ogive.operations.forecast.backtest import LEAST_ERROR, Backtest
 from ogive.operations.forecast.lrf import Network
 
-FREEDOM = 5  # of Student's t: a few origins say little about the size of the errors
+DEGREES_OF_FREEDOM = 5  # of Student's t: a few origins say little about the size of the errors
 # Errors grow as a power of the steps ahead: the mean of the usual one and the one that was seen,
 # but at most so much below the latter.
 USUAL_GROWTH, MAX_SHRINKAGE, MAX_GROWTH = 0.35, 0.6, 8.0
@@ -83,5 +83,5 @@ def half_widths(
         walk = _walk_variance(backtest.histories[-1].adjusted, ahead)
         variance += (walk - variance) * WALK_ERRORS / (WALK_ERRORS + errors.size)
     variance += spread + _movement_variance(backtest, path) * beyond
-    widths: Floats = -stdtrit(FREEDOM, (1 - level) / 2) * np.sqrt(variance)
+    widths: Floats = critical_value(level, DEGREES_OF_FREEDOM) * np.sqrt(variance)
     return widths.clip(max=net.limit)

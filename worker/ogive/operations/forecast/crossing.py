@@ -3,6 +3,7 @@
 import numpy as np
 
 from ogive.numerics.arrays import Floats
+from ogive.numerics.gaussian import critical_value
 from ogive.numerics.noise import scatter
 from ogive.numerics.quantiles import band_deviates, chance_of_reaching_zero
 from ogive.operations.forecast.grid import as_curve
@@ -20,7 +21,7 @@ def first_reach(heights: Floats) -> Floats:
 def past_crossing(heights: Floats, level: float) -> Floats:
     """The last time that the readings were at 0, which the last of them is below."""
     back = heights[::-1].copy()
-    margin = band_deviates(level)[-1] * scatter(as_curve(back), back)[0]
+    margin = critical_value(level) * scatter(as_curve(back), back)[0]
     value, earliest = first_reach(np.array([back, back - margin]))
     # Noise can take the readings back and forth between being clearly on one side and the other.
     since = back[: int(earliest) + 2] if earliest > 0 else back
