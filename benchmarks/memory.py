@@ -1,5 +1,6 @@
 """Each process's memory, on Linux. Run as `python -m benchmarks.memory`."""
 
+import argparse
 import json
 import re
 import time
@@ -36,14 +37,26 @@ def megabytes(roles, measure):
     return ", ".join(f"{name} {max(map(of, found)):.0f}" for name, found in roles.items())
 
 
+def resident(api):
+    """The bytes of the API and its subprocesses. A library that they share counts in each."""
+    with suppress(psutil.NoSuchProcess):
+        return sum(each.memory_info().rss for each in (api, *api.children()))
+    return 0
+
+
 def print_large_job():
     request = jobs.plate(100_000, points=100)
     for series in request["series"]:  # to fit in a body
         series["y"] = [round(value, 5) for value in series["y"]]
-    with serving() as (url, roles):
-        _, pages = Server(url).run("categorize", json.dumps(request))
-        assert sum(len(json.loads(page)["results"]) for page in pages) == 100_000
+    body = json.dumps(request)
+    with serving() as (url, roles), ThreadPoolExecutor() as pool:
+        job, peak = pool.submit(Server(url).run, "categorize", body), 0
+        while not job.done():
+            peak = max(peak, resident(*roles["api"]))
+            time.sleep(0.005)
+        assert sum(len(json.loads(page)["results"]) for page in job.result()[1]) == 100_000
         print(f"100,000 series of 100 points, peak MB: {megabytes(roles, 'VmHWM')}")
+        print(f"  the API with its subprocesses: {peak / 1e6:.0f} (target 300)")
 
 
 def print_large_uploads():
@@ -69,8 +82,7 @@ def print_large_uploads():
         start, uploads = time.perf_counter(), [pool.submit(send, key) for key in keys]
         while not all(upload.done() for upload in uploads):
             stall = max(stall, seconds_for(client.get, "/healthz"))
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
+            peak = max(peak, resident(process))
             time.sleep(0.02)
         for upload in uploads:
             upload.result()
@@ -98,7 +110,15 @@ def print_small_jobs():
             print(f"after {turn * CLIENTS * JOBS_EACH:,} jobs, MB: {megabytes(roles, 'VmRSS')}")
 
 
-if __name__ == "__main__":
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="only the largest job")
+    is_quick = parser.parse_args().quick
     print_large_job()
-    print_large_uploads()
-    print_small_jobs()
+    if not is_quick:
+        print_large_uploads()
+        print_small_jobs()
+
+
+if __name__ == "__main__":
+    main()

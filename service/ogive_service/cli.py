@@ -1,6 +1,7 @@
 """The `ogive` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import gc
 import os
 import signal
 import socket
@@ -89,8 +90,10 @@ def _compile(options: argparse.Namespace) -> int:
 
 
 def _analyse(options: argparse.Namespace) -> int:
+    gc.disable()  # importing makes no garbage
     from ogive_service.analysis.command import analyse
 
+    gc.enable()
     return analyse(options)
 
 

@@ -5,7 +5,7 @@ import weakref
 import openpyxl
 import pytest
 
-from ogive.reports import TooLargeError, tables
+from ogive.reports import TooLargeError, blocks, tables
 from tests.ogive.documents import HOURS, READINGS, analysed, failed, forecast, job
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1+1", "\t=1+1", "{=A1}"]
@@ -154,7 +154,7 @@ def test_a_csv_is_the_same_in_blocks_of_any_size(monkeypatch):
     results = [failed(str(n), metadata={"v": value}) for n, value in enumerate(values)]
     results.append(failed("last", metadata={"late": 1}))
     whole = csv_rows(job("fit"), results)
-    monkeypatch.setattr(tables, "_BLOCK_CELLS", 0)
+    monkeypatch.setattr(blocks, "_BLOCK_CELLS", 0)
     assert csv_rows(job("fit"), results) == whole
     spelt = ["0.30000000000000004", "-1e-300", "null", "", str(10**20), "a,b", ""]
     assert [row["metadata.v"] for row in whole] == spelt

@@ -12,12 +12,10 @@ from hypothesis import strategies as st
 
 from ogive.operations import CATEGORIZE
 from ogive.reports import TooLargeError, tables
-from ogive.submission import Submission
 from ogive_service.api import batches, bodies
 from ogive_service.api.downloads import blocks_of
 from ogive_service.api.problems import ProblemError
 from ogive_service.api.shares import Budget
-from ogive_worker.store.packing import pack_wells
 from tests import servers
 from tests.ogive_service import jobs
 
@@ -35,32 +33,46 @@ BODY = json.dumps(
 ).encode()
 
 
-def parsed(body, whole_bytes):
-    """What would be stored of a body, or None if it is refused."""
+def parsed(body, whole_bytes, block_bytes=7):
+    """What would be stored of a body, or the fault for which it is refused."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(bodies, "_WHOLE_BYTES", whole_bytes)
+        patch.setattr(bodies, "_SHORT_BYTES", whole_bytes)
         patch.setattr(batches, "_BATCH_BYTES", 0)
+        patch.setattr(batches, "_BLOCK_BYTES", block_bytes)
         try:
-            request = bodies.parse_body(body, CATEGORIZE.request)
-        except ProblemError:
-            return None
-    return pack_wells(
-        Submission.of_request(CATEGORIZE, request, "").experiment.wells
-    ), request.metadata
+            request, wells = bodies.parse_body(io.BytesIO(body), CATEGORIZE.request)
+        except ProblemError as error:
+            return error
+    columns = (column.tobytes() for column in (wells.offsets, wells.x, wells.y, wells.sigma))
+    return wells.ids, wells.metadata, wells.contents, *columns, request.metadata
 
 
-def test_a_body_is_cut_between_its_series(monkeypatch):
+@pytest.mark.parametrize("block_bytes", [1, 2, 7, 10**6])
+def test_a_body_is_cut_between_its_series(monkeypatch, block_bytes):
     monkeypatch.setattr(batches, "_BATCH_BYTES", 0)
-    found = [json.loads(BODY[batch]) for batch in batches.cut_series(BODY).batches]
+    monkeypatch.setattr(batches, "_BLOCK_BYTES", block_bytes)
+    found = [json.loads(BODY[batch]) for batch in batches.scan(io.BytesIO(BODY)).cut.batches]
     assert found == json.loads(BODY)["series"]
-    assert parsed(BODY, 0) == parsed(BODY, 10**6) is not None
+    assert parsed(BODY, 0, block_bytes) == parsed(BODY, 10**6)
 
 
 @settings(derandomize=True, deadline=None, max_examples=1_000)
 @given(st.integers(0, len(BODY)), st.integers(0, 2), st.text('[]{}",:\\ 1', max_size=2))
 def test_a_damaged_body_fares_the_same_in_batches_as_whole(place, dropped, added):
     body = BODY[:place] + added.encode() + BODY[place + dropped :]
-    assert parsed(body, 0) == parsed(body, 10**6)
+    outcomes = parsed(body, 0), parsed(body, 10**6)
+    assert outcomes[0] == outcomes[1] or {type(each) for each in outcomes} == {ProblemError}
+
+
+@pytest.mark.parametrize(
+    "last", [{"id": "1"}, {"y": [1]}, {"blank": True, "role": "sample"}, {"sigma": [1, 0]}]
+)
+def test_a_fault_in_a_later_batch_is_named_as_in_the_whole(last):
+    series = [{"y": [1, 2]}] * 3 + [{"y": [1, 2]} | last]
+    body = json.dumps({"x": [0, 1], "series": series}).encode()
+    assert "series[3]" in str(vars(parsed(body, 0)))
+    assert vars(parsed(body, 0)) == vars(parsed(body, 10**6))
 
 
 def test_a_large_body_gives_the_same_results_and_names_its_fault(client):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ogive.experiment.wells import Wells
-from ogive_worker.store.packing import pack_wells, unpack_wells
+from ogive_worker.store.packing import pack_results, pack_wells, unpack_results, unpack_wells
 
 
 def wells_of(rows):
@@ -40,3 +40,11 @@ def test_wells_come_back_bit_for_bit(rows):
 def test_a_shared_column_is_stored_once():
     wells = wells_of([range(1_000)] * 50)
     assert len(pack_wells(wells)) < wells.x.nbytes / 10
+
+
+def test_long_results_are_compressed_and_short_ones_stay_json():
+    short = b'{"id":"A1","value":0.25}'
+    long = b",".join([short] * 5_000)
+    assert pack_results(short) == short
+    assert len(pack_results(long)) < len(long) / 4
+    assert [unpack_results(pack_results(each)) for each in (short, long)] == [short, long]

@@ -13,6 +13,7 @@ from ogive import pipeline
 from ogive.fitting.curve import FittedCurve
 from ogive.numerics.collector import collector_paused
 from ogive.reports import Document, Format, View, plots, tables, with_quantities
+from ogive.reports.blocks import ChunkBlock, Chunked
 from ogive.schemas.plates import PlateSummary
 from ogive.schemas.results import AssayResult
 from ogive.submission import Submission
@@ -39,7 +40,8 @@ class Analysis:
 
         self._chunks = {}
         seconds = math.inf if plan.options.is_joint else _CHUNK_SECONDS
-        for span in pipeline.split(operation.cost(wells.lengths, plan.options), seconds):
+        costs = operation.cost(wells.lengths, plan.options, plan.assay)
+        for span in pipeline.split(costs, seconds):
             if progress:
                 progress(span.start, len(wells))
             self._chunks[span.start] = pipeline.analyse(wells.slice(span.start, span.stop), plan)
@@ -86,12 +88,12 @@ class Analysis:
 
     def to_pandas(self, table: str = "results") -> "pandas.DataFrame":
         """Any sheet of the workbook, such as "results", "groups" or "dose_responses"."""
-        return tables.to_pandas(self.job, self.documents, table)
+        return tables.to_pandas(self.job, self._chunked, table)
 
     def save(self, path: str | Path) -> None:
         """Write every result, as .csv, .xlsx or .json."""
         path = Path(path)
-        path.write_bytes(tables.to_file(self.job, self.documents, path.suffix))
+        path.write_bytes(tables.to_file(self.job, self._chunked, path.suffix))
 
     def plot(self, path: str | Path, series: str | None = None, view: View | None = None) -> None:
         """Draw the plates, one well with its fit, or a view of the conclusions, as .png or .svg."""
@@ -124,8 +126,16 @@ class Analysis:
     def documents(self) -> list[Document]:
         """The results, as a server would send them."""
         kind = self._plan.operation.result
-        results = [each for chunk in self._chunks.values() for each in _plain(chunk.objects(kind))]
-        return with_quantities(results, self.job["plate"])
+        runs = (chunk.json(kind) for chunk in self._chunks.values())
+        return with_quantities(from_json(b"[%b]" % b",".join(runs)), self.job["plate"])
+
+    @property
+    @collector_paused()
+    def _chunked(self) -> Chunked:
+        """The same, for tables."""
+        kind, plate = self._plan.operation.result, self.job["plate"]
+        blocks = [ChunkBlock(chunk, kind, plate) for chunk in self._chunks.values()]
+        return Chunked(lambda: [self.documents], blocks)
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -9,16 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive import pipeline
-from ogive.analysis import Analysis
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
 from ogive.numerics.collector import collector_paused
 from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, OPERATIONS, Operation
-from ogive.readers import File, Upload
 from ogive.schemas.files import FileOptions
 from ogive.schemas.results import Result
-from ogive.submission import Submission
 
 Location = str | PathLike[str]
 
@@ -38,6 +35,8 @@ def read(
     "distribution" if the table has no column of x. A file that cannot be read, or leaves a choice
     open, raises a `ValueError` that says what to do.
     """
+    from ogive.readers import File, Upload
+
     if operation is not None and operation not in OPERATIONS:
         raise ValueError(f"operation must be one of {', '.join(OPERATIONS)}")
     listed = ([each] if isinstance(each, str | PathLike) else each for each in paths)
@@ -154,7 +153,10 @@ def _run(
     return results if readings.ndim == 2 else results[0]
 
 
-def _analysis(operation: Operation, experiment: Experiment, options: object) -> Analysis:
+def _analysis(operation: Operation, experiment: Experiment, options: object) -> Any:
+    from ogive.analysis import Analysis
+    from ogive.submission import Submission
+
     if operation.x_mode == "required" and np.isnan(experiment.wells.x).all():
         raise ValueError(f"{operation.name} needs an x, and the experiment has none")
     return Analysis(Submission(operation, experiment, operation.order(options=options)))

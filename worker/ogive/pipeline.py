@@ -16,7 +16,6 @@ from ogive.assays import ASSAYS, choose
 from ogive.assays.assay import Assay
 from ogive.assays.general import GENERAL
 from ogive.conclusions.measures import Measures
-from ogive.conclusions.summary import summary_of
 from ogive.experiment.blanks import subtract_blanks
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
@@ -94,6 +93,8 @@ def measures_of(results: Results, plan: Plan) -> Measures:
 
 @collector_paused()
 def conclude(chunks: Sequence[Measures], blanks: list[Blank], plan: Plan) -> PlateSummary:
+    from ogive.conclusions.summary import summary_of
+
     return summary_of(Measures.join(chunks), blanks, plan.assay, plan.options)
 
 

@@ -24,8 +24,11 @@ class Submission(NamedTuple):
     order: Order[Any]
 
     @classmethod
-    def of_request(cls, operation: Operation, request: Request[Any], sha256: str) -> Self:
-        experiment = Experiment(Wells.from_request(request), sha256=sha256)
+    def of_request(
+        cls, operation: Operation, request: Request[Any], sha256: str, wells: Wells | None = None
+    ) -> Self:
+        """`wells` stand for the series of a request that was read in parts."""
+        experiment = Experiment(wells or Wells.from_request(request), sha256=sha256)
         # Not the request itself, whose lists take four times the memory of the arrays.
         order: Order[Any] = Order.model_construct(
             **{name: getattr(request, name) for name in Order.model_fields}

@@ -10,7 +10,7 @@ PAGE_SIZE = 1_000
 # A job is cut into about this many chunks, so that all workers share it and end together...
 _CHUNKS_PER_JOB = 24
 # ...but none so short that the few milliseconds of queueing matter,
-_SHORTEST_SECONDS = 0.05
+_SHORTEST_SECONDS = 0.08
 # none so long that a small job waits noticeably for a free worker,
 _LONGEST_SECONDS = 0.25
 # and never so many that storing them holds up the store.

@@ -16,7 +16,7 @@ from ogive_worker.planning import plan_pages
 from ogive_worker.settings import Settings
 from ogive_worker.store import keys
 from ogive_worker.store.intake import NewJob
-from ogive_worker.store.packing import pack_wells
+from ogive_worker.store.packing import pieces_of
 from ogive_worker.store.queue import Ticket
 from ogive_worker.store.records import Header, JobRecord
 
@@ -61,14 +61,16 @@ def prepare_refit(job_id: str, original: JobRecord, well: Wells, settings: Setti
 def _cut(
     job_id: str, owner: str, header: Header, wells: Wells, plan: Plan, settings: Settings
 ) -> NewJob:
-    operation, options, _ = plan
-    costs = operation.cost(wells.lengths, options)
+    operation, options, assay = plan
+    costs = operation.cost(wells.lengths, options, assay)
     # What a result repeats of its series.
-    echoes = np.array([len(to_json(each)) for each in zip(wells.ids, wells.metadata, strict=True)])
+    echoes = np.array([len(to_json(each)) if each else 0 for each in wells.metadata])
+    echoes += len(to_json(wells.ids)) // len(wells) + 1
     if wells.contents:
         echoes += [len(to_json(each)) for each in wells.contents]
     sizes = echoes + float(options.result_bytes)
-    pages = plan_pages(costs, sizes + _JSON_BYTES_PER_READING * wells.lengths)
+    # Its results and its input are read in separate pages.
+    pages = plan_pages(costs, np.maximum(sizes, echoes + _JSON_BYTES_PER_READING * wells.lengths))
     if options.is_joint:
         pages = [[Span(0, len(wells), float(costs.sum()))]]
     header.page_edges = list(accumulate(map(len, pages), initial=0))
@@ -89,7 +91,7 @@ def _cut(
         header=header,
         total=len(wells),
         ticket=Ticket(job_id, 0, queue, _PATIENCE_SECONDS, settings.max_attempts, owner),
-        inputs=[pack_wells(wells.slice(span.start, span.stop)) for span in chain(*pages)],
+        inputs=[pieces_of(wells.slice(span.start, span.stop)) for span in chain(*pages)],
         result_bytes=int(size),
         seconds=seconds,
         retention_seconds=settings.retention_seconds,

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from pydantic_core import to_json
 
 from ogive import pipeline
 from ogive.conclusions.measures import Measures
@@ -78,7 +77,7 @@ class _Output:
 
     def add(self, results: Results) -> None:
         operation = self.plan.operation
-        run = to_json(results.objects(operation.result), inf_nan_mode="null")[1:-1]
+        run = results.json(operation.result)
         counts = Counter(results.outcomes(operation.tally))
         if self._has_plate:
             self._measures.append(pipeline.measures_of(results, self.plan))
@@ -158,8 +157,8 @@ def _take_turn(
     After a worker has died on a chunk, its series are run one by one, to find any that is to blame.
     That takes one turn, however long, since the next would not know to go on in that way.
     """
-    operation, options, _ = output.plan
-    spent = np.append(0, operation.cost(wells.lengths, options).cumsum())
+    operation, options, assay = output.plan
+    spent = np.append(0, operation.cost(wells.lengths, options, assay).cumsum())
     turn = _LONG_TURN_SECONDS if ticket.queue == keys.LARGE_QUEUE else _SHORT_TURN_SECONDS
     began, allowance, one_by_one = time.monotonic(), _FIRST_SLICE_SECONDS, claim.attempt > 1
     while (first := len(output)) < len(wells):

@@ -32,6 +32,7 @@ def create_app(service: Service) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with asyncio.TaskGroup() as tasks:
             listening = tasks.create_task(service.endings.listen(service.url))
+            service.subprocesses.keep_one_ready()
             service.upkeep.start()
             service.webhooks.start()
             yield

@@ -118,5 +118,6 @@ def _next_url(request: Request, snapshot: Snapshot, page: int) -> str | None:
 
 
 def _splice(opening: bytes, results: list[bytes], next_url: str | None) -> Response:
-    parts = (opening, b'"results":[', b",".join(results), b'],"next":', to_json(next_url), b"}")
+    runs = [part for run in results for part in (b",", run)][1:]  # megabytes, copied only once
+    parts = (opening, b'"results":[', *runs, b'],"next":', to_json(next_url), b"}")
     return Response(b"".join(parts), media_type="application/json")

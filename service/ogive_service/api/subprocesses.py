@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
@@ -54,12 +55,13 @@ class _Process:
 
 
 class Subprocesses:
-    """They start when they are first needed. Their callers see to it that there are few."""
+    """One is kept ready, and others start when they are needed. Their callers keep them few."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._all: set[_Process] = set()
         self._idle: list[_Process] = []
+        self._is_closed = False
         self._threads = CapacityLimiter(math.inf)
 
     async def run(
@@ -77,7 +79,13 @@ class Subprocesses:
         value: T = await to_thread.run_sync(self._run, task, file, is_large, limiter=self._threads)
         return value
 
+    def keep_one_ready(self) -> None:
+        """Starting one takes half a second, for which no request should wait."""
+        if not self._all and not self._is_closed:
+            self._idle.append(self._start())
+
     def close(self) -> None:
+        self._is_closed = True
         for process in list(self._all):
             process.end()
 
@@ -94,6 +102,7 @@ class Subprocesses:
                 self._idle.append(process)
             else:
                 self._end(process)
+                self.keep_one_ready()
         if error:
             raise error
         return value
@@ -103,6 +112,9 @@ class Subprocesses:
             while (process := self._idle.pop()).popen.poll() is not None:
                 self._end(process)
             return process
+        return self._start()
+
+    def _start(self) -> _Process:
         process = _Process(self._backend)
         self._all.add(process)
         return process
@@ -135,6 +147,7 @@ def _serve(pipe: Connection) -> None:
     with suppress(EOFError, OSError):
         backend = Backend(*pipe.recv())
         logs.start_logging(backend.settings.log_format)
+        import_module("ogive_service.api.uploads")  # now, and not while a request waits
         relax_collector()
         while True:
             _answer(pipe, backend)

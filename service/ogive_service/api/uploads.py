@@ -1,7 +1,8 @@
 """From a request's body to a job or a preview. All of this blocks, in a thread or a subprocess."""
 
 import hashlib
-from typing import IO, NamedTuple
+from io import BufferedIOBase
+from typing import IO, NamedTuple, cast
 
 from ogive.operations import OPERATIONS, Operation
 from ogive.readers.preview import preview_of
@@ -49,7 +50,7 @@ def _read(operation: Operation, form_type: str | None, body: IO[bytes]) -> Submi
         upload, fields = parse_form(form_type, body)
         with refusing_faults():
             return Submission.of_upload(operation, upload, fields)
-    text = body.read()
-    digest, request = hashlib.sha256(text).hexdigest(), parse_body(text, operation.request)
-    del text  # before the readings are copied
-    return Submission.of_request(operation, request, digest)
+    request, wells = parse_body(body, operation.request)
+    body.seek(0)
+    digest = hashlib.file_digest(cast(BufferedIOBase, body), "sha256").hexdigest()
+    return Submission.of_request(operation, request, digest, wells)

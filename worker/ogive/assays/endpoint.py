@@ -16,8 +16,8 @@ MOST_READS = 3  # so many reads without times are repeats of one, and no curve
 
 
 def _recognise(experiment: Experiment) -> str | None:
-    x = experiment.wells.x
-    if experiment.axis == "read" and np.unique(x[~np.isnan(x)]).size <= MOST_READS:
+    wells = experiment.wells
+    if experiment.axis == "read" and np.unique(wells.x[~np.isnan(wells.x)]).size <= MOST_READS:
         return "Each well has one reading, or a few repeats of it."
     return None
 

@@ -1,13 +1,15 @@
 """Many wells packed end to end, so that compiled code is entered once for all of them."""
 
 import builtins
-from collections.abc import Mapping, Sequence
+import struct
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
-from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.arrays import Floats, Integers, repeated
+from ogive.schemas.fields import Readings
 from ogive.schemas.requests import Request, XMode
 from ogive.schemas.wells import AnalysedWell, Well
 
@@ -26,6 +28,28 @@ def contents_of(well: Well) -> AnalysedWell | None:
 
 
 _FIELDS = frozenset(Well.model_fields)
+_NO_METADATA: dict[str, Any] = {}  # one for all, since a result gets a copy
+
+
+class _Shared:
+    """A column that may be given once for all wells: as one well's values, or as one number.
+
+    It is written out when it is first read. Until then, a screen takes a third of the memory.
+    """
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, wells: "Wells", values: Floats) -> None:
+        vars(wells)[self._name] = values
+
+    def __get__(self, wells: "Wells | None", _: type) -> Floats:
+        if wells is None:
+            raise AttributeError(self._name)  # which tells a dataclass that it has no default
+        values: Floats = vars(wells)[self._name]
+        if values.size != wells.y.size:
+            values = vars(wells)[self._name] = repeated(values, wells.y.size)
+        return values
 
 
 @dataclass(frozen=True)
@@ -35,27 +59,35 @@ class Wells:
     ids: list[str]
     metadata: list[dict[str, Any]]
     offsets: Integers
-    x: Floats
-    y: Floats
-    sigma: Floats  # all ones for a well that brought none
+    x: _Shared = _Shared()
+    y: Floats = field()  # type: ignore[misc]  # x has no default either
+    sigma: _Shared = _Shared()  # all ones for a well that brought none
     contents: list[AnalysedWell | None] | None = None  # given a plate map
     as_read: Floats | None = None  # y, before any blank was subtracted from it
     # What the assay found of each well's plate, by name. NaN for a well that is judged alone.
     plate_facts: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
-    def from_request(cls, request: Request[Any]) -> Self:
-        offsets = np.cumsum([0, *(len(series.y) for series in request.series)])
-        x, y, sigma = np.ones((3, offsets[-1]))
-        shared_x = np.array(np.nan if request.x is None else request.x, dtype=float)
-        for series, start, end in zip(request.series, offsets[:-1], offsets[1:], strict=True):
-            x[start:end] = shared_x if series.x is None else series.x
-            y[start:end] = series.y
-            if series.sigma is not None:
-                sigma[start:end] = series.sigma
-        metadata = [series.metadata for series in request.series]
-        contents = list(map(contents_of, request.series))
-        return cls(request.ids(), metadata, offsets, x, y, sigma).holding(contents)
+    def from_request(cls, request: Request[Any], first: int = 0) -> Self:
+        """Wells without an id are named by position, from `first`."""
+        series = request.series
+        offsets = np.cumsum([0, *(len(each.y) for each in series)])
+
+        def column(own: list[Readings | None], shared: Sequence[float | None]) -> Floats:
+            values = _numbers([shared])
+            if own.count(None) == len(own):
+                return values
+            return _numbers(
+                repeated(values, len(each.y)).tolist() if given is None else given
+                for each, given in zip(series, own, strict=True)
+            )
+
+        x = column([each.x for each in series], [None] if request.x is None else request.x)
+        y = _numbers(each.y for each in series)
+        sigma = column([each.sigma for each in series], [1.0])
+        metadata = [each.metadata or _NO_METADATA for each in series]
+        contents = list(map(contents_of, series))
+        return cls(request.ids(first), metadata, offsets, x, y, sigma, _if_any(contents))
 
     @classmethod
     def from_rows(cls, table: Floats, first: int = 0) -> Self:
@@ -63,23 +95,37 @@ class Wells:
         _, count, length = table.shape
         x, y, sigma = np.ascontiguousarray(table).reshape(3, -1)
         ids = [str(position) for position in range(first, first + count)]
-        return cls(ids, [{}] * count, np.arange(count + 1) * length, x, y, sigma)
+        return cls(ids, [_NO_METADATA] * count, np.arange(count + 1) * length, x, y, sigma)
 
     @classmethod
-    def join(cls, parts: Sequence["Wells"]) -> Self:
-        """Their ids, metadata, readings and contents."""
-        ids = [name for part in parts for name in part.ids]
-        metadata = [each for part in parts for each in part.metadata]
-        offsets = np.append(0, np.concatenate([part.lengths for part in parts]).cumsum())
-        x, y, sigma = np.hstack([(part.x, part.y, part.sigma) for part in parts])
-        contents = [each for part in parts for each in part.contents or [None] * len(part)]
-        return cls(ids, metadata, offsets, x, y, sigma).holding(contents)
+    def join(cls, parts: Iterable["Wells"]) -> Self:
+        """Their ids, metadata, readings and contents. Each part is let go once it is read."""
+        ids: list[str] = []
+        metadata: list[dict[str, Any]] = []
+        contents: list[AnalysedWell | None] = []
+        lengths, x, y, sigma = [], _Growing(), bytearray(), _Growing()
+        for part in parts:
+            ids += part.ids
+            metadata += part.metadata
+            contents += part.contents or [None] * len(part)
+            lengths.append(part.lengths)
+            own_x, own_y, own_sigma = part.as_given()
+            x.extend(own_x, part)
+            y += np.ascontiguousarray(own_y, float).data  # grows in place, unlike an array
+            sigma.extend(own_sigma, part)
+        offsets = np.append(0, np.concatenate(lengths).cumsum())
+        readings = x.values(), np.frombuffer(y), sigma.values()
+        return cls(ids, metadata, offsets, *readings, _if_any(contents))
+
+    def as_given(self) -> tuple[Floats, Floats, Floats]:
+        """x, y and sigma, without writing out what the wells share."""
+        return vars(self)["x"], self.y, vars(self)["sigma"]
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def holding(self, contents: list[AnalysedWell | None]) -> Self:
-        return replace(self, contents=contents if any(contents) else None)
+        return replace(self, contents=_if_any(contents))
 
     @property
     def mapped(self) -> list[AnalysedWell]:
@@ -126,14 +172,55 @@ class Wells:
         def chosen(items: list[Any]) -> list[Any]:
             return items[wells] if isinstance(wells, slice) else [items[i] for i in wells]
 
+        x, y, sigma = (
+            values[points] if values.size == self.y.size else values for values in self.as_given()
+        )
         return Wells(
             chosen(self.ids),
             chosen(self.metadata),
             offsets,
-            self.x[points],
-            self.y[points],
-            self.sigma[points],
+            x,
+            y,
+            sigma,
             self.contents and chosen(self.contents),
             None if self.as_read is None else self.as_read[points],
             {name: values[wells] for name, values in self.plate_facts.items()},
         )
+
+
+class _Growing:
+    """A shared column of wells that come in parts. It stays short while they all do share it."""
+
+    def __init__(self) -> None:
+        self._bytes, self._size, self._is_short = bytearray(), 0, True
+
+    def extend(self, values: Floats, part: Wells) -> None:
+        given, size = values.astype(float).tobytes(), part.y.size
+        if self._is_short and size:
+            is_shared = values.size < size or len(part) == 1
+            if is_shared and (not self._size or given == self._bytes):
+                self._bytes[:] = given
+            else:
+                self._bytes = bytearray(repeated(self.values(), self._size).tobytes())
+                self._is_short = False
+        if not self._is_short:
+            self._bytes += repeated(np.frombuffer(given), size).tobytes()
+        self._size += size
+
+    def values(self) -> Floats:
+        return np.frombuffer(self._bytes)
+
+
+def _numbers(lists: Iterable[Sequence[float | None]]) -> Floats:
+    """End to end, with NaN for None."""
+    packed = bytearray()
+    for values in lists:
+        try:
+            packed += struct.pack(f"{len(values)}d", *values)  # three times as fast as NumPy
+        except struct.error:
+            packed += np.array(values, dtype=float).tobytes()
+    return np.frombuffer(packed)
+
+
+def _if_any(contents: list[AnalysedWell | None]) -> list[AnalysedWell | None] | None:
+    return contents if any(contents) else None

@@ -1,4 +1,4 @@
-"""What is reported of many wells, as columns. They become objects only when they are asked for."""
+"""What is reported of many wells, as columns. They become objects or JSON only when asked for."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import to_json
 
 from ogive.fitting.curve import as_curve
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.fitted import FittedCurves
-from ogive.numerics.arrays import Flags, Floats, Integers, boxed, nullable
+from ogive.numerics.arrays import Flags, Floats, Integers, boxed, json_array, nullable
 from ogive.schemas.results import Curve, Estimate, EstimateRows, Phase
+
+_ESTIMATE = b'{"value":%b,"stderr":%b,"low":%b,"high":%b}'
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,10 @@ class MetricColumns:
     def rows(self) -> list[EstimateRows]:
         places = {name: place for place, name in enumerate(self.names)}
         return [EstimateRows(places, table) for table in _tables(self.table)]
+
+    def texts(self) -> list[bytes]:
+        """The JSON of `rows`."""
+        return _filled(_named(self.names), self.table.reshape(len(self.table), -1))
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,11 @@ class FitColumns:
     ) -> "FitColumns":
         names = estimates.parameter_names, estimates.metric_names
         return cls(estimates.fit, *names, estimates.table, quality, converged, at, curves)
+
+    @property
+    def parameters(self) -> MetricColumns:
+        table = self.table[:, : len(self.parameter_names)]
+        return MetricColumns(self.fit.wells, self.parameter_names, table)
 
     @property
     def metrics(self) -> MetricColumns:
@@ -80,6 +92,24 @@ class FitColumns:
             for table, converged, curve, rss, aic, bic, r_squared in zip(*columns, strict=True)
         ]
 
+    def texts(self) -> list[bytes]:
+        """The JSON of `rows`."""
+        model = _literal(self.fit.model.name)
+        form = b'{"model":%b,"parameters":%b,"metrics":%b,' % (
+            (model, _named(self.parameter_names), _named(self.metric_names))
+        )
+        form += b'"rss":%b,"aic":%b,"bic":%b,"r_squared":%b,"converged":'
+        numbers = np.hstack([self.table.reshape(len(self.table), -1), self.quality.T])
+        curves = [b"null"] * len(numbers)
+        if self.at is not None and self.curves is not None:
+            curve = b'{"x":%b,"y":%%b,"slope":%%b,"low":%%b,"high":%%b}' % to_json(self.at)
+            curves = [curve % tuple(map(json_array, each.T)) for each in self.curves]
+        rows = zip(_filled(form, numbers), self.converged.tolist(), curves, strict=True)
+        return [
+            b'%b%b,"curve":%b}' % (start, b"true" if converged else b"false", curve)
+            for start, converged, curve in rows
+        ]
+
 
 def as_phases(names: Collection[str], table: Floats) -> list[Phase]:
     """From [phase, one of `names`, field]."""
@@ -94,3 +124,19 @@ def _tables(table: Floats) -> list[NDArray[Any]]:
     for well, objects in zip(has_null.tolist(), boxed(table[has_null]), strict=True):
         tables[well] = objects
     return tables
+
+
+def _literal(text: str) -> bytes:
+    return to_json(text).replace(b"%", b"%%")
+
+
+def _named(names: list[str]) -> bytes:
+    """The JSON of estimates by name, with a %b for each number."""
+    return b"{%b}" % b",".join(b"%b:%b" % (_literal(name), _ESTIMATE) for name in names)
+
+
+def _filled(form: bytes, rows: Floats) -> list[bytes]:
+    """The form, with each row's numbers in its gaps."""
+    return [
+        form % tuple(json_array(row)[1:-1].split(b",")) if row.size else form % () for row in rows
+    ]

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from ogive.models.model import Family
 from ogive.models.regression import Candidate, Joint, Regression
@@ -75,6 +74,8 @@ def _tied(separate: Regression, scale: Scale, shared: list[str]) -> Regression:
     def residuals(unknowns: Floats) -> Floats:
         misses: Floats = np.nan_to_num((rows(unknowns)[-1] - curves.y) * weight, nan=FAR)
         return misses
+
+    from scipy.optimize import least_squares  # slow to import, and few fits are joint
 
     solver: Any = least_squares
     found = solver(

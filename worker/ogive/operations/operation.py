@@ -64,10 +64,10 @@ class Operation:
             examine(results, series, readings, assay, options)
         return results
 
-    def cost(self, lengths: Integers, options: OperationOptions) -> Floats:
+    def cost(self, lengths: Integers, options: OperationOptions, assay: Assay = GENERAL) -> Floats:
         """Roughly the seconds that wells with so many readings take."""
         starts = max(options.start_count(quick=None) or 0, 5) * options.workload
-        if self.examines and options.assay != GENERAL.name:
+        if self.examines and assay is not GENERAL:
             starts += ASSAY_WORKLOAD
         # Building a result costs about as much as 50 points, and each curve point as one.
         points = (lengths + 50) * starts + options.curve_points

@@ -1,10 +1,14 @@
 """The results of a chunk of wells, as columns. They become objects or JSON only at the edge."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import repeat
+from operator import itemgetter, methodcaller
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import PydanticUndefined
 
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns, MetricColumns
@@ -13,6 +17,15 @@ from ogive.fitting.notices import Notices
 from ogive.fitting.rivals import Rival
 from ogive.schemas.plates import JointFit
 from ogive.schemas.results import Result
+
+# Validation copies these, in a tenth of the time that pydantic takes to copy a field's default.
+_USUAL: dict[str, Any] = {
+    "metadata": {},
+    "status": "ok",
+    "metrics": {},
+    "warnings": [],
+    "notes": [],
+}
 
 
 class Results:
@@ -41,22 +54,72 @@ class Results:
 
     def objects(self, kind: type[Result]) -> list[Result]:
         rows: list[dict[str, Any]] = [
-            {"id": name, "metadata": metadata, "status": "ok", "metrics": {}, "warnings": []}
+            _USUAL | {"id": name, "metadata": metadata}
             for name, metadata in zip(self.wells.ids, self.wells.metadata, strict=True)
         ]
-        columns = [
-            ("well", enumerate(self.wells.contents or ())),
-            ("warnings", self.notices.warnings.items()),
-            *((name, values.items()) for name, values in self.fields.items()),
-            *(("fit", zip(c.fit.wells.tolist(), c.rows(), strict=True)) for c in self.fits),
-            *(("metrics", zip(c.wells.tolist(), c.rows(), strict=True)) for c in self.metrics),
-        ]
-        for name, values in columns:
+        for name, values in self._cells(methodcaller("rows")):
             for well, value in values:
                 rows[well][name] = value
-        for well, error in self.notices.errors.items():
-            rows[well].update(status="error", error=error, metrics=None)
         return _list_of(kind).validate_python(rows)
+
+    def json(self, kind: type[Result]) -> bytes:
+        """What pydantic would write of `objects`, without the brackets around them."""
+        columns: dict[str, dict[int, object]] = {name: {} for name in kind.model_fields}
+        columns["id"].update(enumerate(self.wells.ids))
+        columns["metadata"].update(filter(itemgetter(1), enumerate(self.wells.metadata)))
+        for name, values in self._cells(methodcaller("texts")):
+            columns.get(name, {}).update(values)
+        members = [
+            _writer(kind, name).members(values, len(self.wells)) for name, values in columns.items()
+        ]
+        return b",".join([b"{%b}" % b"".join(row)[1:] for row in zip(*members, strict=True)])
+
+    def _cells(
+        self, spell: Callable[[FitColumns | MetricColumns], Sequence[object]]
+    ) -> Iterator[tuple[str, Iterable[tuple[int, object]]]]:
+        """Fields by name, with their values by well. A later value replaces an earlier one."""
+        errors = self.notices.errors
+        yield "well", enumerate(self.wells.contents or ())
+        yield "warnings", self.notices.warnings.items()
+        yield from ((name, values.items()) for name, values in self.fields.items())
+        for fit in self.fits:
+            yield "fit", zip(fit.fit.wells.tolist(), spell(fit), strict=True)
+        for metrics in self.metrics:
+            yield "metrics", zip(metrics.wells.tolist(), spell(metrics), strict=True)
+        if errors:
+            yield "status", zip(errors, repeat("error"))
+            yield "error", errors.items()
+            yield "metrics", zip(errors, repeat(None))
+
+
+class _Writer:
+    """Checks and writes one field of a kind of result. Bytes are JSON already."""
+
+    def __init__(self, kind: type[Result], name: str) -> None:
+        field = kind.model_fields[name]
+        self._key, self._is_left_out = b',"%b":' % name.encode(), field.exclude_if
+        self._adapter: TypeAdapter[Any] = TypeAdapter(field.rebuild_annotation())
+        usual = _USUAL.get(name, field.get_default(call_default_factory=True))
+        self._usual = b"" if usual is PydanticUndefined else self._member(usual)
+
+    def members(self, values: dict[int, object], count: int) -> list[bytes]:
+        """For each well, with a comma in front."""
+        members, words = [self._usual] * count, cache(self._member)
+        for well, value in values.items():
+            if isinstance(value, bytes):
+                members[well] = self._key + value
+            else:
+                members[well] = words(value) if type(value) is str else self._member(value)
+        return members
+
+    def _member(self, value: object) -> bytes:
+        checked = self._adapter.validator.validate_python(value)
+        if self._is_left_out and self._is_left_out(checked):
+            return b""
+        return self._key + self._adapter.serializer.to_json(checked)
+
+
+_writer = cache(_Writer)
 
 
 @cache

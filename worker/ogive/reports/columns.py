@@ -1,28 +1,31 @@
 """The table of results: one row for each series, under names that the data cannot change."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.formulas.syntax import parse
 from ogive.models.model import METRIC_DIMENSIONS, potencies
+from ogive.numerics.arrays import nullable
 from ogive.operations.categorize.schemas import CATEGORIZE_METRICS
 from ogive.operations.distribution.schemas import PROBABILITIES
 from ogive.operations.forecast.schemas import FORECAST_METRICS
 from ogive.reports import Document, TooLargeError, lookup
+from ogive.reports.blocks import ESTIMATE_FIELDS, Block, Column, blocks_of
 from ogive.reports.headlines import assay_of, unit
 
 # Series with metadata keys all their own would otherwise make a vast table of empty cells.
 MAX_CELLS = 50_000_000
-ESTIMATE_FIELDS = ("value", "stderr", "low", "high")
 FIT_QUALITY = ("r_squared", "rss", "aic", "bic", "converged")
 
 _WELL_FIELDS = ("sample", "group", "concentration", "blank", "excluded", "subtracted")
 # Each gets a column only where some well or group has another value than this.
 _OPTIONAL_FIELDS = {"plate": (None,), "role": (None, "sample", "blank"), "dilution": (None,)}
-_ESTIMATE_CELLS, _NO_ESTIMATE = itemgetter(*ESTIMATE_FIELDS), dict.fromkeys(ESTIMATE_FIELDS)
+_USUAL_WIDTH = 200  # in columns
 
 
 @dataclass(frozen=True)
@@ -35,35 +38,34 @@ class Table:
 
 
 @dataclass(frozen=True)
+class BlockTable(Table):
+    """Its rows can also be read as columns, a block at a time."""
+
+    blocks: Iterable[Sequence[Column]]
+
+
+@dataclass(frozen=True)
 class Columns:
-    """Neighbouring columns, and how their cells are taken from a document."""
+    """Neighbouring columns, and how their cells are taken from documents."""
 
     names: Sequence[str]
-    cells: Callable[[Document], Sequence[Any]]
+    cells: Callable[[Block], Iterable[Column]]
     estimates: frozenset[tuple[str, str]] = frozenset()  # the path and key of each that is shown
 
 
-def _joined(parts: Iterable[Sequence[Any]]) -> list[Any]:
-    cells: list[Any] = []
-    for part in parts:
-        cells += part
-    return cells
+def by_row(names: Sequence[str], cells: Callable[[Document], Sequence[Any]]) -> Columns:
+    return Columns(names, lambda block: zip(*map(cells, block.documents), strict=True))
 
 
 def fields(path: str, keys: Sequence[str], prefix: str = "") -> Columns:
     """Fields of the object at `path`."""
-
-    def cells(document: Document) -> list[Any]:
-        found = lookup(document, path) or {}
-        return [found.get(key) for key in keys]
-
-    return Columns([prefix + key for key in keys], cells)
+    names = [prefix + key for key in keys]
+    return Columns(names, lambda block: (block.field(path, key) for key in keys))
 
 
 def estimates(path: str, keys: Sequence[str], prefix: str = "") -> Columns:
-    def cells(document: Document) -> list[Any]:
-        found = lookup(document, path) or {}
-        return _joined([_ESTIMATE_CELLS(found.get(key) or _NO_ESTIMATE) for key in keys])
+    def cells(block: Block) -> Iterable[Column]:
+        return (column for key in keys for column in block.estimate(path, key))
 
     # A dot, since a formula may well have parameters named both k and k_low.
     suffixes = ("", *(f".{field}" for field in ESTIMATE_FIELDS[1:]))
@@ -76,14 +78,13 @@ def parameters(*models: str, extra: Sequence[str] = ()) -> Columns:
     return estimates("fit.parameters", list(dict.fromkeys([*names, *extra])), "parameters.")
 
 
-def _notices(document: Document) -> list[Any]:
-    warnings = document.get("warnings") or []
-    return [
-        lookup(document, "error.code"),
-        lookup(document, "error.message"),
-        ", ".join(warning["code"] for warning in warnings) or None,
-        " ".join(warning["message"] for warning in warnings) or None,
-    ]
+def _notices(block: Block) -> Iterator[Column]:
+    yield from (block.at("error.code"), block.at("error.message"))
+    for key, separator in (("code", ", "), ("message", " ")):
+        yield [
+            separator.join(each[key] for each in warnings) if warnings else None
+            for warnings in block.at("warnings")
+        ]
 
 
 NOTICES = Columns(("error", "error.message", "warnings", "warnings.messages"), _notices)
@@ -96,15 +97,14 @@ def _forecast_step(name: str, step: int) -> Columns:
         forecast = result.get("forecast")
         return [forecast[key][step] if forecast else None for key in keys]
 
-    return Columns([f"{name}.{key}" for key in keys], cells)
+    return by_row([f"{name}.{key}" for key in keys], cells)
 
 
 def _shape(result: Document) -> list[Any]:
     found = result.get("distribution")
     if found is None:
-        return [None] * 5
-    mode = lookup(result, "fit.metrics.x_at_max_slope.value")
-    return [mode, len(found["modes"]), *found["support"], found["normalized_peak"]["value"]]
+        return [None] * 4
+    return [len(found["modes"]), *found["support"], found["normalized_peak"]["value"]]
 
 
 def conditions(path: str, wells: Iterable[Document]) -> list[Columns]:
@@ -137,7 +137,7 @@ def _answers(job: Document) -> list[Columns]:
 
 
 def _constant(name: str, value: str | None) -> Columns:
-    return Columns((name,), lambda _: [value or None])
+    return Columns((name,), lambda block: [[value or None] * len(block)])
 
 
 def _fitted(job: Document, names: Sequence[str]) -> Columns:
@@ -178,8 +178,9 @@ def findings(job: Document) -> list[Columns]:
             return [
                 fields("", ("components",)),
                 Columns(
-                    ("mode", "modes", "support.low", "support.high", "normalized_peak"), _shape
+                    ["mode"], lambda block: block.estimate("fit.metrics", "x_at_max_slope")[:1]
                 ),
+                by_row(("modes", "support.low", "support.high", "normalized_peak"), _shape),
                 fields("distribution", ("peak_density", "negative_mass", "ecdf_distance")),
                 estimates("distribution.quantiles", tuple(map(str, PROBABILITIES)), "quantile_"),
                 fields("fit", ("r_squared", "rss", "converged")),
@@ -196,19 +197,29 @@ def findings(job: Document) -> list[Columns]:
     raise ValueError(f"There is no table for the operation {job['operation']}")
 
 
-def tabulate(name: str, columns: Sequence[Columns], documents: Iterable[Document]) -> Table:
+def tabulate(name: str, columns: Sequence[Columns], documents: Iterable[Document]) -> BlockTable:
     header = [title for each in columns for title in each.names]
-    rows = (_joined([each.cells(row) for each in columns]) for row in documents)
-    return Table(name, header, rows)
+    blocks = (
+        [column for each in columns for column in each.cells(block)]
+        for block in blocks_of(documents, len(header))
+    )
+    return BlockTable(name, header, chain.from_iterable(map(rows_of, blocks)), blocks)
 
 
-def results_table(job: Document, results: Iterable[Document]) -> Table:
+def rows_of(columns: Iterable[Column]) -> Iterable[Sequence[Any]]:
+    lists = (nullable(each) if isinstance(each, np.ndarray) else each for each in columns)
+    return zip(*lists, strict=True)
+
+
+def results_table(job: Document, results: Iterable[Document]) -> BlockTable:
     """The results are read once for the header, and again as the rows are."""
     keys: Document = {}
-    wells = []
-    for result in results:
-        keys |= result["metadata"]
-        wells.append(result.get("well") or {})
+    wells: list[Document] = []
+    count = 0
+    for block in blocks_of(results, _USUAL_WIDTH):
+        count += len(block)
+        wells += filter(None, block.at("well"))
+        keys |= dict.fromkeys(chain.from_iterable(block.at("metadata")))
     columns = [
         fields("", ("id", "status")),
         fields("well", _WELL_FIELDS),
@@ -218,7 +229,7 @@ def results_table(job: Document, results: Iterable[Document]) -> Table:
         *_units(job),
         fields("metadata", list(keys), "metadata."),
     ]
-    if len(wells) * sum(len(each.names) for each in columns) > MAX_CELLS:
+    if count * sum(len(each.names) for each in columns) > MAX_CELLS:
         raise TooLargeError(
             f"The table would have over {MAX_CELLS:,} cells. Give the series the same metadata "
             "keys, or read the results as JSON."

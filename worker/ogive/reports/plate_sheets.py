@@ -10,6 +10,7 @@ from ogive.reports.columns import (
     NOTICES,
     Columns,
     Table,
+    by_row,
     conditions,
     estimates,
     fields,
@@ -19,7 +20,7 @@ from ogive.reports.columns import (
 
 
 def _listed(key: str) -> Columns:
-    return Columns((key,), lambda document: [", ".join(document[key]) or None])
+    return by_row((key,), lambda document: [", ".join(document[key]) or None])
 
 
 def plate_sheets(plate: Document) -> Iterator[Table]:
@@ -39,7 +40,7 @@ def _keys(rows: Sequence[Document], path: str) -> list[str]:
 
 def _groups(groups: Sequence[Document]) -> Iterator[Table]:
     outcomes = sorted(_keys(groups, "counts"))
-    counts = Columns(
+    counts = by_row(
         [f"counts.{outcome}" for outcome in outcomes],
         lambda group: [group["counts"].get(outcome, 0) for outcome in outcomes],
     )

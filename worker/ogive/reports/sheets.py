@@ -6,14 +6,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ogive.reports import Document, lookup
+from ogive.reports.blocks import ESTIMATE_FIELDS, Block
 from ogive.reports.columns import (
-    ESTIMATE_FIELDS,
     Columns,
     Table,
     estimates,
     fields,
     findings,
     results_table,
+    rows_of,
     tabulate,
 )
 from ogive.reports.headlines import assay_of
@@ -95,7 +96,8 @@ def _array_rows(path: str, keys: Sequence[str], result: Document) -> Iterable[Se
 
 
 def _list_rows(path: str, columns: Columns, result: Document) -> Iterable[Sequence[Any]]:
-    return map(columns.cells, lookup(result, path) or ())
+    items = lookup(result, path)
+    return rows_of(columns.cells(Block(items))) if items else ()
 
 
 def _other_estimates(shown: frozenset[tuple[str, str]], result: Document) -> Iterator[list[Any]]:

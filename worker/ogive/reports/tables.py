@@ -3,18 +3,21 @@
 The results are read several times and never held, so they may be a view of a store.
 """
 
-import csv
 import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from functools import cache
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
+import numpy as np
 from pydantic_core import to_json
 
+from ogive.numerics.arrays import json_array
 from ogive.reports import Document, TooLargeError
-from ogive.reports.columns import Table, results_table
+from ogive.reports.blocks import Column
+from ogive.reports.columns import BlockTable, Table, results_table
 from ogive.reports.sheets import overlong_sheet, sheets
 
 if TYPE_CHECKING:
@@ -24,24 +27,20 @@ MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's
 # A spreadsheet rounds a longer whole number, such as a barcode, to 15 digits.
 _LARGEST_EXACT = 10**15 - 1
 _NARROWEST, _WIDEST = 11, 40  # a column, in characters
-_BLOCK_CELLS = 30_000  # of a CSV, written at a time
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _NUMERIC = frozenset({float, int, type(None)})
 
 # Where a cell could begin: in some countries a spreadsheet splits CSV at semicolons, quoted or not.
 _FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@])""")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
 
-def csv_blocks(table: Table) -> Iterator[bytes]:
+def csv_blocks(table: BlockTable) -> Iterator[bytes]:
     """In UTF-8, a few rows at a time."""
-    rows, block = iter(table.rows), [table.header]
-    while block:
-        text = io.StringIO()
-        columns = map(_csv_column, zip(*block, strict=True))
-        csv.writer(text).writerows(zip(*columns, strict=True))
-        yield text.getvalue().encode(errors="replace")
-        block = list(islice(rows, _BLOCK_CELLS // len(table.header) + 1))
+    for block in chain([[[title] for title in table.header]], table.blocks):
+        rows = map(",".join, zip(*map(_csv_column, block), strict=True))
+        yield ("\r\n".join(rows) + "\r\n").encode(errors="replace")
 
 
 def to_csv(job: Document, results: Iterable[Document]) -> bytes:
@@ -72,14 +71,14 @@ def write_xlsx(job: Document, results: Iterable[Document], file: IO[bytes]) -> N
             _add_sheet(workbook, table)
 
 
-def to_file(job: Document, results: Sequence[Document], suffix: str) -> bytes:
+def to_file(job: Document, results: Iterable[Document], suffix: str) -> bytes:
     match suffix.lower():
         case ".csv":
             return to_csv(job, results)
         case ".xlsx":
             return to_xlsx(job, results)
         case ".json":
-            return to_json(job | {"results": results, "next": None})
+            return to_json(job | {"results": list(results), "next": None})
     raise ValueError("the name of a file of results must end in .csv, .xlsx or .json")
 
 
@@ -91,11 +90,8 @@ def to_pandas(job: Document, results: Iterable[Document], name: str) -> "pandas.
     for table in sheets(job, results):
         names.append(table.name.lower().replace(" ", "_"))
         if names[-1] == name.lower().replace(" ", "_"):
-            rows = [list(row) for row in table.rows]
-            if table.name == "Provenance":  # whose lists stand side by side
-                rows = [[key, cells[0] if len(cells) == 1 else cells] for key, *cells in rows]
-            frame = pandas.DataFrame(rows, columns=list(table.header))
-            return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+            frame = pandas.DataFrame(dict(enumerate(map(_pandas_column, _columns(table)))))
+            return frame.set_axis(list(table.header), axis="columns")
     raise ValueError(f"this analysis has no table {name!r}; choose from {', '.join(names)}")
 
 
@@ -103,17 +99,42 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else _ENCODER.encode(value)
 
 
-def _csv_column(cells: Sequence[Any]) -> Iterable[str]:
-    if _NUMERIC.issuperset(map(type, cells)):
-        # As exact as repr(), and ten times as fast.
-        return to_json(cells)[1:-1].decode().replace("null", "").split(",")
-    return map(_csv_cell, cells)
+def _columns(table: Table) -> Iterable[Column]:
+    if isinstance(table, BlockTable):
+        parts = list(zip(*table.blocks, strict=True))
+        return [
+            np.concatenate(each) if isinstance(each[0], np.ndarray) else [*chain(*each)]
+            for each in parts
+        ]
+    rows = table.rows
+    if table.name == "Provenance":  # whose lists stand side by side
+        rows = [[key, cells[0] if len(cells) == 1 else cells] for key, *cells in rows]
+    return map(list, zip(*rows, strict=True))
+
+
+def _pandas_column(cells: Column) -> Column:
+    """One without any value is of numbers."""
+    is_empty = isinstance(cells, list) and cells.count(None) == len(cells)
+    return np.full(len(cells), np.nan) if is_empty else cells
+
+
+def _csv_column(cells: Column) -> Iterable[str]:
+    if isinstance(cells, np.ndarray):
+        numbers = json_array(cells)
+    elif _NUMERIC.issuperset(kinds := set(map(type, cells))):
+        numbers = to_json(cells)  # as exact as repr(), and ten times as fast
+    else:
+        # Most words come again and again.
+        return map(cache(_csv_cell) if kinds <= {str, type(None)} else _csv_cell, cells)
+    return numbers[1:-1].decode().replace("null", "").split(",")
 
 
 def _csv_cell(value: Any) -> str:
     text = "" if value is None else _as_text(value)
-    is_safe = type(value) is float or _PLAIN_NUMBER.fullmatch(text)
-    return text if is_safe else _FORMULA_START.sub("'", text)
+    if not (type(value) is float or _PLAIN_NUMBER.fullmatch(text)):
+        text = _FORMULA_START.sub("'", text)
+    # As the module csv quotes, which would take longer over the numbers than all else does.
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def _too_large(sheet: str, excess: str) -> TooLargeError:

@@ -1,8 +1,9 @@
 """What every operation is sent: series, options and metadata."""
 
-from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from ogive.schemas import limits
 from ogive.schemas.fields import Deviations, Input, Metadata, Number, Readings
@@ -80,6 +81,18 @@ class Order(Input, Generic[OptionsT]):
     webhook_url: str | None = Field(None, min_length=1, max_length=limits.MAX_URL_LENGTH)
     """Is sent a signed POST when the job ends. The server must allow its host."""
 
+    def __class_getitem__(cls, options: Any) -> Any:
+        """The class that this makes has no source. pydantic's search for its docstrings, through
+        every frame of the stack and every module, would take a tenth of Ogive's import time.
+        """
+        cls.model_config["use_attribute_docstrings"] = False
+        try:
+            made: Any = super().__class_getitem__(options)
+        finally:
+            cls.model_config["use_attribute_docstrings"] = True
+        made.model_config["use_attribute_docstrings"] = True
+        return made
+
 
 class Request(Order[OptionsT], Generic[OptionsT]):
     """Series to be analysed with one set of options."""
@@ -90,12 +103,16 @@ class Request(Order[OptionsT], Generic[OptionsT]):
     """The x of every series that brings none. Any order; values may repeat."""
     series: list[Series] = Field(min_length=1, max_length=limits.MAX_SERIES, fail_fast=True)
 
-    def ids(self) -> list[str]:
-        return [series.id or str(position) for position, series in enumerate(self.series)]
+    def ids(self, first: int = 0) -> list[str]:
+        return [series.id or str(position) for position, series in enumerate(self.series, first)]
+
+    def _numbered(self, info: ValidationInfo) -> Iterator[tuple[int, Series]]:
+        """A long request is checked in parts. The context then has the `earlier` ids' positions."""
+        return enumerate(self.series, len(_earlier(info)))
 
     @model_validator(mode="after")
-    def _check_lengths(self) -> Self:
-        for position, series in enumerate(self.series):
+    def _check_lengths(self, info: ValidationInfo) -> Self:
+        for position, series in self._numbered(info):
             x = self.x if series.x is None else series.x
             if x is None and self.x_mode == "required":
                 raise ValueError(f"series[{position}].x is missing, and the request has no x")
@@ -109,10 +126,10 @@ class Request(Order[OptionsT], Generic[OptionsT]):
         return self
 
     @model_validator(mode="after")
-    def _check_ids(self) -> Self:
-        first_use: dict[str, int] = {}
-        for position, name in enumerate(self.ids()):
-            if first_use.setdefault(name, position) != position:
+    def _check_ids(self, info: ValidationInfo) -> Self:
+        earlier, first_use = _earlier(info), dict[str, int]()
+        for position, name in enumerate(self.ids(len(earlier)), len(earlier)):
+            if first_use.setdefault(name, earlier.get(name, position)) != position:
                 raise ValueError(
                     f"series[{position}].id is also the id of series[{first_use[name]}]; "
                     "give each series its own"
@@ -120,8 +137,13 @@ class Request(Order[OptionsT], Generic[OptionsT]):
         return self
 
     @model_validator(mode="after")
-    def _check_roles(self) -> Self:
-        for position, series in enumerate(self.series):
+    def _check_roles(self, info: ValidationInfo) -> Self:
+        for position, series in self._numbered(info):
             if series.blank and series.role != "blank" and "role" in series.model_fields_set:
                 raise ValueError(f"series[{position}].role contradicts blank; give one of them")
         return self
+
+
+def _earlier(info: ValidationInfo) -> dict[str, int]:
+    earlier: dict[str, int] = (info.context or {}).get("earlier", {})
+    return earlier

@@ -13,12 +13,13 @@ from rq.job import Job
 from ogive_worker.settings import WEEK_SECONDS, Settings
 from ogive_worker.store import keys
 from ogive_worker.store.jobs import JobStore
+from ogive_worker.store.packing import Pieces
 from ogive_worker.store.queue import ChunkQueue, Ticket, queue_key
 from ogive_worker.store.records import FORMAT, Header, JobRecord
 from ogive_worker.store.script import change
 
 # A larger input is written in pieces, so that neither the store nor the disk is held up for long.
-_PIECE_BYTES = 2_000_000
+_PIECE_BYTES, _FLUSH_BYTES = 2_000_000, 8_000_000
 _STAGING_SECONDS = 120
 _READY_BYTES = 20_000  # the room that a job of one curve takes
 
@@ -57,7 +58,7 @@ class NewJob:
     header: Header
     total: int
     ticket: Ticket  # of the first chunk. Each leads to the next
-    inputs: list[bytes]  # the packed wells of each chunk
+    inputs: list[Pieces]  # the packed wells of each chunk
     result_bytes: int  # the most that they should take
     seconds: float  # an estimate
     retention_seconds: int
@@ -73,8 +74,8 @@ class Intake:
         """Store a job and queue it, all or nothing; or return the one that has its key."""
         inputs = {str(chunk): packed for chunk, packed in enumerate(job.inputs)}
         if job.blanks is not None:
-            inputs[keys.BLANKS] = job.blanks
-        size = sum(map(len, inputs.values()))
+            inputs[keys.BLANKS] = [job.blanks]
+        size = sum(map(len, chain(*inputs.values())))
         terms = {
             "owner": job.ticket.owner,
             "key": idempotency_key,
@@ -133,7 +134,7 @@ class Intake:
         if reply:
             raise StoreFullError
 
-    def _create(self, job: NewJob, inputs: dict[str, bytes], terms: bytes) -> list[Any]:
+    def _create(self, job: NewJob, inputs: dict[str, Pieces], terms: bytes) -> list[Any]:
         fields: dict[str, str | int] = {
             "format": FORMAT,
             "header": job.header.model_dump_json(),
@@ -148,13 +149,16 @@ class Intake:
             fields["webhook"] = "pending"
         entry = to_json(job.ticket), queue_key(job.ticket.queue), Job.key_for(job.ticket.id)
         with self._redis.pipeline() as transaction:
-            size = 0
-            for name, packed in inputs.items():
+            size = unflushed = 0
+            for name, pieces in inputs.items():
                 if size > _PIECE_BYTES:
                     change(transaction, "stage", job.id, _STAGING_SECONDS)
                     transaction.execute()
+                    size, unflushed = 0, unflushed + size
+                if unflushed > _FLUSH_BYTES:
                     self.flush()
-                    size = 0
+                    unflushed = 0
+                packed = b"".join(pieces)
                 transaction.hset(keys.inputs(job.id), name, packed)
                 size += len(packed)
             self._queue.add([job.ticket], transaction)

@@ -307,12 +307,13 @@ local function is_due(ticket)
     and (tonumber(field('start:' .. ticket[CHUNK])) or 0) == ticket[START]
 end
 
+-- Returns the attempt, the record, and whether the chunk's wells are to be analysed.
 function actions.claim(ticket)
   ticket = cjson.decode(ticket)
   local chunk, stays = ticket[CHUNK], leave_lane(ticket)
   -- Only the plate's summary is lacking, so the worker that saved the last chunk must have died.
   if stays and is_open() and has_all_results() then
-    return {redis.call('HINCRBY', record, 'attempts:plate', 1), redis.call('HGETALL', record)}
+    return {redis.call('HINCRBY', record, 'attempts:plate', 1), redis.call('HGETALL', record), 0}
   end
   if not (stays and is_due(ticket)) then
     redis.call('HDEL', pending, id_of(ticket))
@@ -332,7 +333,7 @@ function actions.claim(ticket)
   if attempt > 1 then
     count('retries', 1)
   end
-  return {attempt, redis.call('HGETALL', record), redis.call('HGET', inputs, chunk)}
+  return {attempt, redis.call('HGETALL', record), 1}
 end
 
 function actions.try(chunk, series)
@@ -360,17 +361,17 @@ end
 
 -- Follows an HSETNX of a chunk's results in one transaction: megabytes would be slow through Lua.
 -- A chunk may run more than once. Only its first results are kept and counted.
+-- `size` is that of their JSON, which is `is_short` if it was not worth compressing.
 -- Returns whether the plate is now due.
-function actions.save(ticket_id, chunk, counts, seconds, given_up)
+function actions.save(ticket_id, chunk, counts, seconds, given_up, size, is_short)
   local mark = 'counted:' .. chunk
-  local is_first = redis.call('HSETNX', results, mark, 1) == 1
+  local is_first = redis.call('HSETNX', results, mark, size) == 1
   if is_first and not is_open() then
     redis.call('HDEL', results, chunk, mark, 'fits:' .. chunk, 'measures:' .. chunk)
     if redis.call('EXISTS', record) == 0 then
       note_removal(now())
     end
   elseif is_first then
-    local size = redis.call('HSTRLEN', results, chunk)
     redis.call('PEXPIREAT', results, digits(redis.call('PEXPIRETIME', record)))
     hold(math.max(held() - size - redis.call('HSTRLEN', results, 'fits:' .. chunk), 0))
     redis.call('HDEL', record, 'attempts:' .. chunk, 'trying:' .. chunk, 'start:' .. chunk)
@@ -384,8 +385,8 @@ function actions.save(ticket_id, chunk, counts, seconds, given_up)
     end
     observe('fitting', tonumber(seconds))
     if has_all_results() and not field('has_plate') then
-      local is_short = field('chunks') == '1' and size < 16384
-      finish(field('outcome') or 'finished', is_short and redis.call('HGET', results, chunk))
+      local goes_whole = is_short == '1' and field('chunks') == '1'
+      finish(field('outcome') or 'finished', goes_whole and redis.call('HGET', results, chunk))
     end
   end
   if is_open() and has_all_results() then

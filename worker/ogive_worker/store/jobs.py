@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -14,9 +15,11 @@ from ogive.reports import Document, with_quantities
 from ogive.schemas.plates import Blank, PlateSummary
 from ogive_worker.store import format_1, keys
 from ogive_worker.store.packing import (
+    pack_results,
     pack_texts,
     unpack_fits,
     unpack_measures,
+    unpack_results,
     unpack_texts,
     unpack_wells,
 )
@@ -91,9 +94,9 @@ class JobStore:
             status, (plate, *runs) = snapshot.execute()
         if status != job.status.encode():  # it was deleted, or the store restarted without its end
             return self.read_page(job_id, page)
-        runs = list(filter(None, runs))
+        runs = [unpack_results(run) for run in runs if run]
         if _has_quantities(plate):
-            results = with_quantities(_documents(b",".join(runs)), from_json(plate))
+            results = with_quantities([*chain(*map(_documents, runs))], from_json(plate))
             runs = [to_json(results)[1:-1]]
         return Snapshot(job, runs, plate, chunks.stop < job.chunks)
 
@@ -174,12 +177,16 @@ class JobStore:
 
     def claim(self, ticket: Ticket) -> Claim | None:
         """Count an attempt at a chunk. None if its results are no longer needed."""
-        reply = self._change("claim", ticket.job_id, to_json(ticket))
+        with self._redis.pipeline() as transaction:
+            change(transaction, "claim", ticket.job_id, to_json(ticket))
+            transaction.hget(keys.inputs(ticket.job_id), str(ticket.chunk))  # slow through Lua
+            (reply, released), packed = transaction.execute()
+        self._enqueue(released)
         if not reply:
             return None
-        attempt, pairs, *packed = reply
+        attempt, pairs, has_wells = reply
         job = JobRecord.parse_pairs(ticket.job_id, pairs)
-        return Claim(attempt, job, unpack_wells(packed[0]) if packed else None)
+        return Claim(attempt, job, unpack_wells(packed) if has_wells else None)
 
     def is_running(self, job_id: str) -> bool:
         return self._redis.hget(keys.record(job_id), "status") == b"running"
@@ -231,9 +238,16 @@ class JobStore:
         The last chunk of a job without a plate ends it. A job with a chunk that was `given_up`
         ends as failed. `starts` are those of the parts that the results replace.
         """
-        outcome = (to_json(output.counts), seconds, int(given_up))
+        results, size = pack_results(output.results), len(output.results)
+        outcome = (
+            to_json(output.counts),
+            seconds,
+            int(given_up),
+            size,
+            int(results == output.results),
+        )
         with self._redis.pipeline() as transaction:
-            parts = {"": output.results, keys.FITS: output.fits, keys.MEASURES: output.measures}
+            parts = {"": results, keys.FITS: output.fits, keys.MEASURES: output.measures}
             for prefix, part in parts.items():
                 if part:
                     transaction.hsetnx(keys.results(ticket.job_id), f"{prefix}{ticket.chunk}", part)
@@ -250,9 +264,12 @@ class JobStore:
 
     def _change(self, action: str, job_id: str, *arguments: str | bytes | float) -> Any:
         reply, released = change(self._redis, action, job_id, *arguments)
+        self._enqueue(released)
+        return reply
+
+    def _enqueue(self, released: list[bytes]) -> None:
         if released:
             ChunkQueue(self._redis).enqueue(released)
-        return reply
 
 
 def _has_quantities(plate: bytes | None) -> bool:
@@ -261,5 +278,5 @@ def _has_quantities(plate: bytes | None) -> bool:
 
 
 def _documents(run: bytes | None) -> list[Document]:
-    documents: list[Document] = from_json(b"[%b]" % (run or b""))
+    documents: list[Document] = from_json(b"[%b]" % unpack_results(run or b""))
     return documents

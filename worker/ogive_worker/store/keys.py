@@ -46,8 +46,9 @@ def inputs(job_id: str) -> str:
 def results(job_id: str) -> str:
     """Hash: each chunk's results as JSON objects joined by commas, by number; and the PLATE.
 
-    Beside them are its packed FITS and, in a job with a plate, its MEASURES.
-    A field `counted:N` says that chunk N is in the record's counts.
+    All but short results are compressed. Beside them are the chunk's packed FITS and, in a job with
+    a plate, its MEASURES. A field `counted:N` says that chunk N is in the record's counts, and
+    holds the size of its JSON.
     """
     return f"ogive:results:{job_id}"
 

@@ -2,11 +2,11 @@
 
 import struct
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
@@ -16,21 +16,29 @@ from ogive.experiment.wells import Wells
 from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.rivals import Rival
 from ogive.models.catalogue import CATALOGUE
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Floats, repeated
 from ogive.numerics.scaling import Scale
 from ogive.schemas.wells import AnalysedWell
 
 _HEADER_LENGTH = struct.Struct("<Q")
 _FLOAT = np.dtype("<f8")
+_SHORT_BYTES = 16_384
 _CONTENTS: TypeAdapter[list[AnalysedWell | None] | None] = TypeAdapter(
     list[AnalysedWell | None] | None
 )
 
 
-def _pack(header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> bytes:
+Pieces = list[bytes | memoryview]
+
+
+def _pieces(header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> Pieces:
     text = to_json(header | {"sizes": [array.size for array in arrays]})
-    numbers = (array.astype(_FLOAT, copy=False).tobytes() for array in arrays)
-    return b"".join((_HEADER_LENGTH.pack(len(text)), text, *numbers))
+    numbers = (np.ascontiguousarray(array, _FLOAT).ravel().view(np.uint8) for array in arrays)
+    return [_HEADER_LENGTH.pack(len(text)), text, *(each.data for each in numbers)]
+
+
+def _pack(header: dict[str, Any], arrays: Sequence[NDArray[Any]]) -> bytes:
+    return b"".join(_pieces(header, arrays))
 
 
 def _header(packed: bytes) -> tuple[dict[str, Any], int]:
@@ -46,7 +54,12 @@ def _unpack(packed: bytes) -> tuple[dict[str, Any], list[Floats]]:
 
 
 def pack_wells(wells: Wells) -> bytes:
-    readings = [wells.x, wells.y, wells.sigma, *([] if wells.as_read is None else [wells.as_read])]
+    return b"".join(pieces_of(wells))
+
+
+def pieces_of(wells: Wells) -> Pieces:
+    """Those of `pack_wells`. They share the readings' memory, which is most of a job's."""
+    readings = [*wells.as_given(), *([] if wells.as_read is None else [wells.as_read])]
     header = {
         "ids": wells.ids,
         "metadata": wells.metadata,
@@ -55,27 +68,32 @@ def pack_wells(wells: Wells) -> bytes:
         "facts": list(wells.plate_facts),
     }
     columns = [_once(column, wells.offsets[1]) for column in readings]
-    return _pack(header, [*wells.plate_facts.values(), *columns])
+    return _pieces(header, [*wells.plate_facts.values(), *columns])
 
 
 def unpack_wells(packed: bytes) -> Wells:
     header, arrays = _unpack(packed)
     offsets, names = np.array(header["offsets"], dtype=np.int64), header.get("facts", ())
     # Repeating also copies, which gives the kernels the writable, aligned arrays they expect.
-    x, y, sigma, *as_read = (np.resize(column, offsets[-1]) for column in arrays[len(names) :])
+    x, y, sigma, *as_read = (repeated(column, offsets[-1]) for column in arrays[len(names) :])
     facts = {name: values.copy() for name, values in zip(names, arrays, strict=False)}
     contents = _CONTENTS.validate_python(header["wells"])
     for well in contents or ():
         if well and well.blank:
             well.role = "blank"  # format 1 has no roles
-    wells = Wells(header["ids"], header["metadata"], offsets, x, y, sigma, contents)
-    return replace(wells, as_read=next(iter(as_read), None), plate_facts=facts)
+    readings = offsets, x, y, sigma
+    return Wells(
+        header["ids"], header["metadata"], *readings, contents, next(iter(as_read), None), facts
+    )
 
 
 def _once(column: Floats, length: int) -> Floats:
     """Only the first `length` values if the rest repeat them, as a shared x does."""
-    first = column[:length]
-    return first if np.resize(first, column.size).tobytes() == column.tobytes() else column
+    first = column[: max(length, 1)]
+    for start in (column[: 2 * length], column):  # the second well nearly always settles it
+        if repeated(first, start.size).tobytes() != start.tobytes():
+            return column
+    return first
 
 
 def pack_fits(fits: Iterable[FittedCurves], rivals: Iterable[Rival]) -> bytes:
@@ -121,6 +139,15 @@ def unpack_fits(packed: bytes) -> tuple[list[FittedCurves], list[Rival]]:
         else:
             rivals.append(Rival(fit, reach))
     return fits, rivals
+
+
+def pack_results(json: bytes) -> bytes:
+    """A quarter of the size, which spares the store most of its memory, disk and time."""
+    return json if len(json) < _SHORT_BYTES else zstandard.compress(json, level=1)
+
+
+def unpack_results(packed: bytes) -> bytes:
+    return zstandard.decompress(packed) if packed.startswith(zstandard.FRAME_HEADER) else packed
 
 
 def pack_texts(texts: Sequence[bytes]) -> bytes:

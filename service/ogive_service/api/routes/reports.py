@@ -1,14 +1,13 @@
 """A job's results as a table or a picture."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
 from typing import IO, Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from ogive.experiment.wells import Wells
-from ogive.reports import Document, Format, NothingToDrawError, View, plots, tables
+from ogive.reports import Format, NothingToDrawError, View, plots, tables
+from ogive.reports.blocks import Chunked
 from ogive.reports.columns import results_table
 from ogive.schemas.fields import Input
 from ogive_service.api.access import owner_of
@@ -18,7 +17,7 @@ from ogive_service.api.downloads import Download, blocks_of
 from ogive_service.api.problems import documented, malformed
 from ogive_service.api.service import check_owner, service_of
 from ogive_service.api.stored_wells import find
-from ogive_worker.store.jobs import JobStore, StoredWell
+from ogive_worker.store.jobs import StoredWell
 from ogive_worker.store.records import JobRecord
 
 _TABLES = {
@@ -48,18 +47,6 @@ class PlotQuery(Input):
     """A picture of what the wells say together, in place of either."""
 
 
-@dataclass(frozen=True)
-class _Results:
-    """A job's results, fetched a chunk at a time whenever they are gone through."""
-
-    store: JobStore
-    job: JobRecord
-
-    def __iter__(self) -> Iterator[Document]:
-        for _, results in self.store.read_chunks(self.job):
-            yield from results
-
-
 def _add_route(stem: str, extension: str, media_type: str, endpoint: Any) -> None:
     # Generators of clients pass over a reply whose media type they do not know.
     binary = {"schema": {"type": "string", "format": "binary"}}
@@ -79,7 +66,7 @@ def _as_accepted(request: Request, media_type: str) -> str:
 
 
 def _write_table(backend: Backend, job: JobRecord, extension: str, file: IO[bytes]) -> None:
-    results = _Results(backend.store, job)
+    results = Chunked(lambda: (documents for _, documents in backend.store.read_chunks(job)))
     if extension == "xlsx":
         tables.write_xlsx(job_fields(job, backend.store.read_plate(job)), results, file)
     else:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from ogive.operations.options import OperationOptions
@@ -83,11 +83,11 @@ class DistributionRequest(Request[DistributionOptions]):
     options: DistributionOptions = Field(default_factory=DistributionOptions)
 
     @model_validator(mode="after")
-    def _check_lengths(self) -> Self:
+    def _check_lengths(self, info: ValidationInfo) -> Self:
         remedy = "is not used for a distribution; send each sample as y alone"
         if self.x is not None:
             raise ValueError(f"x {remedy}")
-        for position, sample in enumerate(self.series):
+        for position, sample in self._numbered(info):
             for name, values in (("x", sample.x), ("sigma", sample.sigma)):
                 if values is not None:
                     raise ValueError(f"series[{position}].{name} {remedy}")
