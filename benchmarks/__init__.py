@@ -5,6 +5,7 @@ Each of these answers one narrower question, and is run as `python -m benchmarks
 
     accuracy, fit_accuracy, scurve, forecast    are the answers right?
     speed, kernel                               categorization beside its peers, and its floor
+    scaling                                     what ten times the series, points or plates cost
     latency, memory, cluster                    what the service costs, and how it scales
     chaos, conformance, refusals, installs      does it hold up?
 

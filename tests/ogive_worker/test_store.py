@@ -116,3 +116,11 @@ def test_a_plate_whose_last_worker_died_is_concluded_by_the_next(store, create, 
     record = store.read(job.id)
     assert (record.status, record.done) == ("finished", job.total)
     assert len(from_json(store.read_plate(record))["groups"]) == 9
+
+
+def test_a_finished_job_is_never_served_without_some_of_its_results(store, create, redis):
+    job = create(plate(1))
+    run_chunk(store, job.ticket)
+    redis.hdel(keys.results(job.id), "0")
+    with pytest.raises(RuntimeError, match="lost some results"):
+        store.read_page(job.id)

@@ -145,7 +145,9 @@ def _run(
     with collector_paused():
         # Bare series are judged alone, so each slice can be an experiment, copied in its turn.
         for first in range(0, len(rows), step):
-            some = np.array([column[first : first + step] for column in columns])
+            some = np.empty((len(columns), *rows[first : first + step].shape))
+            for place, column in enumerate(columns):
+                some[place] = column[first : first + step] if column.ndim == 2 else column
             prepared = pipeline.prepare(
                 Experiment(Wells.from_rows(some, first)), operation, checked
             )
@@ -175,11 +177,11 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
 
 
 def _like(rows: Floats, name: str, values: ArrayLike) -> Floats:
-    """One value for each reading."""
+    """One value for each reading, or for each of one row."""
     numbers = _numbers(name, values)
     if numbers.shape not in (rows.shape, rows.shape[1:]):
         raise ValueError(
             f"{name} has shape {numbers.shape}, but y is {len(rows)} series of "
             f"{rows.shape[1]} readings, one series to a row"
         )
-    return np.broadcast_to(numbers, rows.shape)
+    return numbers

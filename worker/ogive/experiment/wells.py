@@ -134,7 +134,7 @@ class Wells:
 
     @property
     def lengths(self) -> Integers:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def points(self, well: int) -> builtins.slice:
         return builtins.slice(self.offsets[well], self.offsets[well + 1])

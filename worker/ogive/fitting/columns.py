@@ -120,7 +120,9 @@ def as_phases(names: Collection[str], table: Floats) -> list[Phase]:
 def _tables(table: Floats) -> list[NDArray[Any]]:
     """Each well's. Only one that needs a None is turned into Python objects."""
     tables = list(table)
-    has_null = np.flatnonzero(~np.isfinite(table).all(axis=(1, 2)))
+    if (is_finite := np.isfinite(table)).all():
+        return tables
+    has_null = np.flatnonzero(~is_finite.all(axis=(1, 2)))
     for well, objects in zip(has_null.tolist(), boxed(table[has_null]), strict=True):
         tables[well] = objects
     return tables

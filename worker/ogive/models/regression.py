@@ -1,7 +1,6 @@
 """One model fitted to many scaled curves, with the residuals and their statistics."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from ogive.models.model import Model
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
+from ogive.numerics.lazy import cached_property
 from ogive.numerics.outliers import LEAST_READINGS
 from ogive.numerics.significance import f_test, polynomial_residuals
 from ogive.numerics.solver.covariance import covariance_root

@@ -1,7 +1,6 @@
 """Clean series in the form that the numerical code works on, with per-series arithmetic."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.jit import kernel
+from ogive.numerics.lazy import cached_property
 
 
 @dataclass(frozen=True)

@@ -28,32 +28,44 @@ def lagged_correlation(curves: Curves, residuals: Floats, lag: int = 1) -> Float
     return _lagged_correlation(curves.offsets, residuals, lag)
 
 
-@kernel(allocates=True, sums=True)
+@kernel(sums=True)
+def _correlation(residuals: Floats, lag: int) -> float:
+    later = residuals[lag:]
+    products = squares = 0.0
+    for i in range(residuals.size):
+        squares += residuals[i] * residuals[i]
+    for i in range(later.size):
+        products += residuals[i] * later[i]
+    return products / squares
+
+
+@kernel(allocates=True)
 def _lagged_correlation(offsets: Integers, residuals: Floats, lag: int) -> Floats:
     correlation = np.empty(offsets.size - 1)
     for curve in range(correlation.size):
-        own = residuals[offsets[curve] : offsets[curve + 1]]
-        later = own[lag:]
-        products = squares = 0.0
-        for i in range(own.size):
-            squares += own[i] * own[i]
-        for i in range(later.size):
-            products += own[i] * later[i]
-        correlation[curve] = products / squares
+        correlation[curve] = _correlation(residuals[offsets[curve] : offsets[curve + 1]], lag)
     return correlation
 
 
-def autocorrelation(curves: Curves, residuals: Floats, parameter_count: Integers | int) -> Floats:
+def autocorrelation(curves: Curves, residuals: Floats, parameter_count: Integers) -> Floats:
     """The lag-one correlation of the noise, or 0 where it may well be independent."""
-    n = curves.lengths
-    seen = lagged_correlation(curves, residuals)
-    # Fitting takes some correlation out of the residuals: from independent noise, about 0.7 / n
-    # for each parameter of a sigmoid, and more from correlated noise.
-    is_clear = (seen + 0.7 * parameter_count / n) * np.sqrt(n) > 2
-    corrected = seen + parameter_count * (1 + seen) / n
-    # Beyond the cap, the noise could not be told from the curve itself.
-    cap = np.maximum(1 - 2 * parameter_count / n, 0)
-    return np.where(is_clear, np.minimum(corrected, cap), 0.0)
+    return _autocorrelation(curves.offsets, residuals, parameter_count)
+
+
+@kernel(allocates=True)
+def _autocorrelation(offsets: Integers, residuals: Floats, parameter_counts: Integers) -> Floats:
+    correlation = np.empty(offsets.size - 1)
+    for curve in range(correlation.size):
+        own, count = residuals[offsets[curve] : offsets[curve + 1]], parameter_counts[curve]
+        n, seen = own.size, _correlation(own, 1)
+        # Fitting takes some correlation out of the residuals: from independent noise, about 0.7 / n
+        # for each parameter of a sigmoid, and more from correlated noise.
+        is_clear = (seen + 0.7 * count / n) * math.sqrt(n) > 2
+        corrected = seen + count * (1 + seen) / n
+        # Beyond the cap, the noise could not be told from the curve itself.
+        cap = max(1 - 2 * count / n, 0.0)
+        correlation[curve] = min(corrected, cap) if is_clear else 0.0
+    return correlation
 
 
 def possible_correlation(curves: Curves, residuals: Floats, parameter_count: Integers) -> Floats:

@@ -6,11 +6,32 @@ from ogive.experiment.wells import Wells
 from ogive.fitting.notices import Notices
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
+from ogive.numerics.jit import kernel
 from ogive.schemas.results import Notice
 
 # Sums of squared weights lose the light readings to rounding error beyond this.
 MAX_SIGMA_RATIO = 1e8
 MAX_GAP = 0.999
+
+# By number, in the order in which a well is checked for them.
+_SOUND, _NOT_FINITE, _NO_SIGMA, _TOO_FEW, _WIDE_SIGMA, _WIDE_RANGE = range(6)
+_FAULTS = {
+    _NOT_FINITE: ("not_finite", "The series holds an infinite value; mark it as missing instead."),
+    _NO_SIGMA: ("invalid_sigma", "Every reading that is present needs a positive, finite sigma."),
+    _TOO_FEW: (
+        "too_few_points",
+        "At least {least} readings at different x are needed; the series has {distinct}.",
+    ),
+    _WIDE_SIGMA: (
+        "invalid_sigma",
+        f"The largest sigma is over {MAX_SIGMA_RATIO:.0e} times the smallest; "
+        "mark worthless readings as missing instead.",
+    ),
+    _WIDE_RANGE: (
+        "out_of_range",
+        "The range of x or y is too wide for a 64-bit number; use larger units.",
+    ),
+}
 
 
 def note_missing(wells: Wells, counts: Integers, notices: Notices) -> None:
@@ -24,57 +45,64 @@ def note_missing(wells: Wells, counts: Integers, notices: Notices) -> None:
 
 def clean(wells: Wells, notices: Notices, least_distinct_x: int = 5) -> tuple[Integers, Curves]:
     """The series that can be analysed, and their curves in the user's units."""
-    everyone = np.arange(len(wells))
-    x, y, sigma, offsets = wells.x, wells.y, wells.sigma, wells.offsets
-    if (absent := np.isnan(x) | np.isnan(y)).any():
+    offsets = wells.offsets
+    x, y, sigma = (np.ascontiguousarray(each, float) for each in (wells.x, wells.y, wells.sigma))
+    if np.count_nonzero(absent := np.isnan(x) | np.isnan(y)):
         offsets = offsets - np.searchsorted(np.flatnonzero(absent), offsets)
         x, y, sigma = x[~absent], y[~absent], sigma[~absent]
-    counts = np.diff(offsets)
-    note_missing(wells, counts, notices)
-
-    series = np.flatnonzero(counts)
-    offsets = np.append(offsets[series], x.size)
-    disordered = x[1:] <= x[:-1]
-    disordered[offsets[1:-1] - 1] = False
-    if disordered.any():
-        order = _canonical_order(everyone.repeat(counts), x, y, sigma)
+        note_missing(wells, np.diff(offsets), notices)
+    faults, distinct, weight, is_ordered = _check(offsets, x, y, sigma, least_distinct_x)
+    if not is_ordered:
+        order = _canonical_order(np.arange(len(wells)).repeat(np.diff(offsets)), x, y, sigma)
         x, y, sigma = x[order], y[order], sigma[order]
-    given = Curves(offsets, x, y, sigma)
-    least_sigma, most_sigma = given.min(sigma), given.max(sigma)
-    ends = np.array([[x[given.first], given.min(y)], [x[given.last], given.max(y)]])
-    notices.fail(
-        series[np.isinf(ends).any(axis=(0, 1))],
-        "not_finite",
-        "The series holds an infinite value; mark it as missing instead.",
-    )
-    notices.fail(
-        series[~((least_sigma > 0) & (most_sigma < np.inf))],
-        "invalid_sigma",
-        "Every reading that is present needs a positive, finite sigma.",
-    )
-    curves = Curves(offsets, x, y, given.each(least_sigma) / sigma)
-
-    distinct = np.zeros(len(wells), dtype=np.int64)
-    distinct[series] = curves.distinct
-    for index in np.flatnonzero(distinct < least_distinct_x).tolist():
-        message = (
-            f"At least {least_distinct_x} readings at different x are needed; "
-            f"the series has {distinct[index]}."
-        )
-        notices.fail(everyone[index : index + 1], "too_few_points", message)
-    notices.fail(
-        series[least_sigma / most_sigma < 1 / MAX_SIGMA_RATIO],
-        "invalid_sigma",
-        f"The largest sigma is over {MAX_SIGMA_RATIO:.0e} times the smallest; "
-        "mark worthless readings as missing instead.",
-    )
-    notices.fail(
-        series[np.isinf(ends[1] - ends[0]).any(axis=0)],
-        "out_of_range",
-        "The range of x or y is too wide for a 64-bit number; use larger units.",
-    )
+        faults, distinct, weight, _ = _check(offsets, x, y, sigma, least_distinct_x)
+    series, curves = np.arange(len(wells)), Curves(offsets, x, y, weight)
+    for well in faults.nonzero()[0].tolist():
+        code, message = _FAULTS[faults[well]]
+        message = message.format(least=least_distinct_x, distinct=distinct[well])
+        notices.fail(series[well : well + 1], code, message)
+    if not notices.errors:
+        return series, curves
     sound = notices.sound(series)
     return series[sound], curves.select(sound)
+
+
+@kernel(allocates=True)
+def _check(
+    offsets: Integers, x: Floats, y: Floats, sigma: Floats, least_distinct_x: int
+) -> tuple[Integers, Integers, Floats, bool]:
+    """Each well's fault and number of different x, and the readings' weights.
+
+    These hold only if the last value is true, which says that x rises, or if x has been sorted.
+    """
+    count = offsets.size - 1
+    faults, distinct = np.empty(count, np.int64), np.empty(count, np.int64)
+    weight, is_ordered = np.empty(x.size), True
+    for well in range(count):
+        first, end = offsets[well], offsets[well + 1]
+        low, high, least_sigma, most_sigma = np.inf, -np.inf, np.inf, 0.0
+        places, is_finite, has_sigma = 0, True, True
+        for i in range(first, end):
+            places += i == first or x[i] > x[i - 1]
+            is_finite &= abs(x[i]) < np.inf and abs(y[i]) < np.inf
+            has_sigma &= 0 < sigma[i] < np.inf
+            low, high = min(low, y[i]), max(high, y[i])
+            least_sigma, most_sigma = min(least_sigma, sigma[i]), max(most_sigma, sigma[i])
+        for i in range(first, end):
+            weight[i] = least_sigma / sigma[i]
+        is_ordered &= places == end - first
+        distinct[well], faults[well] = places, _SOUND
+        if not is_finite:
+            faults[well] = _NOT_FINITE
+        elif not has_sigma:
+            faults[well] = _NO_SIGMA
+        elif places < least_distinct_x:
+            faults[well] = _TOO_FEW
+        elif least_sigma / most_sigma < 1 / MAX_SIGMA_RATIO:
+            faults[well] = _WIDE_SIGMA
+        elif max(high - low, x[end - 1] - x[first]) == np.inf:
+            faults[well] = _WIDE_RANGE
+    return faults, distinct, weight, is_ordered
 
 
 def refuse_lopsided(series: Integers, curves: Curves, notices: Notices) -> Flags:
@@ -82,8 +110,10 @@ def refuse_lopsided(series: Integers, curves: Curves, notices: Notices) -> Flags
     lopsided = curves.max(curves.steps(curves.x)) > MAX_GAP * (
         curves.x[curves.last] - curves.x[curves.first]
     )
-    message = f"One gap between x values is over {MAX_GAP:.1%} of their range; is an x mistyped?"
-    notices.fail(series[lopsided], "lopsided_x", message)
+    if np.count_nonzero(lopsided):
+        gap = f"over {MAX_GAP:.1%} of their range"
+        message = f"One gap between x values is {gap}; is an x mistyped?"
+        notices.fail(series[lopsided], "lopsided_x", message)
     return ~lopsided
 
 

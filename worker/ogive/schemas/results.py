@@ -1,7 +1,8 @@
 """What every operation returns. All numbers are in the user's units; an unknown one is null."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Annotated, Any, Literal
 
 from numpy.typing import NDArray
@@ -66,6 +67,22 @@ class EstimateRows(Mapping[str, Estimate]):
     def __len__(self) -> int:
         return len(self._places)
 
+    def keys(self) -> KeysView[str]:
+        return self._places.keys()
+
+    def values(self) -> ValuesView[Estimate]:
+        return self._all().values()
+
+    def items(self) -> ItemsView[str, Estimate]:
+        return self._all().items()
+
+    def _all(self) -> dict[str, Estimate]:
+        return dict(zip(self._places, starmap(Estimate, self._lists()), strict=True))
+
+    def _lists(self) -> Any:
+        first = next(iter(self._places.values()), 0)
+        return self._rows[first : first + len(self._places)].tolist()
+
     def __or__(self, other: Mapping[str, Estimate]) -> dict[str, Estimate]:
         return {**self, **other}
 
@@ -80,8 +97,7 @@ class EstimateRows(Mapping[str, Estimate]):
         """Straight to dictionaries, which take half as long to make and write as `Estimate`s."""
         if type(estimates) is not EstimateRows:
             return estimates
-        first = next(iter(estimates._places.values()), 0)
-        rows = estimates._rows[first : first + len(estimates)].tolist()
+        rows = estimates._lists()
         return {
             name: {"value": value, "stderr": stderr, "low": low, "high": high}
             for name, (value, stderr, low, high) in zip(estimates._places, rows, strict=True)

@@ -94,6 +94,8 @@ class JobStore:
             status, (plate, *runs) = snapshot.execute()
         if status != job.status.encode():  # it was deleted, or the store restarted without its end
             return self.read_page(job_id, page)
+        if job.status == "finished" and not all(runs):
+            raise RuntimeError(f"The store has lost some results of job {job_id}.")
         runs = [unpack_results(run) for run in runs if run]
         if _has_quantities(plate):
             results = with_quantities([*chain(*map(_documents, runs))], from_json(plate))

@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,49 +17,63 @@ from ogive.operations.categorize.schemas import Category
 Thresholds = dict[str, float]
 
 
-@dataclass(frozen=True)
-class Test:
+class Test(NamedTuple):
     """One comparison, for all curves. A value that could not be worked out fails it."""
 
     name: str
     value: Floats
-    threshold: Floats
+    threshold: Floats | float
     passed: Flags
     failure: str  # completes a reason; may hold {value} and {threshold}
 
+    @property
+    def thresholds(self) -> Floats:
+        return np.broadcast_to(np.asarray(self.threshold, dtype=float), self.value.shape)
+
     def explain(self, curve: int) -> str:
-        return self.failure.format(value=self.value[curve], threshold=self.threshold[curve])
+        return self.failure.format(value=self.value[curve], threshold=self.thresholds[curve])
 
 
 def _test(
     name: str,
     value: Floats,
-    compare: Callable[[Floats, Floats], Flags],
+    compare: Callable[[Floats, Any], Flags],
     threshold: Floats | float,
     failure: str,
 ) -> Test:
-    thresholds = np.full(value.size, threshold, dtype=float)
-    return Test(name, value, thresholds, compare(value, thresholds), failure)
+    return Test(name, value, threshold, compare(value, threshold), failure)
 
 
 def _all_passed(tests: list[Test]) -> Flags:
-    passed: Flags = np.logical_and.reduce([test.passed for test in tests])
-    return passed
+    return reduce(operator.and_, [test.passed for test in tests])
 
 
 class Decision:
-    """A curve with signal goes to the model that passes all its tests, if there is one."""
+    """A curve with signal goes to the model that passes all its tests, if there is one.
+
+    Unless they are to be shown, tests are left out where they could change no curve's verdict.
+    """
 
     def __init__(self, evidence: Evidence, thresholds: Thresholds, calls: list[Call]) -> None:
         single, double = evidence.fits.both
-        decline = list(_decline_tests(evidence, thresholds))
-        self._declines = _all_passed(decline) & double.exists
-        self.single_tests = [
-            *_model_tests(single, evidence, thresholds),
-            *_single_tests(evidence, thresholds, decline),
-        ]
+        decline: list[Test] = []
+        for test in _decline_tests(evidence, thresholds):
+            decline.append(test)
+            declines = _all_passed(decline)
+            if not (is_wanted := evidence.exact or np.count_nonzero(declines)):
+                break
+        self._declines = declines & double.exists
+        # A proven decline rules the sigmoid out, even if the double sigmoid fails on other grounds.
+        self.single_tests = []
+        if "beats_sigmoidal" in thresholds:
+            self.single_tests = [_test("no_decline", declines * 1.0, operator.lt, 1, "it declines")]
+        if evidence.exact or not (self.single_tests and self._declines.all()):
+            self.single_tests[:0] = [
+                *_model_tests(single, evidence, thresholds),
+                *_single_tests(evidence, thresholds),
+            ]
         self.double_tests = decline
-        if evidence.exact or _all_passed(decline).any():
+        if is_wanted:
             self.double_tests = [
                 *_model_tests(double, evidence, thresholds),
                 *decline,
@@ -78,11 +92,12 @@ class Decision:
         )
         self.is_single = self.has_signal & is_single & (~is_double | self.tie_break.passed)
         self.is_double = self.has_signal & is_double & ~self.is_single
-        self._unproven = np.array([bool(call.sigmoidal) for call in calls]) & single.exists
-        self._unproven &= self.has_signal & ~self.is_single & ~self.is_double
-        self.is_single |= self._unproven
+        self._unproven = np.array([bool(call.sigmoidal) for call in calls])
+        if np.count_nonzero(self._unproven):
+            self._unproven &= single.exists & self.has_signal & ~self.is_single & ~self.is_double
+            self.is_single |= self._unproven
         self._regrows = self.is_double.copy()
-        if self._regrows.any():
+        if np.count_nonzero(self._regrows):
             self._regrows &= evidence.regrowth > thresholds.get("regrowth", np.inf)
         self._evidence, self._calls = evidence, calls
 
@@ -90,12 +105,12 @@ class Decision:
         """Each curve's category, and the reason in one sentence."""
         single, double = self._evidence.fits.both
         shares = np.where(self.is_single, single.last_share, 1 - double.last_share)
-        columns = self.is_single, self.is_double, self.both_pass, np.rint(100 * shares)
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        for curve, (is_single, is_double, both_pass, percent) in enumerate(rows):
-            if self._unproven[curve]:
+        flags = self.is_single, self.is_double, self.both_pass, self._unproven, self._regrows
+        rows = zip(*[each.tolist() for each in (*flags, np.rint(100 * shares))], strict=True)
+        for curve, (is_single, is_double, both_pass, unproven, regrows, percent) in enumerate(rows):
+            if unproven:
                 yield "sigmoidal", self._calls[curve].sigmoidal
-            elif is_double and self._regrows[curve]:
+            elif regrows:
                 yield "double_sigmoidal", "The curve rises, peaks and declines, and then recovers."
             elif is_single or is_double:
                 yield _acceptance(is_single, percent, both_pass)
@@ -132,20 +147,21 @@ def _signal_tests(
     calls: list[Call],
 ) -> Iterator[Test]:
     readings = evidence.readings
-    highest = readings.max(readings.y)
     if (name := "minimum_for_intensity_maximum") in thresholds:
         failure = "the highest reading, {value:.3g}, is not above {threshold:.3g}"
-        yield _test(name, highest, operator.gt, thresholds[name], failure)
+        yield _test(name, readings.max(readings.y), operator.gt, thresholds[name], failure)
     if (name := "intensity_range") in thresholds:
         failure = "the range of the readings, {value:.3g}, is not above {threshold:.3g}"
-        yield _test(
-            name, highest - readings.min(readings.y), operator.gt, thresholds[name], failure
-        )
-    verdicts = np.array([call.signal for call in calls], dtype=float)
-    if not (is_open := np.isnan(verdicts)).all():
-        yield Test("assay", verdicts, np.zeros(verdicts.size), verdicts != 0, "")
-    for test in _own_signal_tests(evidence, thresholds, is_single, is_double):
-        yield replace(test, passed=test.passed | ~is_open)
+        span = readings.max(readings.y) - readings.min(readings.y)
+        yield _test(name, span, operator.gt, thresholds[name], failure)
+    own = _own_signal_tests(evidence, thresholds, is_single, is_double)
+    signals = [call.signal for call in calls]
+    if signals.count(None) == len(signals):
+        yield from own
+        return
+    verdicts = np.array(signals, dtype=float)
+    yield Test("assay", verdicts, 0, verdicts != 0, "")
+    yield from (test._replace(passed=test.passed | ~np.isnan(verdicts)) for test in own)
 
 
 def _own_signal_tests(
@@ -190,9 +206,7 @@ def _model_tests(fit: Regression, evidence: Evidence, thresholds: Thresholds) ->
         yield _test(name, evidence.start_intensity(fit), operator.lt, thresholds[name], failure)
 
 
-def _single_tests(
-    evidence: Evidence, thresholds: Thresholds, decline: list[Test]
-) -> Iterator[Test]:
+def _single_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:
     single = evidence.fits.single
     if (name := "beats_line") in thresholds:
         failure = "a straight line fits about as well (p = {value:.2g})"
@@ -205,9 +219,6 @@ def _single_tests(
             "it has not levelled off: {value:.0%} of the rise is made, not over {threshold:.0%}"
         )
         yield _test(name, single.last_share, operator.gt, thresholds[name], failure)
-    if "beats_sigmoidal" in thresholds:
-        # A proven decline rules the sigmoid out, even if the double sigmoid fails on other grounds.
-        yield _test("no_decline", _all_passed(decline) * 1.0, operator.lt, 1, "it declines")
 
 
 def _decline_tests(evidence: Evidence, thresholds: Thresholds) -> Iterator[Test]:

@@ -5,7 +5,6 @@ of x or y, or on the origin of x.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ogive.models.regression import Regression
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
+from ogive.numerics.lazy import cached_property
 from ogive.numerics.significance import f_test, polynomial_residuals, rhythm_test, swing_test
 from ogive.operations.categorize.fitting import Fits
 from ogive.operations.categorize.turns import count_turns, second_rise
@@ -61,8 +61,8 @@ class Evidence:
         return polynomial_residuals(self.curves, 2)
 
     @cached_property
-    def _trend_rss(self) -> list[Floats]:
-        return [self.curves.sum(residuals**2) for residuals in self._trend_residuals]
+    def _trend_rss(self) -> Floats:
+        return np.add.reduceat(self._trend_residuals**2, self.curves.first, axis=1)
 
     def _beats_trend(
         self, fit: Regression, degree: int, correlation: Floats, least_variance: Floats | int = 0
@@ -75,17 +75,18 @@ class Evidence:
     def signal(self) -> Floats:
         """The p-value of a flat line, against whichever alternative does best."""
         curves, (single, double) = self.curves, self.fits.both
-        models = np.minimum(
-            self._beats_trend(single, 0, single.autocorrelation),
-            self._beats_trend(double, 0, double.autocorrelation) * PULSE_SEARCH_PENALTY,
-        )
-        if not self.exact and (models < CERTAIN).all():
+        models = self._beats_trend(single, 0, single.autocorrelation)
+        if not self.exact and models.max() < CERTAIN:
+            return models
+        pulse = self._beats_trend(double, 0, double.autocorrelation) * PULSE_SEARCH_PENALTY
+        models = np.minimum(models, pulse)
+        if not self.exact and models.max() < CERTAIN:
             return models
         flat, _, parabola = self._trend_rss
         deviations, _, residuals = self._trend_residuals
         degrees_of_freedom, correlation = (
             curves.lengths - 3,
-            noise.autocorrelation(curves, residuals, 3),
+            noise.autocorrelation(curves, residuals, np.full(len(curves), 3)),
         )
         alternatives = [
             models,

@@ -1,7 +1,6 @@
 """Scale the curves and fit both models to them, as the rules say."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +14,7 @@ from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.lazy import cached_property
 from ogive.numerics.outliers import find_spikes, without_spikes
 from ogive.numerics.scaling import Scale, scaled
 from ogive.numerics.solver.multistart import HASTY, ROUGH, Search
@@ -136,9 +136,12 @@ def _refit_for_noise(fits: Fits, rules: Rules, options: Options) -> Fits:
     )
     # A reading is judged against the noise at its own height, and that noise without the spikes.
     growth = _noise_growth(before, fitted)
-    kept = ~find_spikes(before, (before.y - fitted) / growth)
+    found = find_spikes(before, (before.y - fitted) / growth)
     # The double sigmoid can bend to a spike on the rise and hide it.
-    kept &= ~find_spikes(before, (before.y - fits.single.solution.fitted) / growth)
+    found |= find_spikes(before, (before.y - fits.single.solution.fitted) / growth)
+    if not np.count_nonzero(found | (growth > 1)):
+        return fits
+    kept = ~found
     curves = before.keep(kept)
     shortened = curves.lengths < before.lengths
     if shortened.any():
@@ -155,7 +158,7 @@ def _refit_for_noise(fits: Fits, rules: Rules, options: Options) -> Fits:
         return replace(old, curves=curves, solution=solution).updated(changed, refit)
 
     spikes = fits.spikes.copy()
-    spikes[~fits.spikes] = ~kept
+    spikes[~fits.spikes] = found
     single, double = _fit(curves.select(changed), rules, options)
     single, double = merge(fits.single, single), merge(fits.double, double)
     return Fits(single, double, fits.scale, spikes, reweighted)

@@ -91,6 +91,8 @@ _REPLACES = {"dsm_tmax_intensity_ratio": "decline", "bonus_sigmoidal_aic": "beat
 
 def rules_for(options: CategorizeOptions) -> Rules:
     rules = SICEGAR if options.rules == "sicegar" else ADAPTIVE
+    if not options.thresholds.model_fields_set:
+        return rules
     given = options.thresholds.model_dump(exclude_none=True)
     replaced = {_REPLACES.get(name) for name in given}
     kept = {name: value for name, value in rules.thresholds.items() if name not in replaced}

@@ -76,7 +76,7 @@ def _decide(examined: Examination, rules: Rules, options: CategorizeOptions) -> 
         return dict(zip(wells[of_all.exists].tolist(), map(Fit.model_validate, rows), strict=True))
 
     for of_all, chosen in zip(fits.both, (decision.is_single, decision.is_double), strict=True):
-        if chosen.any():
+        if np.count_nonzero(chosen):
             regression, estimates, columns = measure(of_all, chosen)
             results.fits.append(columns)
             results.notices.warn(wells[chosen], fit_warnings(regression, estimates, columns))
@@ -99,7 +99,7 @@ def _outcomes(decision: Decision) -> Iterator[list[TestOutcome]]:
         (decision.tie_break.name, decision.tie_break),
     ]
     columns = [
-        (name, test.passed.tolist(), nullable(test.value), test.threshold.tolist())
+        (name, test.passed.tolist(), nullable(test.value), test.thresholds.tolist())
         for name, test in named
     ]
     for curve, both_pass in enumerate(decision.both_pass.tolist()):

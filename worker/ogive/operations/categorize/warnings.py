@@ -17,7 +17,8 @@ def warnings_of(
 ) -> Iterator[tuple[int, Notice]]:
     """Each with the number of its curve."""
     readings, fits = evidence.readings, evidence.fits
-    yield from outlier_warnings(readings, fits.spikes)
+    if np.count_nonzero(fits.spikes):
+        yield from outlier_warnings(readings, fits.spikes)
     single, double = fits.both
     is_single, is_double = decision.is_single, decision.is_double
     chosen = is_single | is_double
