@@ -129,9 +129,7 @@ def main():
                 worst = np.maximum(worst, factors.max(axis=0))
                 cells = "".join(f"{seconds:6.1f}{memory:8.1f}" for seconds, memory in factors)
                 print(f"{operation + ', ' + assay:28}{cells}", flush=True)
-    print(
-        f"At worst {worst[0]:.1f} times the time, {worst[1]:.1f} the memory (target {MOST_GROWTH})"
-    )
+    print(f"At worst, time {worst[0]:.1f} and memory {worst[1]:.1f} (target {MOST_GROWTH})")
     raise SystemExit(int(worst.max() > MOST_GROWTH))
 
 

@@ -12,11 +12,18 @@ import numpy as np
 import ogive
 from benchmarks import peers, shapes
 from benchmarks.client import Server
-from benchmarks.timing import median_seconds, one_core
+from benchmarks.timing import median_seconds, one_core, settle_heap
+from ogive.experiment.wells import Wells
 from tests import servers
 
 CURVES, POINTS = 10_000, 100
 PEER_CURVES, PLATE = 384, 96  # the peers' time per curve does not fall beyond a plate
+TARGETS = {
+    "every estimate read": 45,
+    "as a data frame": 45,
+    "library, singly": 5.5,
+    "HTTP, 10,000": 27,
+}
 
 
 def make_curves(seed):
@@ -53,13 +60,19 @@ def print_default_optima(x, rows):
 
 
 def every_estimate(results):
-    return [(dict(r.fit.parameters), dict(r.fit.metrics)) for r in results if r.fit]
+    return [(*r.fit.parameters.values(), *r.fit.metrics.values()) for r in results if r.fit]
+
+
+def as_frame(x, rows):
+    wells = Wells.from_rows(np.array(np.broadcast_arrays(x, rows, 1.0)))
+    return ogive.categorize(ogive.Experiment(wells)).to_pandas()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=7)
     parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--quick", action="store_true", help="beside MINPACK alone")
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "Number of calls to function has reached maxfev")
     x, rows = make_curves(options.seed)
@@ -68,11 +81,10 @@ def main():
     plates = [peers.problems(x, plate) for plate in np.split(few, PEER_CURVES // PLATE)]
 
     with servers.serve(workers=2) as url, one_core():
-        optimistix = peers.optimistix_solver()
-        rivals = {
-            "MINPACK": lambda: np.hstack([peers.minpack(*plate) for plate in plates]),
-            "Optimistix": lambda: np.hstack([optimistix(*plate) for plate in plates]),
-        }
+        rivals = {"MINPACK": lambda: np.hstack([peers.minpack(*plate) for plate in plates])}
+        if not options.quick:
+            optimistix = peers.optimistix_solver()
+            rivals["Optimistix"] = lambda: np.hstack([optimistix(*plate) for plate in plates])
         found = {name: solve() for name, solve in rivals.items()}
         print_optima(found | {"Ogive": ogive_rss(x, few, starts=6)}, ogive_rss(x, few, starts=200))
         print_default_optima(x, few)
@@ -81,18 +93,21 @@ def main():
             "library, 10,000": (CURVES, lambda: ogive.categorize(x, rows)),
             "library, 384": (len(few), lambda: ogive.categorize(x, few)),
             "every estimate read": (len(few), lambda: every_estimate(ogive.categorize(x, few))),
+            "as a data frame": (CURVES, lambda: as_frame(x, rows)),
             "sicegar's rules": (len(few), lambda: ogive.categorize(x, few, rules="sicegar")),
             "library, singly": (len(few), lambda: [ogive.categorize(x, y) for y in few]),
             "HTTP, 10,000": (CURVES, lambda: server.run("categorize", body)),
         }
         timed = rivals | {name: function for name, (_, function) in ours.items()}
+        settle_heap()
         seconds = median_seconds(timed, options.turns)
 
     counts = dict.fromkeys(rivals, len(few)) | {name: count for name, (count, _) in ours.items()}
     each = {name: seconds[name] / counts[name] for name in timed}
     peer = min(each[name] for name in rivals)
     for name, cost in each.items():
-        print(f"{name:20}{cost * 1e6:8.0f} µs a curve{peer / cost:7.1f}x the faster peer")
+        target = f" (target {TARGETS[name]})" if name in TARGETS else ""
+        print(f"{name:20}{cost * 1e6:8.0f} µs a curve{peer / cost:7.1f}x the faster peer{target}")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,32 @@ _WARNINGS = {
     "too_few_replicates": "A test needs two replicates of the sample and two of the control, not "
     "all alike, so these have only a difference and a ratio: {}.",
 }
-ByPlate = dict[str | None, list[float]]
+
+
+class _Summary(NamedTuple):
+    n: int
+    mean: float
+    variance: float  # of the mean
+
+    @classmethod
+    def of(cls, values: list[float]) -> "_Summary":
+        return cls(len(values), *mean_and_variance(values))
+
+
+class _ByPlate:
+    """A group's values of one metric. The control's are summarised once, for all the samples."""
+
+    def __init__(self, measures: Measures, values: Floats, wells: list[int]) -> None:
+        found = defaultdict(list)
+        for well in wells:
+            if not math.isnan(value := values[well]):
+                found[measures.contents[well].plate].append(float(value))
+        self.plates = {plate: _Summary.of(each) for plate, each in found.items()}
+
+    @cached_property
+    def across(self) -> _Summary:
+        """Of the plates' means."""
+        return _Summary.of([each.mean for each in self.plates.values()])
 
 
 class _Contrast(NamedTuple):
@@ -52,16 +78,18 @@ def compare(
     comparisons, is_dosed = [], any(key[0] for key in controls)
     for metric in metrics if controls else ():
         values, found = measures.counted(metric), []
+        # By their first well, since no well is in two of them.
+        bases = {each[0]: _ByPlate(measures, values, each) for each in controls.values()}
         for condition, wells in samples.items():
             if is_named(measures.contents[wells[0]], control):
                 continue
             theirs = _control_of(condition, controls, is_dosed=is_dosed)
-            pair = [_by_plate(measures, values, each) for each in (wells, theirs)]
-            if contrast := _contrast(*pair):
+            ours = _ByPlate(measures, values, wells)
+            if theirs and (contrast := _contrast(ours, bases[theirs[0]])):
                 found.append((condition, measures.contents[theirs[0]].sample, contrast))
                 if math.isnan(contrast.difference[1]) and metric == metrics[0]:
                     flagged["too_few_replicates"][names[condition]] = None
-            elif not theirs or all(pair):
+            elif not theirs or (ours.plates and bases[theirs[0]].plates):
                 flagged["no_control"][names[condition]] = None
         tested = _tested([contrast for *_, contrast in found], level)
         for (condition, name, contrast), row in zip(found, tested, strict=True):
@@ -99,14 +127,6 @@ def _control_of(
     )
 
 
-def _by_plate(measures: Measures, values: Floats, wells: list[int]) -> ByPlate:
-    plates = defaultdict(list)
-    for well in wells:
-        if not math.isnan(value := values[well]):
-            plates[measures.contents[well].plate].append(float(value))
-    return plates
-
-
 def mean_and_variance(values: list[float]) -> tuple[float, float]:
     """The variance is that of the mean."""
     n = len(values)
@@ -115,14 +135,15 @@ def mean_and_variance(values: list[float]) -> tuple[float, float]:
     return mean, spread * spread / (n - 1) / n if n > 1 else math.nan
 
 
-def _contrast(ours: ByPlate, theirs: ByPlate) -> _Contrast | None:
+def _contrast(ours: _ByPlate, theirs: _ByPlate) -> _Contrast | None:
     """Wells of one plate share its errors, so among several plates each counts once."""
-    shared = [plate for plate in ours if plate in theirs]
+    shared = [plate for plate in ours.plates if plate in theirs.plates]
     if len(shared) == 1:
-        return _unpaired("well", ours[shared[0]], theirs[shared[0]])
-    a, b = ([sum(own[p]) / len(own[p]) for p in shared or own] for own in (ours, theirs))
+        return _unpaired("well", ours.plates[shared[0]], theirs.plates[shared[0]])
     if not shared:
-        return _unpaired("plate", a, b) if min(len(a), len(b)) > 1 else None
+        has_several = min(len(ours.plates), len(theirs.plates)) > 1
+        return _unpaired("plate", ours.across, theirs.across) if has_several else None
+    a, b = ([own.plates[plate].mean for plate in shared] for own in (ours, theirs))
     difference, variance = mean_and_variance([x - y for x, y in zip(a, b, strict=True)])
     mean, base, degrees = sum(a) / len(a), sum(b) / len(b), len(a) - 1
     log_ratio = math.nan, math.nan
@@ -134,20 +155,20 @@ def _contrast(ours: ByPlate, theirs: ByPlate) -> _Contrast | None:
     )
 
 
-def _unpaired(unit: str, a: list[float], b: list[float]) -> _Contrast:
+def _unpaired(unit: str, a: _Summary, b: _Summary) -> _Contrast:
     """Welch's, since a sick strain scatters more than a healthy one."""
-    (mean, variance), (base, other) = mean_and_variance(a), mean_and_variance(b)
+    (_, mean, variance), (_, base, other) = a, b
 
     def error(u: float, v: float) -> tuple[float, float]:
         if not u + v > 0:
             return math.nan, math.nan
         share = u / (u + v)
-        return math.sqrt(u + v), 1 / (share**2 / (len(a) - 1) + (1 - share) ** 2 / (len(b) - 1))
+        return math.sqrt(u + v), 1 / (share**2 / (a.n - 1) + (1 - share) ** 2 / (b.n - 1))
 
     log_ratio = -math.inf if base and not mean else math.nan, math.nan, math.nan
     if base and mean / base > 0:
         log_ratio = math.log(mean / base), *error(variance / mean / mean, other / base / base)
-    return _Contrast(unit, len(a), len(b), (mean - base, *error(variance, other)), log_ratio)
+    return _Contrast(unit, a.n, b.n, (mean - base, *error(variance, other)), log_ratio)
 
 
 @np.errstate(all="ignore")
