@@ -33,6 +33,7 @@ EXAMPLES = {
 }
 OPTIONS = {"forecast": {"horizon": 10}}
 TURNS = 3
+POINTS_WELLS = 4  # that are read more finely
 
 
 def example(assay):
@@ -108,7 +109,7 @@ def main():
     parser.add_argument("--operation", nargs="+", choices=OPERATIONS, default=list(OPERATIONS))
     parser.add_argument("--assay", nargs="+", choices=ASSAYS, default=list(ASSAYS))
     parser.add_argument("--wells", type=int, default=48, help="about, in the smaller experiment")
-    parser.add_argument("--points", type=int, default=100, help="about, in its smaller series")
+    parser.add_argument("--points", type=int, default=500, help="about, in its smaller series")
     options = parser.parse_args()
     print(f"{'':28}{'series':>14}{'points':>14}{'plates':>14}\n{'':28}" + "  time  memory" * 3)
     worst = np.zeros(2)
@@ -116,7 +117,7 @@ def main():
         one = example(assay)
         count = max(round(options.wells / len(one.wells)), 1)
         factor = max(round(options.points / one.wells.lengths.max()), 1)
-        few = replace(one, wells=one.wells.slice(0, min(len(one.wells), 12)))
+        few = replace(one, wells=one.wells.slice(0, min(len(one.wells), POINTS_WELLS)))
         pairs = [
             [copied(one, count * times, as_plates=False) for times in (1, 10)],
             [finer(few, factor * times) for times in (1, 10)],

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from ogive.operations import CATEGORIZE
 from ogive.reports import TooLargeError, tables
-from ogive_service.api import batches, bodies
+from ogive_service.api import batches, bodies, service
 from ogive_service.api.downloads import blocks_of
 from ogive_service.api.problems import ProblemError
 from ogive_service.api.shares import Budget
@@ -179,3 +179,16 @@ def test_a_table_is_sent_while_it_is_written():
         return [first, *[block async for block in blocks]]
 
     assert asyncio.run(run()) == [b"first", b"second"]
+
+
+def test_a_subprocess_is_ready_before_the_first_large_body_and_after_the_largest(redis_url):
+    with servers.api(redis_url) as api, servers.client(api.url) as client:
+        process = psutil.Process(api.process.pid)
+        (first,) = servers.wait_until(process.children)
+        jobs.submit(client, jobs.plate(300, points=100))
+        assert process.children() == [first]
+        body = json.dumps(jobs.plate(1)).ljust(service._LARGE_BYTES + 1)
+        headers = jobs.ASYNC | {"Content-Type": "application/json"}
+        assert client.post("/v1/categorize", content=body, headers=headers).status_code == 202
+        (second,) = process.children()
+        assert second != first

@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 # by estimate, and then a share of a turn, at the pace that was measured.
 _FIRST_SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 0.01, 0.1
 _SLICES_PER_TURN = 2
+_STRETCH = 1.5  # of a last slice, since even the shortest one more would take milliseconds
 # After its turn, the rest of a chunk waits behind the work of other keys.
 _SHORT_TURN_SECONDS, _LONG_TURN_SECONDS = 0.07, 0.3
 _OVERRUN_SECONDS = 0.3  # of the processor: a turn so long had no place in a short queue
@@ -163,7 +164,7 @@ def _take_turn(
     began, allowance, one_by_one = time.monotonic(), _FIRST_SLICE_SECONDS, claim.attempt > 1
     while (first := len(output)) < len(wells):
         series, stop = ticket.start + first, first + 1
-        if options.is_joint:
+        if options.is_joint or (not one_by_one and spent[-1] - spent[first] < _STRETCH * allowance):
             stop = len(wells)
         elif not one_by_one:
             stop = max(stop, int(np.searchsorted(spent, spent[first] + allowance, "right")) - 1)

@@ -210,7 +210,8 @@ class JobStore:
 
     def pause(self, ticket: Ticket, part: Output) -> None:
         """Keep the results of a turn, and leave the rest of the chunk for another."""
-        packed = pack_texts([part.results, to_json(part.counts), part.fits, part.measures])
+        results = pack_results(part.results)
+        packed = pack_texts([results, to_json(part.counts), part.fits, part.measures])
         self._change("pause", ticket.job_id, to_json(ticket), ticket.start + part.series, packed)
 
     def read_parts(self, ticket: Ticket) -> dict[int, Output] | None:
@@ -221,7 +222,7 @@ class JobStore:
             if packed is None:
                 return None
             results, counts, fits, measures = unpack_texts(packed)
-            parts[start] = Output(results, from_json(counts), fits, measures)
+            parts[start] = Output(unpack_results(results), from_json(counts), fits, measures)
             start += parts[start].series
         # A store that lost its last writes may since have cut the chunk elsewhere.
         return parts if start == ticket.start else None
