@@ -32,7 +32,8 @@ EXAMPLES = {
     "kinetics": ("enzyme.csv", "enzyme_map.csv"),
 }
 OPTIONS = {"forecast": {"horizon": 10}}
-TURNS = 3
+TURNS = 2
+MOST_WELLS = 48  # of an example
 POINTS_WELLS = 4  # that are read more finely
 
 
@@ -40,7 +41,7 @@ def example(assay):
     """With a sample in each well, so that there are groups to compare."""
     readings, layout = (name and ROOT / "examples" / name for name in EXAMPLES[assay])
     experiment = ogive.read(readings, layout=layout)
-    wells = experiment.wells
+    wells = experiment.wells.slice(0, min(len(experiment.wells), MOST_WELLS))
     contents = [
         well.model_copy(update={"sample": well.sample or f"sample {place // 2}"})
         for place, well in enumerate(wells.mapped)
@@ -49,7 +50,7 @@ def example(assay):
 
 
 def control_of(experiment):
-    return next(well.sample for well in experiment.wells.mapped if well.role == "sample")
+    return next((well.sample for well in experiment.wells.mapped if well.role == "sample"), None)
 
 
 def copied(experiment, count, *, as_plates):
@@ -98,7 +99,7 @@ def run(operation, assay, experiment):
 def growth(function, small, large):
     """The factors by which the time and the memory grow."""
     calls = {size: partial(function, each) for size, each in enumerate((small, large))}
-    calls[0]()
+    calls[0]()  # compiles
     settle_heap()
     seconds = median_seconds(calls, TURNS, time.process_time, warm=False)
     return seconds[1] / seconds[0], peak_bytes(calls[1]) / peak_bytes(calls[0])
@@ -108,7 +109,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--operation", nargs="+", choices=OPERATIONS, default=list(OPERATIONS))
     parser.add_argument("--assay", nargs="+", choices=ASSAYS, default=list(ASSAYS))
-    parser.add_argument("--wells", type=int, default=48, help="about, in the smaller experiment")
+    parser.add_argument("--wells", type=int, default=24, help="about, in the smaller experiment")
     parser.add_argument("--points", type=int, default=500, help="about, in its smaller series")
     options = parser.parse_args()
     print(f"{'':28}{'series':>14}{'points':>14}{'plates':>14}\n{'':28}" + "  time  memory" * 3)
