@@ -10,12 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ogive.operations import CATEGORIZE
+from ogive.experiment.wells import Wells
+from ogive.operations import CATEGORIZE, OPERATIONS
 from ogive.reports import TooLargeError, tables
 from ogive_service.api import batches, bodies, service
 from ogive_service.api.downloads import blocks_of
 from ogive_service.api.problems import ProblemError
 from ogive_service.api.shares import Budget
+from ogive_worker.store.packing import pack_wells
 from tests import servers
 from tests.ogive_service import jobs
 
@@ -73,6 +75,27 @@ def test_a_fault_in_a_later_batch_is_named_as_in_the_whole(last):
     body = json.dumps({"x": [0, 1], "series": series}).encode()
     assert "series[3]" in str(vars(parsed(body, 0)))
     assert vars(parsed(body, 0)) == vars(parsed(body, 10**6))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("fit", {"model": "formula", "formula": "a + b*x^2", "parameters": {"a": {"start": 1}}}),
+        ("fit", {"dose_formula": "top / (1 + x / k)"}),
+        ("distribution", {}),
+        ("forecast", {"horizon": 3}),
+    ],
+)
+def test_every_operation_takes_its_series_in_batches(monkeypatch, name, options):
+    document, model = jobs.plate(5, **options), OPERATIONS[name].request
+    if model.x_mode != "required":
+        del document["x"]
+    whole = model.model_validate(document)
+    for module, constant in ((bodies, "_SHORT"), (bodies, "_WHOLE"), (batches, "_BATCH")):
+        monkeypatch.setattr(module, f"{constant}_BYTES", 0)
+    request, wells = bodies.parse_body(io.BytesIO(json.dumps(document).encode()), model)
+    assert (len(request.series), request.options) == (1, whole.options)
+    assert pack_wells(wells) == pack_wells(Wells.from_request(whole))
 
 
 def test_a_large_body_gives_the_same_results_and_names_its_fault(client):

@@ -48,6 +48,8 @@ class _Shared:
             raise AttributeError(self._name)  # which tells a dataclass that it has no default
         values: Floats = vars(wells)[self._name]
         if values.size != wells.y.size:
+            if not values.size or wells.y.size % values.size:
+                raise ValueError(f"{self._name} does not match the readings")
             values = vars(wells)[self._name] = repeated(values, wells.y.size)
         return values
 
