@@ -15,7 +15,8 @@ from ogive.fitting.fitted import FittedCurves
 from ogive.numerics.arrays import Flags, Floats, Integers, boxed, json_array, nullable
 from ogive.schemas.results import Curve, Estimate, EstimateRows, Phase
 
-_ESTIMATE = b'{"value":%b,"stderr":%b,"low":%b,"high":%b}'
+_GAP = b"\0"  # which no JSON holds unescaped
+_ESTIMATE = b'{"value":%b,"stderr":%b,"low":%b,"high":%b}' % ((_GAP,) * 4)
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,11 @@ class FitColumns:
 
     def texts(self) -> list[bytes]:
         """The JSON of `rows`."""
-        model = _literal(self.fit.model.name)
+        model = to_json(self.fit.model.name)
         form = b'{"model":%b,"parameters":%b,"metrics":%b,' % (
             (model, _named(self.parameter_names), _named(self.metric_names))
         )
-        form += b'"rss":%b,"aic":%b,"bic":%b,"r_squared":%b,"converged":'
+        form += b'"rss":%b,"aic":%b,"bic":%b,"r_squared":%b,"converged":' % ((_GAP,) * 4)
         numbers = np.hstack([self.table.reshape(len(self.table), -1), self.quality.T])
         curves = [b"null"] * len(numbers)
         if self.at is not None and self.curves is not None:
@@ -128,17 +129,17 @@ def _tables(table: Floats) -> list[NDArray[Any]]:
     return tables
 
 
-def _literal(text: str) -> bytes:
-    return to_json(text).replace(b"%", b"%%")
-
-
 def _named(names: list[str]) -> bytes:
-    """The JSON of estimates by name, with a %b for each number."""
-    return b"{%b}" % b",".join(b"%b:%b" % (_literal(name), _ESTIMATE) for name in names)
+    """The JSON of estimates by name, with a gap for each number."""
+    return b"{%b}" % b",".join(b"%b:%b" % (to_json(name), _ESTIMATE) for name in names)
 
 
 def _filled(form: bytes, rows: Floats) -> list[bytes]:
     """The form, with each row's numbers in its gaps."""
-    return [
-        form % tuple(json_array(row)[1:-1].split(b",")) if row.size else form % () for row in rows
-    ]
+    if not rows.size:
+        return [form] * len(rows)
+    texts, pieces = [], [piece for text in form.split(_GAP) for piece in (text, _GAP)][:-1]
+    for row in rows:
+        pieces[1::2] = json_array(row)[1:-1].split(b",")
+        texts.append(b"".join(pieces))
+    return texts
