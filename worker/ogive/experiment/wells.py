@@ -10,7 +10,7 @@ import numpy as np
 
 from ogive.numerics.arrays import Floats, Integers, repeated
 from ogive.schemas.fields import Readings
-from ogive.schemas.requests import Request, XMode
+from ogive.schemas.requests import Request, Series, XMode
 from ogive.schemas.wells import AnalysedWell, Well
 
 NOTHING = AnalysedWell()  # what is known of a well that no map names
@@ -66,17 +66,23 @@ class Wells:
     sigma: _Shared = _Shared()  # all ones for a well that brought none
     contents: list[AnalysedWell | None] | None = None  # given a plate map
     as_read: Floats | None = None  # y, before any blank was subtracted from it
-    # What the assay found of each well's plate, by name. NaN for a well that is judged alone.
+    # What was found of each well's plate, by name and then well. NaN for one that is judged alone.
     plate_facts: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def from_request(cls, request: Request[Any], first: int = 0) -> Self:
         """Wells without an id are named by position, from `first`."""
-        series = request.series
+        return cls.from_series(request.ids(first), request.series, request.x)
+
+    @classmethod
+    def from_series(
+        cls, ids: list[str], series: Sequence[Series], shared: Readings | None = None
+    ) -> Self:
+        """`shared` is the x of those that bring none."""
         offsets = np.cumsum([0, *(len(each.y) for each in series)])
 
-        def column(own: list[Readings | None], shared: Sequence[float | None]) -> Floats:
-            values = _numbers([shared])
+        def column(own: list[Readings | None], usual: Sequence[float | None]) -> Floats:
+            values = _numbers([usual])
             if own.count(None) == len(own):
                 return values
             return _numbers(
@@ -84,12 +90,18 @@ class Wells:
                 for each, given in zip(series, own, strict=True)
             )
 
-        x = column([each.x for each in series], [None] if request.x is None else request.x)
+        x = column([each.x for each in series], [None] if shared is None else shared)
         y = _numbers(each.y for each in series)
         sigma = column([each.sigma for each in series], [1.0])
         metadata = [each.metadata or _NO_METADATA for each in series]
         contents = list(map(contents_of, series))
-        return cls(request.ids(first), metadata, offsets, x, y, sigma, _if_any(contents))
+        return cls(ids, metadata, offsets, x, y, sigma, _if_any(contents))
+
+    @classmethod
+    def from_references(cls, references: Sequence[Series]) -> Self | None:
+        """One without an id is named after no series."""
+        ids = [each.id or "" for each in references]
+        return cls.from_series(ids, references) if references else None
 
     @classmethod
     def from_rows(cls, table: Floats, first: int = 0) -> Self:

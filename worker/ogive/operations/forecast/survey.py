@@ -1,0 +1,23 @@
+"""What a forecast needs to know of whole plates, and of the references."""
+
+import numpy as np
+
+from ogive.assays.assay import Assay
+from ogive.assays.growth import GROWTH
+from ogive.assays.growth.comparison import compare
+from ogive.experiment.clock import clock_facts
+from ogive.experiment.experiment import Experiment
+from ogive.experiment.wells import Wells
+from ogive.numerics.arrays import Floats
+from ogive.operations.forecast.culture.axes import AHEAD
+
+
+def survey(experiment: Experiment, wells: Wells, assay: Assay) -> dict[str, Floats]:
+    facts, is_growth = clock_facts(experiment), assay is GROWTH
+    plates = [plate.wells for plate in experiment.plates] if is_growth else []
+    if plates or experiment.references is not None:
+        sign, analogues = compare(
+            wells, plates, experiment.references, AHEAD, may_fall=not is_growth
+        )
+        facts |= {"sign": np.full(len(wells), sign), "analogues": analogues}
+    return facts
