@@ -36,6 +36,12 @@ class Curves:
         return self.offsets[1:] - 1
 
     @cached_property
+    def ranks(self) -> Integers:
+        """The place of each reading in its curve."""
+        ranks: Integers = np.arange(self.x.size) - self.each(self.first)
+        return ranks
+
+    @cached_property
     def is_new_x(self) -> Flags:
         """False for a replicate of the reading before."""
         is_new = np.ones(self.x.size, dtype=bool)
@@ -57,7 +63,7 @@ class Curves:
         return _count(self.offsets, flags)
 
     def sum(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self.first)
+        return _sum(self.offsets, np.ascontiguousarray(values, dtype=float))
 
     def min(self, values: Floats) -> Floats:
         return np.minimum.reduceat(values, self.first)
@@ -84,6 +90,16 @@ class Curves:
         offsets = np.append(0, lengths[lengths > 0].cumsum())
         return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
 
+    def thinned(self, most: int) -> "Curves":
+        """Evenly ranked readings of each curve, with both its ends."""
+        if self.lengths.max() <= most:
+            return self
+        counts = np.minimum(self.lengths, most)
+        offsets, strides = np.append(0, counts.cumsum()), (self.lengths - 1) / (counts - 1)
+        ranks = np.arange(offsets[-1]) - offsets[:-1].repeat(counts)
+        some = self.first.repeat(counts) + np.rint(ranks * strides.repeat(counts)).astype(int)
+        return Curves(offsets, self.x[some], self.y[some], self.weight[some])
+
     def select(self, curves: Flags) -> "Curves":
         if curves.all():
             return self
@@ -101,3 +117,17 @@ def _count(offsets: Integers, flags: Flags) -> Integers:
             count += own[i]
         counts[curve] = count
     return counts
+
+
+@kernel(
+    allocates=True, sums=True, plain=lambda offsets, values: np.add.reduceat(values, offsets[:-1])
+)
+def _sum(offsets: Integers, values: Floats) -> Floats:
+    """NumPy takes five times as long over curves of a hundred readings."""
+    sums = np.empty(offsets.size - 1)
+    for curve in range(sums.size):
+        own, total = values[offsets[curve] : offsets[curve + 1]], 0.0
+        for i in range(own.size):
+            total += own[i]
+        sums[curve] = total
+    return sums
