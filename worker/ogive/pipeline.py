@@ -16,7 +16,6 @@ from ogive.assays import ASSAYS, choose
 from ogive.assays.assay import Assay
 from ogive.assays.general import GENERAL
 from ogive.conclusions.measures import Measures
-from ogive.conclusions.summary import summary_of
 from ogive.experiment.blanks import subtract_blanks
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
@@ -61,8 +60,8 @@ def prepare(experiment: Experiment, operation: Operation, options: OperationOpti
     if isinstance(options, AssayOptions) and experiment.plates:
         facts, found = _survey(experiment, wells, plan.assay, options)
         wells, warnings = replace(wells, plate_facts=facts), warnings + found
-    if operation.survey:
-        wells = replace(wells, plate_facts=operation.survey(experiment, wells, plan.assay))
+    if operation.survey and (facts := operation.survey(experiment, wells, plan.assay)):
+        wells = replace(wells, plate_facts=facts)
     if isinstance(options, AssayOptions):
         warnings += _unanswerable(options, plan, has_map=wells.contents is not None)
     return Prepared(plan, choice, wells, blanks, [*experiment.warnings, *warnings])
@@ -96,6 +95,8 @@ def measures_of(results: Results, plan: Plan) -> Measures:
 
 @collector_paused()
 def conclude(chunks: Sequence[Measures], blanks: list[Blank], plan: Plan) -> PlateSummary:
+    from ogive.conclusions.summary import summary_of
+
     return summary_of(Measures.join(chunks), blanks, plan.assay, plan.options)
 
 
