@@ -80,6 +80,10 @@ class OperationOptions(Options):
         """How many times the usual work each start is."""
         return 1
 
+    def share_of_work(self, assay: str) -> float:
+        """What is left of that under this assay."""
+        return 1
+
     @property
     def is_predictable(self) -> bool:
         """Whether a well's time can be told from its length."""

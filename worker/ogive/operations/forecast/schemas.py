@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from ogive.assays.growth import GROWTH
 from ogive.operations.options import OperationOptions
 from ogive.schemas import limits
 from ogive.schemas.fields import Number
@@ -31,6 +32,7 @@ SOUGHT_HISTORIES, SOUGHT_STEPS = 10, 1_000
 
 # A regressor is trained at every origin, and then asked one step at a time.
 _REGRESSOR_WORKLOAD, _STEPS_PER_WORKLOAD = 10, 100
+_CULTURE_SHARE = 0.1  # of the time that a general series takes
 
 
 class ForecastOptions(OperationOptions):
@@ -72,6 +74,9 @@ class ForecastOptions(OperationOptions):
     def allows_cultures(self) -> bool:
         """Whether nothing was asked for that only a general series has."""
         return self.method == self.regressor == "auto" and self.period in (None, 1)
+
+    def share_of_work(self, assay: str) -> float:
+        return _CULTURE_SHARE if assay == GROWTH.name and self.allows_cultures else 1
 
     @property
     def reported_metrics(self) -> tuple[str, ...]:
