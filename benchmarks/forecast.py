@@ -98,6 +98,8 @@ def growth(tuning):
     rivals = ("Naive", "AutoETS", "AutoTheta", "AutoARIMA")
     cases = list(sets.simulated_growth(tuning=tuning))
     compare("Simulated growth, MAE in % of the rise", cases, rivals, ours=OURS | GROWTH)
+    cultures = sets.mechanistic_growth()
+    compare("Cultures of known rate, MAE in % of the rise", cultures, rivals, ours=OURS | GROWTH)
     if _has_reference_files("Measured growth"):
         measured = sets.measured_growth(tuning=tuning)
         compare("Measured growth, MAE in % of the rise", measured, rivals)

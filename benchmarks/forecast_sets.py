@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks import reference
+from benchmarks import cultures, reference
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,14 @@ def simulated_growth(curves=15, noise=0.02, *, cuts=CUTS, tuning=False):
             n = int(np.argmax(curve >= BASELINE + cut)) + 1
             ahead = slice(n, n + GROWTH_STEPS)
             yield Case(family, y[:n], y[ahead], curve[ahead], 0.01)
+
+
+def mechanistic_growth(count=150):
+    """The cultures on which growth rates are scored, cut as real wells are."""
+    curves = cultures.simulate(count, seed=16)
+    for family in cultures.LAWS:
+        wells = [np.array(each["od"]) for each in curves if each["family"] == family]
+        yield from cut_wells(family, wells, 0.1)
 
 
 def cut_wells(group, wells, least_rise):

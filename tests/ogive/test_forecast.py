@@ -152,7 +152,9 @@ def test_the_plateau_is_bracketed_and_sharpens_as_the_run_goes_on():
         assert sum(each.low < 1.1 < each.high for each in plateaus) >= 9
         widths.append(np.median([each.high - each.low for each in plateaus]))
     assert widths[0] > 2 * widths[1] > 4 * widths[2]
-    assert plateaus[0].value == pytest.approx(1.1, abs=0.03)
+    errors = np.abs([each.value - 1.1 for each in plateaus])
+    assert np.median(errors) < 0.015
+    assert np.count_nonzero(errors < 0.03) >= 9
 
 
 def test_a_long_forecast_levels_off_at_the_plateau():

@@ -24,8 +24,9 @@ from ogive.operations.forecast.warnings import PLATEAU_NOT_REACHED
 
 PLATEAU_SEEN = 0.9  # of the rise
 SMOOTHINGS = 2
-# The simulator is made more varied than real cultures, so that none is strange to the network.
-SPREAD = float(__import__("os").environ.get("SP", 0.95))
+# The simulator is more varied than real cultures, so that none is strange to the network. Its
+# spreads are narrowed by these factors, which were set on real runs and on textbook curves.
+OD_SPREAD, OTHER_SPREAD = 0.96, 0.9
 # A young culture has the shape of many other things. So bare numbers get these log odds beforehand,
 # according to whether they could be optical densities. Under the last, none is thought of.
 LIKE_OD, UNLIKE_OD, RULED_OUT = 2.0, -0.5, -2.5
@@ -100,7 +101,8 @@ def _quantiles(sight: Sight, analogues: Floats | None, is_od: Flags) -> tuple[Fl
     """[series, quantile, target] with growth upward, and the log odds of each being a culture."""
     belief = believe(sight, analogues)
     quantiles = belief.quantiles.astype(float).swapaxes(1, 2)
-    spreads = SPREAD * (quantiles - quantiles[:, MEDIAN, None])
+    spreads = quantiles - quantiles[:, MEDIAN, None]
+    spreads *= np.where(is_od, OD_SPREAD, OTHER_SPREAD)[:, None, None]
     # The outer quantiles are learnt from few cases, and so are ragged from one knot to the next.
     for _ in range(SMOOTHINGS):
         spreads[..., 1 : KNOTS - 2] += np.diff(spreads[..., : KNOTS - 1], 2) / 4
