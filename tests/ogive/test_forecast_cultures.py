@@ -92,10 +92,12 @@ def test_the_plateau_does_not_flicker():
     assert found[-1].value == pytest.approx(1.09, abs=0.03)
 
 
-def test_a_well_in_which_nothing_grows_is_not_expected_to():
-    rows = np.random.default_rng(0).normal(0.09, 0.001, (20, 60)).round(3)
+@pytest.mark.parametrize("count", [17, 60])
+def test_a_well_in_which_nothing_grows_is_not_expected_to(count):
+    rows = np.random.default_rng(0).normal(0.09, 0.001, (20, count)).round(3)
     for result in ogive.forecast(rows, threshold=0.6, assay="growth"):
         assert max(result.forecast.y) < 0.1
+        assert "maximum" in result.metrics
         assert result.metrics["x_at_threshold"].value is None
 
 
@@ -179,7 +181,9 @@ def test_with_a_threshold_the_forecast_goes_as_far_as_it_must():
     when = result.metrics["x_at_threshold"]
     assert when.low < np.interp(0.45, y[:38], HOURS[:38]) < when.high
     assert when.value < result.forecast.x[-1] < 2 * when.value
-    assert ogive.forecast(np.arange(20), threshold=100).metrics["x_at_threshold"].value == 100
+    assert ogive.forecast(np.arange(20), threshold=100).metrics[
+        "x_at_threshold"
+    ].value == pytest.approx(100)
 
 
 def test_the_time_of_a_crossing_does_not_depend_on_the_horizon_but_its_chance_does():

@@ -63,14 +63,17 @@ def culture_outlooks(
     upward = sign[:, None] * sight.y
     start = upward[:, : n // 2].min(axis=1)
     top, last = table[:, MEDIAN, KNOTS], sign * sight.anchor
-    trifle = is_od * LEAST_GROWTH  # not worth a warning
+    span, trifle = np.abs(sight.scale), is_od * LEAST_GROWTH  # settling and drift stay under that
     is_moving = top - last > np.maximum((1 - PLATEAU_SEEN) * (top - start), trifle)
     has_spikes = np.asarray(np.abs(y - sight.y).max(axis=1) > trifle)
-    has_declined = sign * (sight.peak - sight.anchor) > DECLINED * np.abs(sight.scale)
+    has_declined = sign * (sight.peak - sight.anchor) > np.maximum(DECLINED * span, trifle)
     crossings = None
     if options.threshold is not None:
         thresholds = sign * options.threshold
         crossings = passages(upward, table[..., :KNOTS], thresholds, horizon, options.level)
+        # A well that shows no growth has no pace by which to time it, unless its like have grown.
+        is_timeless = (span < trifle) & (crossings[:, 3] < 0.5)
+        crossings[is_timeless, 0] = crossings[is_timeless, 2] = np.nan
 
     tests = _backtests(y, is_od, sign, tested_steps(n, horizon))
     for row, (grid, test) in enumerate(zip(grids, tests, strict=True)):
