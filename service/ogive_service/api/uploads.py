@@ -3,6 +3,7 @@
 import hashlib
 from typing import IO, NamedTuple
 
+from ogive.assays import choose
 from ogive.operations import OPERATIONS, Operation
 from ogive.readers.preview import preview_of
 from ogive.schemas.requests import XMode
@@ -33,7 +34,10 @@ def submit(backend: Backend, envelope: Envelope, body: IO[bytes]) -> JobRecord:
 
 def preview(_: Backend, form_type: str, x_mode: XMode | None, body: IO[bytes]) -> bytes:
     channels = parse_form(form_type, body).upload.channels(x_mode)
-    return preview_of(channels).model_dump_json().encode()
+    found = preview_of(channels)
+    for channel, experiment in zip(found.channels, channels, strict=True):
+        channel.assay = choose("auto", experiment).name
+    return found.model_dump_json().encode()
 
 
 def _prepare(backend: Backend, envelope: Envelope, body: IO[bytes]) -> NewJob:

@@ -161,7 +161,7 @@ class _Reader:
             pairs = zip(samples, column.texts(), strict=True)
             signs.append([name.lower() in NOT_GIVEN and names_a_blank(t) for name, t in pairs])
         amounts = self.found.fields.get("concentration") or [None] * self.found.count
-        named = map(_role_by_name, samples, amounts)
+        named = map(role_by_name, samples, amounts)
         roles = [role or by_name for role, by_name in zip(roles, named, strict=True)]
         rows = zip(roles, *signs, strict=True)
         self.found.fields["role"] = ["blank" if any(flags) else role for role, *flags in rows]
@@ -210,7 +210,7 @@ def _names_standards(column: Column) -> bool:
     return column.heading is Heading.OTHER and "standard" in map(role_of, column.factor().levels)
 
 
-def _role_by_name(sample: str, concentration: float | None) -> Role | None:
+def role_by_name(sample: str, concentration: float | None) -> Role | None:
     """A "calibrator" without an amount is the sample against which expression is measured."""
     role = role_of(sample) if sample else None
     return None if role == "standard" and concentration is None else role

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ogive.experiment.experiment import Experiment
 from ogive.numerics.collector import collector_paused
 from ogive.readers.documents import Document
+from ogive.readers.exact_map import apply_exact_map, parse_exact_map
 from ogive.readers.layout import apply_map
 from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.plates import File, prefixed, read_plates
@@ -95,8 +96,11 @@ def describe_wells(signals: list[Signal], layout: bytes | None) -> list[Notice]:
     notices = []
     if layout is not None:
         try:
-            sheets = Document(layout).sheets
-            notices = [notice for signal in signals for notice in apply_map(signal, sheets)]
+            if exact := parse_exact_map(layout):
+                notices = [each for signal in signals for each in apply_exact_map(signal, exact)]
+            else:
+                sheets = Document(layout).sheets
+                notices = [each for signal in signals for each in apply_map(signal, sheets)]
         except FileError as error:
             raise FileError("layout", error.message, error.choices) from None
     return notices + [notice for signal in signals for notice in unify_spellings(signal.traces)]

@@ -9,6 +9,7 @@ from ogive.experiment.positions import in_capitals, well_position
 from ogive.readers.cells import echoed, labels_of
 from ogive.readers.columns import Column
 from ogive.readers.description import describe
+from ogive.readers.exact_map import mismatches
 from ogive.readers.maps import Key, find_map, key_of
 from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.names import Heading, words_of
@@ -20,12 +21,15 @@ from ogive.schemas.files import MapColumn
 from ogive.schemas.results import Notice, name_some
 
 _NUMBERS = re.compile(r"\d{1,9}")
+_GUARD = re.compile(r"^'(?=[=+\-@])")
 _NUMBERED_PLATE = re.compile(r"(?:p|plate)?[ _#-]*0*(\d{1,9})")
 
 
 def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
     traces = signal.traces
     table, notices = find_map(sheets, {key_of(name) for t in traces for name in (t.id, t.name)})
+    for column in table.columns:
+        _unguard(column)
     wells, *columns = table.columns
     plate = _plate_column(wells, columns, traces)
     plates = [""] * table.length
@@ -76,14 +80,16 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
     signal.columns += [column for column in found.columns if column not in signal.columns]
     signal.concentration_unit = found.concentration_unit or signal.concentration_unit
 
-    if unmapped := [trace.id for trace, row in zip(traces, matched, strict=True) if row is None]:
-        message = f"The plate map says nothing of {name_some(unmapped)}."
-        notices.append(Notice(code="wells_not_in_layout", message=message))
-    if unread := sorted(set(rows.values()).difference(matched)):
-        absent = name_some([f"{plates[row]}/{wells.text(row)}".lstrip("/") for row in unread])
-        message = f"The file has no readings of {absent}, which the plate map names."
-        notices.append(Notice(code="wells_not_in_file", message=message))
-    return notices + table.notices
+    unmapped = [trace.id for trace, row in zip(traces, matched, strict=True) if row is None]
+    absent = sorted(set(rows.values()).difference(matched))
+    unread = [f"{plates[row]}/{wells.text(row)}".lstrip("/") for row in absent]
+    return notices + mismatches(unmapped, unread) + table.notices
+
+
+def _unguard(column: Column) -> None:
+    """A CSV file from Ogive has an apostrophe before +IPTG, lest a spreadsheet calculate it."""
+    if any(isinstance(cell, str) and _GUARD.match(cell) for cell in column.cells):
+        column.refill([_GUARD.sub("", c) if isinstance(c, str) else c for c in column.cells])
 
 
 def _first(rows: dict[Key, int], trace: Trace, name: str) -> int | None:

@@ -58,6 +58,7 @@ def preview_of(channels: list[Experiment]) -> Preview:
                 x_unit=one.source.x_unit if one.source else None,
                 series=listed(one.wells),
                 secondary=one.is_secondary,
+                concentration_unit=one.units.concentration,
             )
             for one in channels
         ],

@@ -4,9 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ogive.schemas.fields import Input
+from ogive.schemas import limits
+from ogive.schemas.fields import Input, Metadata
 from ogive.schemas.results import Notice, Output
-from ogive.schemas.wells import Well
+from ogive.schemas.wells import Label, Well
 
 
 class FileOptions(Input):
@@ -31,6 +32,19 @@ class FileSeries(Well):
     metadata: dict[str, Any] = Field(default_factory=dict)
 
 
+class MappedWell(Well):
+    metadata: Metadata = Field(default_factory=dict)
+    """Remarks and replicates' labels, which keep no wells apart."""
+
+
+class ExactMap(Input):
+    """A plate map that needs no interpreting."""
+
+    wells: dict[str, MappedWell] = Field(min_length=1, max_length=limits.MAX_SERIES)
+    """By the id of the series."""
+    concentration_unit: Label | None = None
+
+
 class Channel(Output):
     name: str | None
     x_unit: str | None
@@ -38,6 +52,9 @@ class Channel(Output):
     series: list[FileSeries]
     secondary: bool = False
     """Such as a melt after an amplification. It is analysed only if `channel` names it."""
+    concentration_unit: str | None = None
+    assay: str | None = None
+    """The one that `auto` would choose. Only the service says."""
 
 
 Use = Literal[

@@ -17,9 +17,13 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
     ".csv": "text/csv",
 }
-_FILES = {path.name: path for path in _FOLDER.iterdir() if path.suffix in _MEDIA_TYPES}
+_FILES = {
+    path.relative_to(_FOLDER).as_posix(): path
+    for path in _FOLDER.rglob("*")
+    if path.suffix in _MEDIA_TYPES
+}
 _HEADERS = {
-    # Pictures are blobs because they are fetched with the key, which an <img> could not send.
+    # A chart becomes a PNG by way of a blob.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'",
@@ -33,7 +37,7 @@ def get_page() -> Response:
     return get_page_file("index.html")
 
 
-@router.get("/web/{name}")
+@router.get("/web/{name:path}")
 def get_page_file(name: str) -> Response:
     if name not in _FILES:
         raise ProblemError(404, "The web page has no such file.")

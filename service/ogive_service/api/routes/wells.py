@@ -1,5 +1,6 @@
 """A job's readings as they were read, and one well's fitted curve."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -30,6 +31,8 @@ router = APIRouter(
 class InputQuery(Input):
     page: int = Field(1, ge=1)
     """Counted from 1."""
+    subtracted: bool = False
+    """The readings as they were analysed, less any blank."""
 
 
 class CurveQuery(Input):
@@ -43,7 +46,7 @@ class InputSeries(FileSeries):
 
 
 class InputPage(Output):
-    """The series of a job, as a request takes them, before any blank was subtracted."""
+    """The series of a job, as a request takes them."""
 
     series: list[InputSeries]
     next: str | None
@@ -61,11 +64,13 @@ class WellCurve(Output):
     """The fit and its band, the forecast, or the CDF with the density as its slope."""
 
 
-def _input_page(backend: Backend, job: JobRecord, page: int, following: str) -> bytes:
+def _input_page(backend: Backend, job: JobRecord, query: InputQuery, following: str) -> bytes:
     series = []
-    chunks, has_more = backend.store.read_input(job, page)
+    chunks, has_more = backend.store.read_input(job, query.page)
     for wells in chunks:
-        for place, one in enumerate(listed(wells)):
+        for place, one in enumerate(
+            listed(replace(wells, as_read=None) if query.subtracted else wells)
+        ):
             sigma = wells.sigma[wells.points(place)]
             given = None if (sigma == 1).all() else nullable(sigma)
             series.append(InputSeries.model_construct(**vars(one), sigma=given))
@@ -81,7 +86,8 @@ async def get_input(
     service = service_of(request)
     job = await service.call(owner_of(request), service.store.read, job_id)
     following = f"{job_url(request, job)}/input?page={query.page + 1}"
-    json = await service.report(_input_page, job, query.page, following)
+    following += "&subtracted=true" * query.subtracted
+    json = await service.report(_input_page, job, query, following)
     return Response(json, media_type="application/json")
 
 
