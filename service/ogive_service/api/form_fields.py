@@ -73,7 +73,9 @@ _WORDINGS = {
 def _conditions() -> dict[str, dict[str, list[str]]]:
     sums, doses = {"model": ["auto", "scurve"]}, {"map": ["concentration"]}
     with_parameters = [name for name, family in CATALOGUE.items() if family.parameters]
+    with_curves = {"assay": [name for name, assay in ASSAYS.items() if assay.has_curves]}
     return {
+        **dict.fromkeys(("model", "threshold", "rules", "loss", "weights", "share"), with_curves),
         "formula": {"model": ["formula"]},
         "parameters": {"model": [*with_parameters, "formula"]},
         **dict.fromkeys(("components", "centers", "anchored", "penalty"), sums),

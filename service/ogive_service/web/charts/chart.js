@@ -88,7 +88,7 @@ export function chart({ width, x, y, layers: given, notes = [] }) {
   const spanning = layers.filter((layer) => !layer.isExtra);
   const bottom = Math.round(Math.min(Math.max(0.6 * width, 230), 380)) - BELOW;
   const heights = spanning.flatMap((each) => [each.y, each.low, each.high, each.level].flat());
-  const up = scale(heights, y, bottom, TOP, 48);
+  const up = scale(heights, y, bottom, TOP, 38);
   const left = 30 + Math.max(...up.ticks.map(([, words]) => widthOf(words, 11)), 10);
   const right = width - RIGHT;
   const places = spanning.flatMap((layer) => layer.x ?? layer.upright);

@@ -41,7 +41,11 @@ async function rasterised(vector) {
  * `draw(width)` gives an SVG element. `name` never changes, but `title()` may. `surround` puts
  * the picture's holder in its place.
  */
-export function figure(name, draw, { title = () => name, surround = (holder) => holder } = {}) {
+export function figure(
+  name,
+  draw,
+  { title = () => name, surround = (holder) => holder, tools } = {},
+) {
   const [holder, ruler, caption] = [box("picture"), box("ruler"), element("h3")];
   const redraw = effect(() => {
     holder.replaceChildren(); // lest a failure leave another well's picture under this title
@@ -69,6 +73,11 @@ export function figure(name, draw, { title = () => name, surround = (holder) => 
       "aria-label": `Download ${name} as ${format}`,
     });
   };
-  const heading = box("heading", caption, download("PNG"), download("SVG"));
+  const heading = box(
+    "heading",
+    caption,
+    tools && box("tools", tools),
+    box("push", download("PNG"), download("SVG")),
+  );
   return element("figure", { "data-name": name }, heading, ruler, surround(holder));
 }

@@ -28,20 +28,24 @@ function range({ value, low, high }, y, across, [left, right], shape) {
 export function rowChart({ width, x, rows: all, reference, keys = [], shape = "diamond" }) {
   const rows = all.slice(0, MOST_ROWS);
   const longest = (name) => Math.max(...rows.map((row) => widthOf(row[name] ?? "")), 0);
-  const left = Math.min(longest("name"), 0.36 * width) + 12;
+  // Where the names would crowd out the numbers, each has a line of its own.
+  const isStacked = longest("name") > 0.42 * width;
+  const [left, height] = isStacked ? [2, ROW + 14] : [longest("name") + 12, ROW];
   const right = width - longest("note") - 16;
-  const bottom = rows.length * ROW + 6;
+  const bottom = rows.length * height + 6;
   const values = rows.flatMap(({ estimate, dots = [] }) => [
     ...["value", "low", "high"].map((part) => estimate?.[part]),
     ...dots.map((dot) => dot.value),
   ]);
   const across = scale([...values, reference], x, left + 12, right - 12, 70);
   const lines = rows.map(({ name, estimate, dots = [], note }, place) => {
-    const y = (place + 0.5) * ROW + 2;
+    const y = (place + 1) * height - ROW / 2 + 2;
     const spread = (at) => (dots.length > 1 ? (9 * at) / (dots.length - 1) - 4.5 : 0);
     return [
       stroke(`M${left} ${y}H${right}`, { colour: GRID }),
-      text(left - 8, y + 4, shortened(name, left - 10), { anchor: "end" }),
+      isStacked
+        ? text(left, y - 11, shortened(name, width - 4))
+        : text(left - 8, y + 4, name, { anchor: "end" }),
       dots.map(
         ({ value, look }, at) =>
           Number.isFinite(across.at(value)) && marks([[across.at(value), y + spread(at)]], look),

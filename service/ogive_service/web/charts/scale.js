@@ -44,7 +44,7 @@ export function scale(values, { isLog, hasZero, depth = 0 }, start, end, tickRoo
     if (value === 0 && zero !== null) return zero;
     return from + ((forward(value ?? NaN) - least) / (most - least)) * (end - from);
   };
-  const wanted = Math.max(Math.abs(end - from) / tickRoom, 2);
+  const wanted = Math.max(Math.abs(end - from) / tickRoom, 3.5);
   const ticks = [
     ...(zero === null ? [] : [0]),
     ...(isLog ? logTicks : evenTicks)(least, most, wanted),

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 import { effect } from "./state.js";
 
 /** The rows are one stop of the Tab key, and the arrow keys move among them. */
-export function linkRows(name, table, keys, allKeys, { picked, pick, isToggling }) {
+export function linkRows(name, table, keys, allKeys, { picked, pick, isToggling }, turn) {
   const lines = [...table.tBodies[0].rows];
   lines.forEach((line, place) => {
     line.id = `${name}-row-${keys[place]}`;
@@ -16,10 +16,9 @@ export function linkRows(name, table, keys, allKeys, { picked, pick, isToggling 
       event.preventDefault();
       const isMoving = step && (isToggling || event.ctrlKey || event.metaKey);
       if (!isMoving) pick(next, { shiftKey: event.shiftKey, ctrlKey: event.key === " " }, allKeys);
-      // The next row may be on a page that is yet to be drawn.
-      const focus = () => byId(`${name}-row-${next}`)?.focus();
-      if (lines[place + step]) focus();
-      else requestAnimationFrame(focus);
+      // The next row may be on another page, which is drawn first.
+      if (!lines[place + step]) turn(step);
+      queueMicrotask(() => byId(`${name}-row-${next}`)?.focus());
     };
   });
   table.className = "pickable";

@@ -7,9 +7,10 @@ import { box, button, element, live } from "./dom.js";
 import { saveCsv } from "./download.js";
 import { count, intervalText, isKnown, rounded, valueText } from "./numbers.js";
 import { linkRows } from "./rows.js";
-import { effect, state, untracked, update } from "./state.js";
+import { effect, state, update } from "./state.js";
 
-const PAGE = 100;
+const PAGE = 48;
+const FRAME_MILLISECONDS = 20;
 const LONG_CELL = 48; // characters, beyond which a cell may wrap
 const ORDER = new Intl.Collator("en", { numeric: true });
 
@@ -97,7 +98,9 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
   const change = (to) => update({ tables: { ...state.tables, [name]: { ...look(), ...to } } });
   const lastPage = Math.max(Math.ceil(rows.length / PAGE) - 1, 0);
   const page = () => Math.min(look().page, lastPage);
+  const turn = (step) => change({ page: Math.min(Math.max(page() + step, 0), lastPage) });
   let ordered = rows;
+  let timer;
 
   const heading = ({ title, isNumber }, place) => {
     const { by, sign } = look();
@@ -113,7 +116,8 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
     const own = ordered.slice(page() * PAGE, (page() + 1) * PAGE);
     const lines = own.map((row) => element("tr", {}, ...shown.map((each) => cell(each, row))));
     const table = frame(name, shown.map(heading), lines);
-    if (picking) linkRows(name, table, own.map(picking.keyOf), ordered.map(picking.keyOf), picking);
+    if (picking)
+      linkRows(name, table, own.map(picking.keyOf), ordered.map(picking.keyOf), picking, turn);
     return table;
   });
   if (picking) {
@@ -121,13 +125,13 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
       const last = picking.picked().at(-1);
       const place = ordered.findIndex((row) => picking.keyOf(row) === last);
       const wanted = Math.floor(place / PAGE);
-      untracked(() => place >= 0 && wanted !== page() && change({ page: wanted }));
+      // After the next frame, so that the well itself is not kept waiting.
+      clearTimeout(timer);
+      const follow = () => wanted !== page() && change({ page: wanted });
+      if (place >= 0) timer = setTimeout(follow, FRAME_MILLISECONDS);
     }, body);
   }
-  const turn = (text, step) =>
-    button(text, () => change({ page: Math.min(Math.max(page() + step, 0), lastPage) }), {
-      className: "quiet",
-    });
+  const turner = (text, step) => button(text, () => turn(step), { className: "quiet" });
   const span = () => `${page() * PAGE + 1} to ${Math.min((page() + 1) * PAGE, rows.length)}`;
   const place = live(() => element("small", {}, `${span()} of ${count(rows.length)}`));
   return box(
@@ -136,7 +140,7 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
       "heading",
       element("h3", {}, name),
       tools,
-      lastPage > 0 && [turn("Previous", -1), place, turn("Next", 1)],
+      lastPage > 0 && [turner("Previous", -1), place, turner("Next", 1)],
       csvButton(name, columnsNow, () => ordered),
     ),
     scroller(name, body),

@@ -67,7 +67,7 @@ export const follow = guarded(async (id, signal = nextSignal()) => {
   const found = await pages(`${jobPath(id)}/results?`, "results", signal, whole);
   const results = resultsOf(whole, state.input, found);
   const kept = state.selected.filter((each) => results.byId.has(each));
-  const selected = kept.length ? kept : [results.first.id];
+  const selected = kept.length ? kept : [results.typical.id];
   update({ results, selected, cursor: selected.at(-1), anchor: selected.at(-1) });
 });
 

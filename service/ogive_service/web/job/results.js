@@ -4,6 +4,7 @@ import { label, named, withUnit } from "../core/labels.js";
 import { distinct, hasAnswer, isKnown, median, rounded } from "../core/numbers.js";
 import { state } from "../core/state.js";
 
+const LONG_CHANNEL = 24; // characters, too many for an axis
 const OWN_HEADLINES = {
   forecast: ["x_at_threshold", "final_level"],
   distribution: ["median", "2.5 % quantile", "97.5 % quantile"],
@@ -33,6 +34,13 @@ function verdictOf(result) {
   if (!result) return "not_analysed";
   if (result.status === "error") return "error";
   return result.category ?? result.call ?? (result.distribution ? "ok" : result.fit?.model) ?? "ok";
+}
+
+/** The well with the middle value, which is the one that is shown first. */
+function typicalOf(wells, name) {
+  const value = (well) => well.metrics[name]?.value;
+  const ranked = wells.filter((well) => isKnown(value(well))).sort((a, b) => value(a) - value(b));
+  return ranked[Math.floor(ranked.length / 2)];
 }
 
 export function resultsOf(job, input, found) {
@@ -66,7 +74,7 @@ export function resultsOf(job, input, found) {
     metrics,
     headline: headline.length ? headline : metrics.slice(0, 3),
     hasDoses: Boolean(isDosed) || assay.logarithmic === "x",
-    first: samples.find((well) => isKnown(well.metrics[metrics[0]]?.value)) ?? wells[0],
+    typical: typicalOf(samples, metrics[0]) ?? wells[0],
     usualBlank: median(wells.map((well) => well.metrics.blank_level?.value).filter(isKnown)) ?? 0,
   };
 }
@@ -97,7 +105,8 @@ export function xTitle() {
 export function yTitle() {
   const { units, provenance } = state.results.job;
   const channel = provenance.source?.channel;
-  if (channel) return channel.includes(units?.y ?? "") ? channel : withUnit(channel, units.y);
+  if (channel?.length < LONG_CHANNEL)
+    return channel.includes(units?.y ?? "") ? channel : withUnit(channel, units.y);
   return units?.y === "OD" ? "OD" : withUnit("Reading", units?.y);
 }
 
@@ -106,3 +115,5 @@ export function yTitle() {
  * that did not grow has no blank of its own, and gets its plate's usual one.
  */
 export const blankOf = (well) => well.metrics.blank_level?.value ?? state.results.usualBlank;
+
+export const isSubtracted = (well) => isKnown(well.result?.well?.subtracted);

@@ -4,12 +4,12 @@ import { legend } from "../charts/legend.js";
 import { GREY, INK, rampColour, tint } from "../charts/looks.js";
 import { guarded } from "../core/api.js";
 import { menu } from "../core/controls.js";
-import { box, button, card, element, hint, live } from "../core/dom.js";
+import { box, button, card, hint, live } from "../core/dom.js";
 import { label } from "../core/labels.js";
 import { distinct, isKnown, rounded } from "../core/numbers.js";
 import { effect, state, update } from "../core/state.js";
-import { plainTable, textColumn } from "../core/table.js";
-import { plateFigure, plateTools, roleKeys } from "../plate/grid.js";
+import { dataTable, textColumn } from "../core/table.js";
+import { plateFigure, roleKeys } from "../plate/grid.js";
 import { concentrationUnit, series } from "../setup/current.js";
 import { notices } from "../views/notices.js";
 import { AMOUNTS, contents, contentsText, fieldsOf, fieldTitle, valueIn } from "./contents.js";
@@ -74,7 +74,7 @@ function toolbar() {
   return box(
     "toolbar",
     live(choose, () => [fields(), state.mapField]),
-    plateTools(contents),
+
     box("push", back, button("Save the map", saveMap)),
   );
 }
@@ -85,10 +85,7 @@ export function mapColumns(columns) {
     textColumn("Column", (column) => column.name),
     textColumn("Taken as", (column) => MEANINGS[column.taken_as] ?? label(column.taken_as)),
   ];
-  return [
-    element("h3", {}, "How the map was taken"),
-    plainTable("Columns of the map", shown, columns),
-  ];
+  return dataTable("How the map was taken", shown, columns);
 }
 
 function editor() {
@@ -98,18 +95,17 @@ function editor() {
     painter,
     describe: (well) => contentsText(well, concentrationUnit()) || "Not described",
   });
+  const columns = () => (state.preview ?? state.job)?.map_columns ?? [];
   const whole = box(
     "beside",
     card(
       "",
       toolbar(),
       plate,
-      live(() => [
-        notices(state.preview?.warnings),
-        mapColumns((state.preview ?? state.job)?.map_columns),
-      ]),
+      live(() => notices(state.preview?.warnings)),
     ),
     card("", mapTools()),
+    live(() => columns().length > 0 && card("", mapColumns(columns())), columns),
   );
   whole.id = "editor";
   plate.onkeydown = (event) => (event.ctrlKey || event.metaKey) && event.key === "z" && undo();

@@ -6,7 +6,7 @@ const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 export const ROW_NAMES = [...LETTERS, ...LETTERS.slice(0, 6).map((letter) => `A${letter}`)];
 const MOST_COLUMNS = 48;
 const USUAL_ROWS = 8;
-const LIST_LENGTH = 192;
+const LIST_LENGTH = 120;
 const WELL = /^([a-z]{1,2}) ?(\d{1,3})$/i;
 
 export const rowNumber = (name) => ROW_NAMES.indexOf(name.toUpperCase());

@@ -4,7 +4,8 @@ import { area, marks, shortened, stroke, text, thinned, through, widthOf } from 
 import { GREY, INK } from "../charts/looks.js";
 
 const LINES_PER_PATH = 48; // one path across a whole plate is slow to fill
-export const NUMBERED = 40; // the width from which a well has room for a curve and a number
+const LINE = 13; // of text, in pixels
+export const NUMBERED = 44; // the width from which a well has room for a curve and a number
 const ROLE_SHAPES = {
   blank: "square",
   negative: "down",
@@ -18,20 +19,67 @@ export const roleLook = (role) => ({
   colour: INK,
 });
 
-/** The first of a look's texts that fits, or else the first cut short if there is room for that. */
-function wording({ texts = [] }, room, size) {
-  const fitting = texts.find((words) => widthOf(words, size) <= room);
-  if (fitting === texts[0] || room < 60) return fitting;
-  return shortened(texts[0], room, size);
+/** Collects what is to be drawn, in three layers, with one path for each look. */
+function batcher() {
+  const layers = [
+    [new Map(), (items, { fill }) => area(items.join(""), fill)],
+    [new Map(), (items, look) => stroke(items.join(""), look)],
+    [new Map(), marks],
+  ];
+  const [fill, line, mark] = layers.map(([batches]) => (look, item) => {
+    const key = Object.values(look).join();
+    if (!batches.has(key)) batches.set(key, [[], look]);
+    batches.get(key)[0].push(item);
+  });
+  const paths = () =>
+    layers.map(([batches, draw]) => [...batches.values()].map((each) => draw(...each)));
+  return { fill, line, mark, paths };
 }
 
-function sketch({ x, y, w, h, isNamed }, line, place) {
-  const top = isNamed ? 16 : 0.1 * h + 1;
+export const outline = ({ x, y, w, h }, inset) =>
+  `M${x + inset} ${y + inset}h${w - 2 * inset}v${h - 2 * inset}h${2 * inset - w}Z`;
+
+/** Between the lines that its name and its number take. */
+function sketch({ x, y, w, h, isNamed }, line, place, hasNumbers) {
+  const top = y + (isNamed || hasNumbers ? LINE + 1 : 0.1 * h + 1);
+  const foot = y + h - (isNamed && hasNumbers ? LINE + 1 : 0.08 * h + 0.5);
   const few = thinned(line, Math.ceil(w / 2));
   return through(
     few.x.map((each) => x + w * (0.08 + 0.84 * place.x(each))),
-    few.y.map((each) => y + 0.9 * h - (0.9 * h - top) * place.y(each)),
+    few.y.map((each) => foot - (foot - top) * place.y(each)),
   );
+}
+
+/** The first text that fits, or else the best one cut short if there is room for that. */
+function wording(texts, room, size) {
+  const fitting = texts.find((words) => widthOf(words, size) <= room);
+  return fitting === texts[0] || room < 60 ? fitting : shortened(texts[0], room, size);
+}
+
+function numberBeside({ x, y, w, h, isNamed, well }, { texts }) {
+  const right = x + w - (isNamed || well.role === "sample" ? 3 : 12);
+  const words = wording(texts, right - x - (isNamed ? 3 : 11), 9.5);
+  return (
+    words && text(right, isNamed ? y + h - 4 : y + LINE - 2, words, { anchor: "end", size: 9.5 })
+  );
+}
+
+function wordsInside({ x, y, w, h, isNamed }, look) {
+  const size = Math.min(Math.max(w / 4.6, 8.5), 12);
+  // Numbers of unequal lengths would leave a patchwork of digits and dots.
+  const hasRoom = w >= 24 || look.share === undefined;
+  const words = hasRoom && wording(look.texts ?? [], w - 2, size);
+  const middle = y + h / 2 + size / 3 + (isNamed ? 5 : 1);
+  return words && text(x + w / 2, middle, words, { anchor: "middle", size, fill: look.ink });
+}
+
+function addSigns(batch, { x, y, w, h, well }, { shape, colour, ink }) {
+  const radius = Math.min(w / 10, 3);
+  const inset = 2 * radius + 1;
+  if (shape) batch.mark({ colour, shape, radius }, [x + inset, y + inset]);
+  if (well.role !== "sample")
+    batch.mark({ ...roleLook(well.role), radius }, [x + w - inset, y + inset]);
+  if (well.excluded) batch.line({ colour: ink }, `M${x} ${y}l${w} ${h}m0 ${-h}l${-w} ${h}`);
 }
 
 /**
@@ -40,88 +88,33 @@ function sketch({ x, y, w, h, isNamed }, line, place) {
  * which is drawn as a dot if no text fits.
  */
 export function drawCells(cells, painter) {
-  const batches = new Map();
-  const add = (look, item) => {
-    const key = Object.values(look).join();
-    if (!batches.has(key)) batches.set(key, [look, []]);
-    batches.get(key)[1].push(item);
-  };
-  const words = [];
-  cells.forEach((cell, place) => {
-    const { x, y, w, h, well, isNamed } = cell;
-    const look = painter.cell(well);
-    const gap = w < 24 ? 0.5 : 1;
-    add(
-      { order: 0, fill: look.fill },
-      `M${x + gap} ${y + gap}h${w - 2 * gap}v${h - 2 * gap}h${2 * gap - w}Z`,
-    );
+  const batch = batcher();
+  const texts = cells.map((cell, place) => {
+    const { x, y, w, h } = cell;
+    const look = painter.cell(cell.well);
+    batch.fill({ fill: look.fill }, outline(cell, w < 24 ? 0.5 : 1));
+    const hasNumbers = w >= NUMBERED && painter.hasNumbers;
     for (const line of look.lines ?? []) {
-      const batch = Math.floor(place / LINES_PER_PATH);
-      add(
-        { order: 1, colour: line.colour, width: w < 24 ? 1 : 1.4, batch },
-        sketch(cell, line, painter.place),
-      );
+      const pen = {
+        colour: line.colour,
+        width: w < 24 ? 1 : 1.4,
+        part: Math.floor(place / LINES_PER_PATH),
+      };
+      batch.line(pen, sketch(cell, line, painter.place, hasNumbers));
     }
-    const radius = Math.min(w / 10, 3);
-    if (look.shape)
-      add({ order: 2, colour: look.colour, shape: look.shape, radius }, [
-        x + 2 * radius + 1,
-        y + 2 * radius + 1,
-      ]);
-    if (well.role !== "sample")
-      add({ order: 2, ...roleLook(well.role), radius }, [
-        x + w - 2 * radius - 1,
-        y + 2 * radius + 1,
-      ]);
-    if (well.excluded)
-      add(
-        { order: 1, colour: look.ink, width: 1 },
-        `M${x + 2} ${y + 2}l${w - 4} ${h - 4}m0 ${4 - h}l${4 - w} ${h - 4}`,
-      );
-
-    const size = Math.min(Math.max(w / 4.6, 8.5), look.lines ? 10 : 12);
-    const written =
-      w >= (look.lines ? NUMBERED : look.share === undefined ? 12 : 22) &&
-      wording(look, w - 4, size);
-    if (isNamed)
-      words.push(
-        text(x + w / 2, y + 12, shortened(cell.name, w - 22, 9.5), {
-          anchor: "middle",
-          size: 9.5,
-          fill: look.ink,
-        }),
-      );
-    if (written && look.lines) {
-      const spot =
-        painter.corner === "left" ? [x + 4, y + (isNamed ? 26 : 21)] : [x + w - 4, y + h - 5];
-      const halo = { stroke: look.fill, "stroke-width": 3, "paint-order": "stroke" };
-      words.push(
-        text(...spot, written, {
-          anchor: painter.corner === "left" ? "start" : "end",
-          size,
-          ...halo,
-        }),
-      );
-    } else if (written) {
-      words.push(
-        text(x + w / 2, y + h / 2 + size / 3 + (isNamed ? 5 : 1), written, {
-          anchor: "middle",
-          size,
-          fill: look.ink,
-        }),
-      );
-    } else if (look.share !== undefined) {
-      const dot = Math.round(2 * (0.5 + look.share * 0.2 * h)) / 2;
-      add({ order: 2, colour: look.ink, radius: dot }, [x + w / 2, y + h / 2]);
+    addSigns(batch, cell, look);
+    const written = look.lines ? hasNumbers && numberBeside(cell, look) : wordsInside(cell, look);
+    if (!written && look.share !== undefined) {
+      const radius = Math.round(1 + 0.4 * h * look.share) / 2;
+      batch.mark({ colour: look.ink, radius }, [x + w / 2, y + h / 2]);
     }
+    const lettering = { anchor: "middle", size: 9.5, fill: look.ink, class: "name" };
+    return [
+      written,
+      cell.isNamed && text(x + w / 2, y + LINE - 2, shortened(cell.name, w - 25, 9.5), lettering),
+    ];
   });
-  const draw = [
-    (look, items) => area(items.join(""), look.fill),
-    (look, items) => stroke(items.join(""), look),
-    (look, items) => marks(items, look),
-  ];
-  const ordered = [...batches.values()].sort(([a], [b]) => a.order - b.order);
-  return [ordered.map(([look, items]) => draw[look.order](look, items)), words];
+  return [batch.paths(), texts];
 }
 
 export function drawHeads({ heads, titles, width }) {

@@ -9,7 +9,7 @@ import { label } from "../core/labels.js";
 import { counted, distinct } from "../core/numbers.js";
 import { effect, state, untracked, update, whenChanged } from "../core/state.js";
 import { arrange } from "./arrangement.js";
-import { drawCells, drawHeads, NUMBERED, roleLook } from "./cells.js";
+import { drawCells, drawHeads, NUMBERED, outline, roleLook } from "./cells.js";
 import { layOut } from "./layout.js";
 import { takeSelections } from "./selection.js";
 
@@ -38,7 +38,7 @@ function shownPanels(wells) {
   return choice === ALL ? arrange(wells) : [arrange(wells)[choice]];
 }
 
-export function plateTools(wells) {
+function plateTools(wells) {
   const titles = () => arrange(wells()).map((panel) => panel.title || "No plate");
   const panels = () => {
     const choices = titles().map((title, place) => [`${place}`, title]);
@@ -64,26 +64,31 @@ export function plateTools(wells) {
 }
 
 function outlines(layout) {
-  const outline = (cells, inset) =>
-    cells
-      .map(
-        ({ x, y, w, h }) =>
-          `M${x + inset} ${y + inset}h${w - 2 * inset}v${h - 2 * inset}h${2 * inset - w}Z`,
-      )
-      .join("");
+  const around = (cells, inset) => cells.map((cell) => outline(cell, inset)).join("");
   const cells = (ids) => ids.map((id) => layout.byId.get(id)).filter(Boolean);
   const chosen = cells(state.selected);
-  const cursor = stroke(outline(cells([state.cursor]), -2), { width: 2, dash: "3 2" });
+  const cursor = stroke(around(cells([state.cursor]), -2), { width: 2, dash: "3 2" });
   cursor.classList.add("cursor");
   const rings = [
-    stroke(outline(chosen, 2), { colour: "white", width: 1.5 }),
-    stroke(outline(chosen, 0.5), { colour: INK, width: 2 }),
+    stroke(around(chosen, 2), { colour: "white", width: 1.5 }),
+    stroke(around(chosen, 0.5), { colour: INK, width: 2 }),
   ];
   return picture(layout.width, layout.height, rings, cursor);
 }
 
-/** `painter(width)` is as `drawCells` takes it, with `key(top, hasNumbers)` for the legend. */
-export function plateFigure({ name, title, wells, painter, describe }) {
+function wellsAround({ byId, cells }, id) {
+  const own = byId.get(id);
+  const steps = (cell) => Math.abs(cell.x - own.x) / own.w + Math.abs(cell.y - own.y) / own.h;
+  return own
+    ? cells
+        .filter((cell) => steps(cell) === 1)
+        .map((cell) => cell.well)
+        .reverse()
+    : [];
+}
+
+/** `onNear` is told of wells that may be selected next. `painter(width)` is as `drawCells` takes it, with `key(top, hasNumbers)` for the legend. */
+export function plateFigure({ name, title, wells, painter, describe, onNear }) {
   let layout, drawSelection;
   // A layer of its own, so that selecting a well does not draw all the curves again.
   const overlay = box("overlay");
@@ -117,9 +122,17 @@ export function plateFigure({ name, title, wells, painter, describe }) {
       overlay,
     );
     const frame = box("plate-frame", surface);
-    takeSelections(surface, () => layout, tell);
+    takeSelections(
+      surface,
+      () => layout,
+      (cell) => {
+        tell(cell);
+        if (cell) onNear?.([cell.well]);
+      },
+    );
     drawSelection = effect(() => {
       overlay.replaceChildren(outlines(layout));
+      onNear?.(wellsAround(layout, state.cursor));
       tell();
     }, overlay);
     whenChanged(
@@ -129,7 +142,7 @@ export function plateFigure({ name, title, wells, painter, describe }) {
     );
     return [frame, status];
   };
-  return figure(name, draw, { title, surround });
+  return figure(name, draw, { title, surround, tools: plateTools(wells) });
 }
 
 /** Brings the cursor's plate, and then the well itself, into view. */

@@ -1,11 +1,12 @@
 // The places of wells in a picture of a given width, in pixels.
 
+import { widthOf } from "../charts/draw.js";
 import { extent } from "../core/numbers.js";
 import { ROW_NAMES } from "./arrangement.js";
 
 const [LEFT, TOP, TITLE, BETWEEN] = [22, 18, 20, 10];
 const [NARROWEST, WIDEST, ZOOMED] = [12, 104, 54];
-const [NARROWEST_NAMED, WIDEST_NAMED] = [72, 150];
+const [NARROWEST_NAMED, WIDEST_NAMED] = [54, 150];
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
@@ -32,7 +33,7 @@ function addPlate(made, cells, width, isZoomed) {
   const w = isZoomed
     ? Math.max(ZOOMED, Math.round(1.5 * fitting))
     : clamp(fitting, NARROWEST, WIDEST);
-  const h = Math.max(Math.round(0.78 * w), Math.min(w, 28));
+  const h = Math.max(Math.round(0.88 * w), Math.min(w, 28));
   const top = made.height + TOP;
   const [xOf, yOf] = [
     (column) => LEFT + (column - firstColumn) * w,
@@ -60,10 +61,14 @@ function addPlate(made, cells, width, isZoomed) {
 }
 
 function addList(made, cells, width, isZoomed) {
-  const most = Math.max(Math.floor((width - 4) / (isZoomed ? WIDEST_NAMED : NARROWEST_NAMED)), 1);
+  const wanted = 26 + Math.max(...cells.map((cell) => widthOf(cell.name, 9.5)));
+  const least = isZoomed
+    ? Math.max(wanted, WIDEST_NAMED)
+    : clamp(wanted, NARROWEST_NAMED, 0.75 * WIDEST_NAMED);
+  const most = Math.max(Math.floor((width - 4) / least), 1);
   const columns = Math.min(most, Math.ceil(Math.sqrt(1.5 * cells.length)) + 1, cells.length);
   const w = Math.min(Math.floor((width - 4) / columns), isZoomed ? Infinity : WIDEST_NAMED);
-  const h = Math.round(0.6 * w) + 12;
+  const h = Math.round(0.25 * w) + 40;
   cells.forEach((cell, place) => {
     const [x, y] = [2 + (place % columns) * w, made.height + 2 + Math.floor(place / columns) * h];
     made.cells.push({ ...cell, x, y, w, h, isNamed: true });

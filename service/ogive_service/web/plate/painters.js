@@ -6,7 +6,7 @@ import { scale } from "../charts/scale.js";
 import { label } from "../core/labels.js";
 import { count, extent, hasAnswer, isKnown, rangeText, valueText } from "../core/numbers.js";
 import { state } from "../core/state.js";
-import { blankOf, metric, titled, xTitle, yTitle } from "../job/results.js";
+import { blankOf, isSubtracted, metric, titled, xTitle, yTitle } from "../job/results.js";
 import { roleKeys } from "./grid.js";
 
 const EMPTY = "#f3f5f7";
@@ -49,7 +49,7 @@ function sharing(lists, isLog, depth) {
 }
 
 export function curvePainter(width) {
-  const { wells, hasDoses, assay, job, usualBlank } = state.results;
+  const { wells, hasDoses, job, usualBlank } = state.results;
   const [name, isLog] = [metric(), state.curveScale === "log"];
   const lines = new Map(wells.map((well) => [well, linesOf(well, isLog)]));
   const all = [...lines.values()].flat();
@@ -65,7 +65,7 @@ export function curvePainter(width) {
   const counts = verdictCounts(wells);
   const looks = verdictLooks(counts.map(([verdict]) => verdict));
   const titles = job.operation === "distribution" ? [yTitle(), "Density"] : [xTitle(), yTitle()];
-  if (isLog && usualBlank) titles[1] += " less the blank";
+  if ((isLog && usualBlank) || wells.some(isSubtracted)) titles[1] += " less the blank";
   const span = (title, { range }, isLog) =>
     range[0] <= range[1] && `${title}: ${rangeText(range)}${isLog ? ", log" : ""}`;
   const keys = [
@@ -79,7 +79,8 @@ export function curvePainter(width) {
   const notes = [span(titles[0], x, hasDoses), span(titles[1], y, isLog)];
   return {
     place: { x, y },
-    corner: assay.name === "qpcr" ? "left" : "right",
+    hasNumbers: Boolean(name),
+
     cell(well) {
       const look = looks.get(well.verdict);
       const own = lines.get(well).map((line) => ({ colour: look.colour, ...line }));
@@ -121,7 +122,7 @@ export function heatPainter(width) {
       if (!isPlaced(metrics[name]?.value)) return { fill: EMPTY, ink: GREY, texts };
       const share =
         Math.round(SHADES * Math.min(Math.max(ramp.at(metrics[name].value), 0), 1)) / SHADES;
-      return { fill: rampColour(share), ink: share > 0.58 ? "white" : INK, texts, share };
+      return { fill: rampColour(share), ink: share > 0.54 ? "white" : INK, texts, share };
     },
     key(top) {
       const bar = rampLegend(titled(name), counted.length ? ramp.ticks : [], width, top);

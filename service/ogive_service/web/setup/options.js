@@ -7,7 +7,8 @@ import { changeSetup, state } from "../core/state.js";
 import { contents } from "../map/contents.js";
 import { assayName, operation, series } from "./current.js";
 
-const modelName = () => state.setup.options.model ?? "auto";
+const modelName = () =>
+  (named("assays", assayName()).has_curves && state.setup.options.model) || "auto";
 
 function applies({ when }) {
   const isGiven = (value) => isKnown(value) && (typeof value !== "object" || Object.keys(value)[0]);

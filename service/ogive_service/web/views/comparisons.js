@@ -28,6 +28,8 @@ const factorsText = (each) =>
     .map((pair) => pair.join(" "))
     .join(", ");
 
+const byP = (a, b) => (a.adjusted_p_value ?? 2) - (b.adjusted_p_value ?? 2);
+
 const NAME = textColumn("Group", (each) => each.name);
 const RATIO = estimateColumn("Ratio", (each) => each.ratio);
 const ADJUSTED = numberColumn("Adjusted p", (each) => each.adjusted_p_value, pText);
@@ -57,7 +59,9 @@ export function comparisonFindings() {
       plain(
         `${label(first.metric)} against ${first.control}`,
         [NAME, RATIO, ADJUSTED],
-        conclusions("comparisons").filter((each) => each.metric === first.metric),
+        conclusions("comparisons")
+          .filter((each) => each.metric === first.metric)
+          .sort(byP),
       ),
     plain("Quality", QUALITY.slice(0, 3), conclusions("quality")),
   ].filter(Boolean);

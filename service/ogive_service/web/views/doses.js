@@ -173,7 +173,12 @@ const subject = () =>
 export function doseFindings() {
   if (!hasDoses()) return null;
   const rows = ranked(responses());
-  return { title: subject(), columns: columnsOf(rows).slice(0, 3), rows, view: "doses" };
+  return {
+    title: subject(),
+    columns: columnsOf(rows.slice(0, USUALLY_DRAWN)).slice(0, 3),
+    rows,
+    view: "doses",
+  };
 }
 
 export function dosesView() {

@@ -9,7 +9,7 @@ import { lowerLabel } from "../core/labels.js";
 import { distinct, isKnown, NONE, rounded } from "../core/numbers.js";
 import { state, update } from "../core/state.js";
 import { dataTable, filled, numberColumn, textColumn } from "../core/table.js";
-import { titled, xTitle, yTitle } from "../job/results.js";
+import { isSubtracted, titled, xTitle, yTitle } from "../job/results.js";
 import { toggled } from "../plate/selection.js";
 import { curveScale, metricMenu } from "./choices.js";
 import { comparisonCards, otherConclusions } from "./comparisons.js";
@@ -63,9 +63,10 @@ const SIZE = numberColumn("n", (group) => group.n);
 export function groupFindings() {
   const names = metricNames().slice(0, 2);
   const columns = [NAME, SIZE, ...names.map(meanColumn)];
-  return (
-    hasGroups() && { title: "Groups, mean ± SD", columns, rows: sampleGroups(), view: "groups" }
-  );
+  const mean = (group) => group.metrics[names[0]]?.mean ?? -Number.MAX_VALUE;
+  const rows = sampleGroups().sort((a, b) => mean(b) - mean(a));
+  const title = `Groups, highest first${rows.some((group) => group.n > 1) ? " (mean ± SD)" : ""}`;
+  return hasGroups() && { title, columns, rows, view: "groups" };
 }
 
 export function groupRow(group, name) {
@@ -106,7 +107,7 @@ function pickedGroups() {
 }
 
 function meanCurves(width) {
-  const picked = pickedGroups().filter((group) => group.curve);
+  const picked = pickedGroups().filter((group) => group.curve && group.role !== "blank");
   const groups = picked.length ? picked : sampleGroups().filter((group) => group.curve);
   const layers = groups.slice(0, MOST_CURVES).map(({ name, curve: { x, y, sd } }, place) => {
     const edge = (sign) =>
@@ -129,7 +130,11 @@ function meanCurves(width) {
   return chart({
     width,
     x: { title: xTitle(), isLog: state.results.hasDoses, hasZero: true },
-    y: { title: yTitle(), isLog: state.curveScale === "log", depth: 1e-3 },
+    y: {
+      title: yTitle() + (state.results.wells.some(isSubtracted) ? ", less the blank" : ""),
+      isLog: state.curveScale === "log",
+      depth: 1e-3,
+    },
     layers,
     notes: [cut],
   });

@@ -6,9 +6,10 @@ import { label, withUnit } from "../core/labels.js";
 import { distinct, estimateText, hasAnswer } from "../core/numbers.js";
 import { state, update } from "../core/state.js";
 import { dataTable, estimateColumn, filled, numberColumn, textColumn } from "../core/table.js";
+import { anticipate } from "../job/curves.js";
 import { metric, titled, unitOf } from "../job/results.js";
 import { factorField, factorNames, valueIn } from "../map/contents.js";
-import { plateFigure, plateTools } from "../plate/grid.js";
+import { plateFigure } from "../plate/grid.js";
 import { curvePainter, heatPainter, heatScale } from "../plate/painters.js";
 import { wellPicking } from "../plate/selection.js";
 import { answer } from "./answer.js";
@@ -35,11 +36,7 @@ function toolbar() {
         )
       : curveScale(),
   ];
-  return box(
-    "toolbar",
-    live(controls),
-    plateTools(() => state.results.wells),
-  );
+  return box("toolbar", live(controls));
 }
 
 function wellColumns() {
@@ -90,6 +87,7 @@ export function resultsView() {
     name: "Plate",
     title: () => (isHeat() ? titled(metric()) : "Curves"),
     wells: () => wells,
+    onNear: anticipate,
     painter: (width) => (isHeat() ? heatPainter : curvePainter)(width),
     describe(well) {
       const estimate = well.metrics[metric()];

@@ -7,7 +7,7 @@ import { label } from "../core/labels.js";
 import { counted, distinct, estimateText, hasAnswer, isKnown, rounded } from "../core/numbers.js";
 import { state } from "../core/state.js";
 import { curvesOf } from "../job/curves.js";
-import { blankOf, levelText, unitOf, xTitle, yTitle } from "../job/results.js";
+import { blankOf, isSubtracted, levelText, unitOf, xTitle, yTitle } from "../job/results.js";
 
 const MOST_NAMED = 12; // wells or groups, each with a pen of its own
 const STRETCHES = 300;
@@ -23,7 +23,7 @@ function readings(well, stretches = STRETCHES) {
 }
 
 /** The curve stops short of a dose of 0, which stands beyond a break in the axis. */
-export function curveLayer({ x, y, low, high }, amount = 0) {
+function curveLayer({ x, y, low, high }, amount = 0) {
   const own = (values) =>
     less(
       values.filter((_, at) => !state.results.hasDoses || x[at] > 0),
@@ -219,7 +219,7 @@ function densities(wells, width) {
 export function wellChart(wells, width) {
   if (state.results.job.operation === "distribution") return densities(wells, width);
   const { layers, notes } = wells.length === 1 ? oneWell(wells[0]) : severalWells(wells);
-  const isBlanked = wells.some((well) => offset(well) || isKnown(well.result?.well?.subtracted));
+  const isBlanked = wells.some((well) => offset(well) || isSubtracted(well));
   const hidden = isLog() && wells.some((well) => well.y.some((y) => y <= offset(well)));
   return chart({
     width,
@@ -230,6 +230,12 @@ export function wellChart(wells, width) {
       depth: LOG_DEPTH,
     },
     layers,
-    notes: [...notes, hidden && "Readings that are not above 0 have no logarithm"],
+    notes: [
+      ...notes,
+      isBlanked &&
+        wells.some((well) => well.blank && !offset(well)) &&
+        "Blanks are as they were read",
+      hidden && "Readings that are not above 0 have no logarithm",
+    ],
   });
 }
