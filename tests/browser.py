@@ -1,15 +1,20 @@
 """A real Chromium for the web page's tests and benchmark, and what a user does in it."""
 
 import csv
+import re
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.servers import ROOT
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DESKTOP = {"width": 1500, "height": 950}
+EXAMPLES = ROOT / "examples"
+CULTURES = EXAMPLES / "growth.csv", EXAMPLES / "growth_map.csv"
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=8_000)
 
 
 @contextmanager
@@ -74,3 +79,25 @@ def downloaded(page, button):
 
 def downloaded_rows(page, button):
     return list(csv.DictReader(downloaded(page, button).decode("utf-8-sig").splitlines()))
+
+
+def cells(page, table, row):
+    """The cells of the row that begins with this text, by their headings."""
+    whole = page.get_by_role("table", name=table, exact=True)
+    line = whole.locator("tbody tr").filter(has=page.locator(f"td:first-child:text-is({row!r})"))
+    expect(line).to_have_count(1)
+    texts = line.locator("td").all_inner_texts()
+    return dict(zip(whole.locator("th").all_inner_texts(), texts, strict=True))
+
+
+def number(text):
+    """The first that a text holds."""
+    return float(re.search(r"-?[\d.]+(e[+-]?\d+)?", text)[0])
+
+
+def figure(page, name):
+    return page.locator(f"figure[data-name={name!r}]")
+
+
+def open_view(page, name):
+    page.get_by_role("navigation").get_by_role("button", name=name, exact=True).click()

@@ -70,3 +70,12 @@ def test_series_may_name_their_plate_role_and_factors(client):
     series[0]["blank"] = True
     fault = jobs.problem(client.post("/v1/categorize", json={"x": x, "series": series}), 422)
     assert fault["errors"][0]["field"] == "series[0].role"
+
+
+def test_the_input_can_be_had_as_it_was_analysed(client):
+    url = f"/v1/jobs/{jobs.run(client, plates.request())['id']}"
+    (as_read, *_), (analysed, *_) = (
+        client.get(f"{url}/input{query}").json()["series"] for query in ("", "?subtracted=true")
+    )
+    curve = client.get(f"{url}/curve", params={"series": analysed["id"]}).json()
+    assert analysed["y"] == curve["y"] != as_read["y"]

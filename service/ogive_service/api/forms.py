@@ -22,6 +22,7 @@ _FIELDS = {
     "file": _FILE
     | {"description": "Text, a workbook, RDML or Allotrope JSON. Repeat for more plates"},
     "layout": _FILE | {"description": "A plate map, as a grid or a list"},
+    "map_edits": _TEXT | {"description": "Changes to single wells of the map, as JSON"},
     "options": _TEXT | {"description": "The operation's options, as JSON"},
     "metadata": _TEXT | {"description": "A JSON object, echoed in the job"},
     "webhook_url": _TEXT,
@@ -102,9 +103,10 @@ async def _interpret(form: FormData) -> Form:
     }
     if "webhook_url" in texts:
         fields["webhook_url"] = texts.pop("webhook_url")
+    texts.pop("map_edits", None)
     with refusing_faults():
         reading = FileOptions.model_validate(texts)
-    return Form(Upload(files, parts.get("layout"), reading), fields)
+    return Form(Upload(files, parts.get("layout"), reading, parts.get("map_edits")), fields)
 
 
 def _json(name: str, text: str) -> Any:

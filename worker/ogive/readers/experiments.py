@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from ogive.experiment.experiment import Experiment
 from ogive.numerics.collector import collector_paused
 from ogive.readers.documents import Document
-from ogive.readers.exact_map import apply_exact_map, parse_exact_map
 from ogive.readers.layout import apply_map
+from ogive.readers.map_edits import apply_edits
 from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.plates import File, prefixed, read_plates
 from ogive.readers.spelling import unify_spellings
@@ -25,6 +25,7 @@ class Upload:
     files: Sequence[File]
     layout: bytes | None
     reading: FileOptions
+    map_edits: bytes | None = None  # as JSON
 
     @collector_paused()
     def channels(self, x: XMode | None) -> list[Experiment]:
@@ -43,7 +44,7 @@ class Upload:
             notices.append(Notice(code="no_x", message=message))
         for signal in signals:
             notices += prefixed(signal.name, signal.notices) if signals[1:] else signal.notices
-        notices += describe_wells(signals, self.layout)
+        notices += describe_wells(signals, self.layout, self.map_edits)
         warnings = tuple({notice.message: notice for notice in notices}.values())
 
         files = [SourceFile(filename=name, sha256=_digest(data)) for name, data in self.files]
@@ -65,6 +66,7 @@ class Upload:
                     x_unit=signal.x_unit,
                     reading=self.reading.model_dump(exclude_none=True),
                     layout_sha256=None if self.layout is None else _digest(self.layout),
+                    map_edits_sha256=_digest(self.map_edits) if self.map_edits else None,
                     files=files if files[1:] else [],
                 ),
                 _digest(digests.encode()) if files[1:] else digests,
@@ -92,17 +94,18 @@ class Upload:
         return chosen
 
 
-def describe_wells(signals: list[Signal], layout: bytes | None) -> list[Notice]:
+def describe_wells(
+    signals: list[Signal], layout: bytes | None, edits: bytes | None = None
+) -> list[Notice]:
     notices = []
     if layout is not None:
         try:
-            if exact := parse_exact_map(layout):
-                notices = [each for signal in signals for each in apply_exact_map(signal, exact)]
-            else:
-                sheets = Document(layout).sheets
-                notices = [each for signal in signals for each in apply_map(signal, sheets)]
+            sheets = Document(layout).sheets
+            notices = [notice for signal in signals for notice in apply_map(signal, sheets)]
         except FileError as error:
             raise FileError("layout", error.message, error.choices) from None
+    if edits:
+        notices += apply_edits(signals, edits)
     return notices + [notice for signal in signals for notice in unify_spellings(signal.traces)]
 
 

@@ -9,7 +9,6 @@ from ogive.experiment.positions import in_capitals, well_position
 from ogive.readers.cells import echoed, labels_of
 from ogive.readers.columns import Column
 from ogive.readers.description import describe
-from ogive.readers.exact_map import mismatches
 from ogive.readers.maps import Key, find_map, key_of
 from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.names import Heading, words_of
@@ -80,10 +79,14 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
     signal.columns += [column for column in found.columns if column not in signal.columns]
     signal.concentration_unit = found.concentration_unit or signal.concentration_unit
 
-    unmapped = [trace.id for trace, row in zip(traces, matched, strict=True) if row is None]
-    absent = sorted(set(rows.values()).difference(matched))
-    unread = [f"{plates[row]}/{wells.text(row)}".lstrip("/") for row in absent]
-    return notices + mismatches(unmapped, unread) + table.notices
+    if unmapped := [trace.id for trace, row in zip(traces, matched, strict=True) if row is None]:
+        message = f"The plate map says nothing of {name_some(unmapped)}."
+        notices.append(Notice(code="wells_not_in_layout", message=message))
+    if unread := sorted(set(rows.values()).difference(matched)):
+        absent = name_some([f"{plates[row]}/{wells.text(row)}".lstrip("/") for row in unread])
+        message = f"The file has no readings of {absent}, which the plate map names."
+        notices.append(Notice(code="wells_not_in_file", message=message))
+    return notices + table.notices
 
 
 def _unguard(column: Column) -> None:

@@ -1,13 +1,13 @@
 """How to read an instrument's file, and what was found in it."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from ogive.schemas import limits
-from ogive.schemas.fields import Input, Metadata
-from ogive.schemas.results import Notice, Output
-from ogive.schemas.wells import Label, Well
+from ogive.schemas.fields import Input, Number
+from ogive.schemas.results import Notice, Output, absent
+from ogive.schemas.wells import Label, Level, Role, Text, Well
 
 
 class FileOptions(Input):
@@ -32,15 +32,22 @@ class FileSeries(Well):
     metadata: dict[str, Any] = Field(default_factory=dict)
 
 
-class MappedWell(Well):
-    metadata: Metadata = Field(default_factory=dict)
-    """Remarks and replicates' labels, which keep no wells apart."""
+class WellEdit(Input):
+    """Fields of a `Well`. One that is left out stays as it is, and null empties one."""
+
+    sample: Label | None = None
+    role: Role | None = None
+    """Null is the role that the sample's name implies."""
+    group: Label | None = None
+    concentration: Annotated[Number, Field(ge=0)] | None = None
+    dilution: Annotated[Number, Field(gt=0)] | None = None
+    excluded: StrictBool = False
+    plate: Label | None = None
+    factors: dict[Text, Level | None] = Field(default_factory=dict, max_length=limits.MAX_FACTORS)
 
 
-class ExactMap(Input):
-    """A plate map that needs no interpreting."""
-
-    wells: dict[str, MappedWell] = Field(min_length=1, max_length=limits.MAX_SERIES)
+class MapEdits(Input):
+    wells: dict[str, WellEdit] = Field(min_length=1, max_length=limits.MAX_SERIES)
     """By the id of the series."""
     concentration_unit: Label | None = None
 
@@ -103,5 +110,6 @@ class Source(Output):
     reading: dict[str, Any]
     """The form fields that said how to read them."""
     layout_sha256: str | None
+    map_edits_sha256: str | None = absent()
     files: list[SourceFile] = Field([], exclude_if=lambda files: not files)
     """If there are several."""

@@ -2,7 +2,12 @@
 
 import { state } from "./state.js";
 
-export const PARTS = { file: "Data file", layout: "Plate map", references: "Reference run" };
+export const PARTS = {
+  file: "Data file",
+  layout: "Plate map",
+  map_edits: "Plate map",
+  references: "Reference run",
+};
 
 // A quotation from the user's file, or else a name of the API.
 const NAME_IN_TEXT = /"[^"]*"|`(\w+)`|\b[a-z]+(?:_[a-z0-9]+)+\b|(?<=\bset )[a-z]+\b|\bec50\b/g;

@@ -5,7 +5,7 @@
 export const NO_SETUP = {
   files: [],
   layout: null, // the plate map's file
-  map: null, // once that has been edited: the map itself, as the server takes it in JSON
+  edits: null, // of the map, as the server takes them
   references: null,
   reading: {}, // how to read the files, as typed
   operation: null, // until the user chooses one
@@ -41,7 +41,7 @@ export const NO_JOB = {
   results: null,
   curves: new Map(), // the stored fits that have been fetched
   undo: [],
-  isMapKept: false, // from another file
+  isMapOlder: false, // than the data
   problem: null,
 };
 

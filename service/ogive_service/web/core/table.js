@@ -10,7 +10,7 @@ import { linkRows } from "./rows.js";
 import { effect, state, update } from "./state.js";
 
 const PAGE = 48;
-const FRAME_MILLISECONDS = 20;
+const FOLLOW_MILLISECONDS = 150;
 const LONG_CELL = 48; // characters, beyond which a cell may wrap
 const ORDER = new Intl.Collator("en", { numeric: true });
 
@@ -26,7 +26,10 @@ export const numberColumn = (title, value, format = rounded) => ({
 export const estimateColumn = (title, estimate) => ({
   title,
   value: (row) => estimate(row)?.value ?? estimate(row)?.low ?? estimate(row)?.high,
-  text: (row) => [valueText(estimate(row)), element("small", {}, intervalText(estimate(row)))],
+  text(row) {
+    const interval = intervalText(estimate(row));
+    return [valueText(estimate(row)), interval && element("small", {}, ` (${interval})`)];
+  },
   isNumber: true,
   parts: ["value", "low", "high"].map((part) =>
     textColumn(part === "value" ? title : `${title}, ${part}`, (row) => estimate(row)?.[part]),
@@ -125,10 +128,10 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
       const last = picking.picked().at(-1);
       const place = ordered.findIndex((row) => picking.keyOf(row) === last);
       const wanted = Math.floor(place / PAGE);
-      // After the next frame, so that the well itself is not kept waiting.
+      // A moment later, so that the well itself is not kept waiting.
       clearTimeout(timer);
       const follow = () => wanted !== page() && change({ page: wanted });
-      if (place >= 0) timer = setTimeout(follow, FRAME_MILLISECONDS);
+      if (place >= 0) timer = setTimeout(follow, FOLLOW_MILLISECONDS);
     }, body);
   }
   const turner = (text, step) => button(text, () => turn(step), { className: "quiet" });

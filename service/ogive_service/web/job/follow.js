@@ -3,7 +3,7 @@
 import { guarded, json, latest, randomId } from "../core/api.js";
 import { NO_JOB, NO_SETUP, NO_VIEW, state, update, whenChanged } from "../core/state.js";
 import { forget, keep, recall } from "../core/storage.js";
-import { mapOf } from "../map/contents.js";
+import { editsFor } from "../map/contents.js";
 import { typedOptions } from "../setup/options.js";
 import { resultsOf } from "./results.js";
 
@@ -24,7 +24,11 @@ const draftName = (jobId) => `${TAB} ${jobId}`;
 export const dropDraft = (jobId) => forget(draftName(jobId));
 
 export function keepDrafts() {
-  const save = () => isRestoring || keep(draftName(state.jobId), state.setup);
+  const save = () => {
+    if (isRestoring) return;
+    if ([state.ran, NO_SETUP].includes(state.setup)) dropDraft(state.jobId);
+    else keep(draftName(state.jobId), state.setup);
+  };
   whenChanged(() => state.setup, save);
 }
 
@@ -48,10 +52,11 @@ function setupOf(job, input) {
     name,
     Array.isArray(value) ? JSON.stringify(value) : value,
   ]);
-  const hasMap = source?.layout_sha256 && input.length === job.progress.total;
+  const hasMap =
+    (source?.layout_sha256 || source?.map_edits_sha256) && input.length === job.progress.total;
   return {
     ...NO_SETUP,
-    map: hasMap ? mapOf(input, job.map_columns, job.units?.concentration) : null,
+    edits: hasMap ? editsFor(input, job.units?.concentration) : null,
     reading: Object.fromEntries(reading),
     operation: job.operation,
     options: typedOptions(job),

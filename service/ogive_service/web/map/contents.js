@@ -3,46 +3,40 @@
 import { label, withUnit } from "../core/labels.js";
 import { distinct, isKnown } from "../core/numbers.js";
 import { state } from "../core/state.js";
-import { concentrationUnit, series } from "../setup/current.js";
+import { series } from "../setup/current.js";
 
 const FIELDS = ["sample", "role", "concentration", "dilution", "group"];
 const FACTOR = "factor:";
-const NOTHING = { factors: {}, metadata: {} };
 
 export const AMOUNTS = ["concentration", "dilution"];
 
-/** The map that says of these series exactly what the server has read. */
-export function mapOf(read, columns, unit) {
-  const remarks = (columns ?? []).filter((each) => ["replicate", "remark"].includes(each.taken_as));
-  const entry = (one) => {
-    const fields = [...FIELDS, "plate", "excluded", "factors"].map((name) => [name, one[name]]);
-    const notes = remarks.map(({ name }) => [name, one.metadata[name]]);
-    const given = (pairs) => Object.fromEntries(pairs.filter(([, value]) => isKnown(value)));
-    return [one.id, { ...given(fields), metadata: given(notes) }];
+/** The edits that would give any file's wells the contents of these. */
+export function editsFor(wells, unit) {
+  const names = [...FIELDS, "plate", "excluded", "factors"];
+  const edit = (well) => Object.fromEntries(names.map((name) => [name, well[name]]));
+  return {
+    wells: Object.fromEntries(wells.map((well) => [well.id, edit(well)])),
+    concentration_unit: unit ?? null,
   };
-  return { wells: Object.fromEntries(read.map(entry)), concentration_unit: unit ?? null };
 }
 
-export function currentMap() {
-  const columns = (state.preview ?? state.job)?.map_columns;
-  const read = mapOf(series(), columns, concentrationUnit());
-  // A map that was kept from another file may lack some of these wells, or have others.
-  return { ...read, wells: { ...read.wells, ...state.setup.map?.wells } };
-}
+export const editOf = (edits, id) =>
+  edits && Object.hasOwn(edits.wells, id) ? edits.wells[id] : null;
 
 let last = {};
 
-/** Each well with its id. A role that was not given is the one that the server made of the name. */
+/** Each well, with edits that the server has yet to read. Only it can tell a role from a name. */
 export function contents() {
-  const [read, { map }] = [series(), state.setup];
-  if (!map) return read;
-  if (last.read !== read || last.map !== map) {
-    const merged = (one) => {
-      const own = Object.hasOwn(map.wells, one.id) && map.wells[one.id];
-      const role = own.sample === one.sample ? one.role : "sample";
-      return own ? { ...NOTHING, role, ...own, id: one.id, plate: one.plate } : one;
+  const [read, { edits }] = [series(), state.setup];
+  if (!edits) return read;
+  if (last.read !== read || last.edits !== edits) {
+    const edited = (well, edit) => {
+      const levels = Object.entries({ ...well.factors, ...edit.factors });
+      const factors = Object.fromEntries(levels.filter(([, level]) => isKnown(level)));
+      return { ...well, ...edit, role: edit.role ?? well.role, factors };
     };
-    last = { read, map, wells: read.map(merged) };
+    const wells = read.map((well) => edited(well, editOf(edits, well.id) ?? {}));
+    last = { read, edits, wells };
   }
   return last.wells;
 }

@@ -4,9 +4,9 @@ import { Refusal } from "../core/api.js";
 import { label } from "../core/labels.js";
 import { parseNumber } from "../core/numbers.js";
 import { changeSetup, state, update } from "../core/state.js";
-import { series } from "../setup/current.js";
+import { concentrationUnit, series } from "../setup/current.js";
 import { whenRead } from "../setup/preview.js";
-import { AMOUNTS, currentMap, factorOf } from "./contents.js";
+import { AMOUNTS, editOf, factorOf, fieldsOf } from "./contents.js";
 
 const MOST_UNDONE = 100;
 const MOST_CHARACTERS = 256;
@@ -14,8 +14,8 @@ const MOST_CHARACTERS = 256;
 const DECIMAL_COMMA = /^(?![1-9]\d{0,2},\d{3}$)\d+,\d+$/;
 
 export function replaceMap(changes) {
-  const { layout, map } = state.setup;
-  update({ undo: [...state.undo.slice(1 - MOST_UNDONE), { layout, map }], isMapKept: false });
+  const { layout, edits } = state.setup;
+  update({ undo: [...state.undo.slice(1 - MOST_UNDONE), { layout, edits }], isMapOlder: false });
   changeSetup(changes);
 }
 
@@ -39,10 +39,10 @@ function roleOf(text) {
   throw new Refusal(`Role: “${text}” is none of ${state.registry.roles.join(", ")}.`);
 }
 
-/** What a typed or pasted text means in a field; undefined for nothing. */
+/** What a typed or pasted text means in a field; null for nothing. */
 export function parsed(field, typed) {
   const text = typed.trim();
-  if (!text) return undefined;
+  if (!text) return null;
   if (text.length > MOST_CHARACTERS) throw new Refusal(`“${text.slice(0, 30)}…” is too long.`);
   if (AMOUNTS.includes(field)) return amountOf(field, text);
   if (field === "role") return roleOf(text);
@@ -50,31 +50,30 @@ export function parsed(field, typed) {
   return factorOf(field) !== null && String(parseNumber(text)) === text ? Number(text) : text;
 }
 
-function painted(well, values) {
-  const made = { ...well, factors: { ...well.factors } };
-  for (const [field, value] of Object.entries(values)) {
-    const [holder, name] =
-      factorOf(field) === null ? [made, field] : [made.factors, factorOf(field)];
-    if (value === undefined) delete holder[name];
-    else holder[name] = value;
-  }
-  // The server then gives a name such as "blank" its role, as it does in a map from a file.
-  if ("sample" in values && !("role" in values) && made.role === "sample") delete made.role;
-  return made;
+function painted(edit, values) {
+  const pairs = Object.entries(values);
+  const levels = pairs
+    .filter(([field]) => factorOf(field) !== null)
+    .map(([field, level]) => [factorOf(field), level]);
+  const fields = Object.fromEntries(pairs.filter(([field]) => factorOf(field) === null));
+  return { ...edit, ...fields, factors: { ...edit?.factors, ...Object.fromEntries(levels) } };
 }
 
 /** `strokes` are pairs of a well's id and its new values by field. */
-export function paint(strokes, unit) {
-  const map = currentMap();
-  for (const [id, values] of strokes) map.wells[id] = painted(map.wells[id], values);
-  if (unit !== undefined) map.concentration_unit = unit || null;
-  replaceMap({ map });
+export function paint(strokes, unit = concentrationUnit()) {
+  if (!strokes.length) throw new Refusal("The file has none of these wells.");
+  const { edits } = state.setup;
+  const own = strokes.map(([id, values]) => [id, painted(editOf(edits, id), values)]);
+  const wells = { ...edits?.wells, ...Object.fromEntries(own) };
+  const isNewUnit = (unit || null) !== concentrationUnit();
+  replaceMap({
+    edits: { ...edits, wells, ...(isNewUnit && { concentration_unit: unit || null }) },
+  });
 }
 
-export function clear(ids) {
-  const map = currentMap();
-  for (const id of ids) map.wells[id] = { plate: map.wells[id].plate, factors: {}, role: "sample" };
-  replaceMap({ map });
+export function clear(wells) {
+  const nothing = (well) => Object.fromEntries(fieldsOf([well]).map((field) => [field, null]));
+  paint(wells.map((well) => [well.id, { ...nothing(well), excluded: false }]));
 }
 
 export async function exclude(ids, excluded) {

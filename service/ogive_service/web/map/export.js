@@ -3,24 +3,22 @@
 import { saveCsv } from "../core/download.js";
 import { withUnit } from "../core/labels.js";
 import { distinct, isKnown } from "../core/numbers.js";
-import { signature } from "../core/state.js";
+import { signature, state } from "../core/state.js";
 import { nameOnPlate } from "../plate/arrangement.js";
 import { concentrationUnit } from "../setup/current.js";
-import { contents, currentMap, factorOf, fieldsOf, valueIn } from "./contents.js";
+import { contents, factorOf, fieldsOf, valueIn } from "./contents.js";
 
 export function saveMap() {
-  const [wells, map] = [contents(), currentMap()];
-  const remarksOf = (well) => map.wells[well.id].metadata ?? {};
+  const wells = contents();
+  const taken = (state.preview ?? state.job).map_columns ?? [];
+  const remarks = taken.filter((column) => ["replicate", "remark"].includes(column.taken_as));
   const heading = (field) =>
     factorOf(field) ?? withUnit(field, field === "concentration" && concentrationUnit());
   const columns = [
     ["well", nameOnPlate],
     ...fieldsOf(wells).map((field) => [heading(field), (well) => valueIn(well, field)]),
     ["exclude", (well) => (well.excluded ? "yes" : null)],
-    ...distinct(wells.flatMap((well) => Object.keys(remarksOf(well)))).map((name) => [
-      name,
-      (well) => remarksOf(well)[name],
-    ]),
+    ...remarks.map(({ name }) => [name, (well) => well.metadata[name]]),
     // Without a column of samples, a factor would be taken for one.
   ].filter(([name, cell]) => name === "sample" || wells.some((well) => isKnown(cell(well))));
   const rowsOf = (own) => own.map((well) => columns.map(([, cell]) => cell(well)));

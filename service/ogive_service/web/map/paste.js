@@ -33,7 +33,7 @@ function labelled([head, ...body]) {
 export function paste(text, field) {
   const rows = rowsOf(text);
   if (rows[1] && rows[0].some((cell) => /(^|[,;])wells?($|[,;])/i.test(cell))) {
-    return replaceMap({ layout: new File([text], "Pasted list"), map: null });
+    return replaceMap({ layout: new File([text], "Pasted list"), edits: null });
   }
   const panels = arrange(contents(), Infinity);
   const isSelected = (cell) => state.selected.includes(cell.id);

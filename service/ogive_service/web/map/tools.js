@@ -177,7 +177,7 @@ export function mapTools() {
           box(
             "links",
             exclusionButton(chosenIds),
-            button("Clear", () => clear(chosenIds())),
+            button("Clear", () => clear(chosen())),
           ),
         ]
       : hint(

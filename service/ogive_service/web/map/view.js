@@ -108,7 +108,9 @@ function editor() {
     live(() => columns().length > 0 && card("", mapColumns(columns())), columns),
   );
   whole.id = "editor";
-  plate.onkeydown = (event) => (event.ctrlKey || event.metaKey) && event.key === "z" && undo();
+  plate.onkeydown = (event) => {
+    if ((event.ctrlKey || event.metaKey) && event.key === "z") undo();
+  };
   return whole;
 }
 

@@ -10,7 +10,7 @@ const PARTS = {
   files: "the data",
   reading: "how the data are read",
   layout: "the plate map",
-  map: "the plate map",
+  edits: "the plate map",
   references: "the reference run",
   options: "the options",
 };
@@ -28,10 +28,11 @@ export const channel = () =>
 /** As the server read them. A job from another browser has wells but no files. */
 export const series = () => (state.setup.files.length ? channel()?.series : state.input) ?? [];
 
-export const concentrationUnit = () =>
-  state.setup.map
-    ? state.setup.map.concentration_unit
-    : ((channel() ? channel().concentration_unit : state.job?.units?.concentration) ?? null);
+export function concentrationUnit() {
+  const edited = state.setup.edits?.concentration_unit;
+  if (edited !== undefined) return edited;
+  return (channel() ? channel().concentration_unit : state.job?.units?.concentration) ?? null;
+}
 
 export const assayName = () =>
   state.setup.options.assay ?? channel()?.assay ?? state.job?.assay?.name ?? "general";

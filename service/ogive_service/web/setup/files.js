@@ -21,9 +21,11 @@ function takeData(files) {
   const before = names(setup.files) || job?.provenance.source?.filename;
   const isOther = Boolean(before) && before !== names(files) && before !== files[0].name;
   // The example's map would silently subtract the wrong wells of a real plate.
-  if (isOther && before === EXAMPLE.file) changeSetup({ layout: null, map: null });
+  const hasExampleMap =
+    before === EXAMPLE.file && (setup.layout?.name ?? EXAMPLE.layout) === EXAMPLE.layout;
+  if (isOther && hasExampleMap) changeSetup({ layout: null, edits: null });
   changeSetup({ files, reading: isOther ? {} : setup.reading });
-  update({ isMapKept: isOther, undo: [] });
+  update({ isMapOlder: isOther, undo: [] });
   go({ view: "data" });
 }
 
@@ -33,7 +35,7 @@ export const takeFiles = guarded(async (part, chosen) => {
   if (!files.length) return;
   if (part === "file") return takeData(files);
   if (part === "references") return changeSetup({ references: files[0] });
-  replaceMap({ layout: files[0], map: null });
+  replaceMap({ layout: files[0], edits: null });
   go({ view: "map" });
 });
 
@@ -41,7 +43,7 @@ export const loadExample = guarded(async () => {
   const fetched = async (name) => new File([await blob(`web/${name}`)], name);
   const [file, layout] = await Promise.all([EXAMPLE.file, EXAMPLE.layout].map(fetched));
   changeSetup({ ...NO_SETUP, files: [file], layout });
-  go({ view: "data", isMapKept: false, undo: [] });
+  go({ view: "data", isMapOlder: false, undo: [] });
 });
 
 /** A near miss would otherwise make the browser open the file in place of the page. */

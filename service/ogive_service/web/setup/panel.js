@@ -43,11 +43,11 @@ const whenHeld = (held, control) =>
 function zones() {
   const data = () => state.setup.files.map((file) => file.name).join(", ");
   const map = () => {
-    const { layout, map } = state.setup;
-    return map ? (layout ? `${layout.name}, edited` : "Edited here") : layout?.name;
+    const { layout, edits } = state.setup;
+    return edits ? (layout ? `${layout.name}, edited` : "Edited here") : layout?.name;
   };
   const removeMap = () => {
-    replaceMap({ layout: null, map: null });
+    replaceMap({ layout: null, edits: null });
     byId("layout").focus();
   };
   return [

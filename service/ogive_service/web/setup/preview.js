@@ -13,10 +13,12 @@ let underWay;
 
 /** The files and what has been said of them, except the channel. */
 export function upload() {
-  const { files, layout, map, reading } = state.setup;
+  const { files, layout, edits, reading } = state.setup;
   const form = new FormData();
   for (const file of files) form.append("file", file);
-  if (map || layout) form.append("layout", map ? new File([JSON.stringify(map)], "map") : layout);
+  if (layout) form.append("layout", layout);
+  // As a file, since a field of text holds too little.
+  if (edits) form.append("map_edits", new Blob([JSON.stringify(edits)]));
   for (const field of state.registry.reading) {
     const text = field.name !== "channel" && reading[field.name];
     // A name may hold a comma, so one that was chosen from the server's list is JSON already.
@@ -40,7 +42,7 @@ function source() {
 async function read() {
   const signal = nextSignal();
   // The editor needs no new preview to show an edit, and would flicker without the old one.
-  const isEdit = Boolean(state.preview && state.setup.map) && signature(source()) === lastSource;
+  const isEdit = Boolean(state.preview) && signature(source()) === lastSource;
   lastSource = signature(source());
   const isReading = state.setup.files.length > 0;
   update({ isReading, refusal: null, ...(!isEdit && { preview: null }) });
@@ -56,7 +58,7 @@ async function read() {
 
 export function followSetup() {
   whenChanged(
-    () => [source(), state.setup.map],
+    () => [source(), state.setup.edits],
     () => (underWay = read()),
   );
 }

@@ -69,7 +69,7 @@ function progress() {
 function stale() {
   const changes = changesSinceJob();
   const restore = () => {
-    update({ setup: state.ran, problem: null, undo: [], isMapKept: false });
+    update({ setup: state.ran, problem: null, undo: [], isMapOlder: false });
     byId("view").focus({ preventScroll: true });
   };
   return (

@@ -140,12 +140,12 @@ function preview() {
   const fields = () => state.registry.reading.filter((each) => each.name !== "channel");
   const summary = element("summary", {}, "Not read as you meant? Name the columns or the unit");
   const kept = () =>
-    state.isMapKept &&
-    (state.setup.map || state.setup.layout) &&
+    state.isMapOlder &&
+    (state.setup.edits || state.setup.layout) &&
     element(
       "p",
       { className: "notice" },
-      "The plate map, with any exclusions, is still that of the last file. Remove it if this plate is laid out otherwise.",
+      "The plate map was there before this file. Check that it is this plate's, with any wells that it excludes, or remove it.",
     );
   return [
     card(

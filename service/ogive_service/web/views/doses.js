@@ -54,7 +54,7 @@ const pickedKeys = (all) =>
     .reverse();
 
 /** Only a plate's first responses come with their curve. A 4PL's follows from its parameters. */
-export function curveOf4pl({ fit, x }) {
+export function curveOf4pl({ fit, x }, points = CURVE_POINTS) {
   if (fit?.model !== "4pl") return null;
   const [baseline, amplitude, ec50, hill] = ["baseline", "amplitude", "ec50", "hill"].map(
     (name) => fit.parameters[name]?.value,
@@ -62,8 +62,8 @@ export function curveOf4pl({ fit, x }) {
   if (![baseline, amplitude, ec50, hill].every(isKnown)) return null;
   const [least, most] = extent(x.filter((dose) => dose > 0));
   const doses = Array.from(
-    { length: CURVE_POINTS },
-    (_, at) => least * (most / least) ** (at / (CURVE_POINTS - 1)),
+    { length: points },
+    (_, at) => least * (most / least) ** (at / (points - 1)),
   );
   return { x: doses, y: doses.map((dose) => baseline + amplitude / (1 + (ec50 / dose) ** hill)) };
 }
