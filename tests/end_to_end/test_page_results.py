@@ -59,7 +59,7 @@ def test_the_answer_comes_first(page, client):
     expect(page.locator("#answer-title")).to_be_focused()
     expect(page.locator("#answer")).to_contain_text(f"Growth assay{job['assay']['reason']}")
     rate = page.locator(".tile").first
-    expect(rate).to_contain_text(re.compile(r"Growth rate[\d.]+ 1/h"))
+    expect(rate).to_contain_text(re.compile(r"Median growth rate[\d.]+ 1/h"))
     expect(rate).to_be_in_viewport()
     rates = filter(None, values(job, "growth_rate").values())
     assert number(rate.inner_text()) == pytest.approx(median(rates), rel=SHOWN)
@@ -172,7 +172,6 @@ def test_the_keyboard_alone_gets_from_the_example_to_a_well_its_row_and_its_map(
     expect(selected_rows(page)).to_have_text(["B2", "B3", "D3"])
     type_keys("End")
     tab_to("tr[aria-selected=true]")
-    # D12 is the last row of the table's first page.
     type_keys("ArrowDown", "ArrowDown")
     expect(page.locator("#well h3")).to_contain_text("E2")
     expect(page.locator("tr:focus td").first).to_have_text("E2")
@@ -188,18 +187,26 @@ def test_the_keyboard_alone_gets_from_the_example_to_a_well_its_row_and_its_map(
 
 
 def test_several_files_are_several_plates(page):
-    data = PLATE[0].read_text()
-    choose(page, [as_file(f"{day}.csv", data) for day in ("monday", "friday")], PLATE[1])
+    data, days = PLATE[0].read_text(), ("monday", "friday", "sunday")
+    choose(page, [as_file(f"{day}.csv", data) for day in days], PLATE[1])
     analyse(page)
     plate = figure(page, "Plate").get_by_role("img").first
-    expect(plate).to_contain_text(re.compile("monday.*friday"))
+    page.locator("#panel").select_option(label="All")
+    expect(plate).to_contain_text(re.compile(".*".join(days)))
     page.locator("#panel").select_option(label="friday")
     expect(plate).not_to_contain_text("monday")
     select(page, "C5")
     expect(page.locator("#well h3")).to_contain_text("friday/C5")
-    expect(page.locator("#well")).to_contain_text("Mean of its group (6)")
+    expect(page.locator("#well")).to_contain_text("Mean of its group (9)")
     press(page, "Add its replicates")
     expect(page.locator("#well")).to_contain_text("monday/A5")
+
+    # The table turns to the selected well, and a row beyond its page turns the plate.
+    select(page, "H12")
+    expect(selected_rows(page)).to_have_text(["friday/H12"])
+    page.locator("tr[aria-selected=true]").press("ArrowDown")
+    expect(page.locator("tr:focus td").first).to_have_text("sunday/A1")
+    expect(plate).to_contain_text("sunday")
 
 
 def test_groups_and_comparisons(visit, client):

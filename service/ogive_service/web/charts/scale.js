@@ -16,7 +16,7 @@ function evenTicks(least, most, wanted) {
 
 function logTicks(least, most, wanted) {
   const decades = most - least;
-  if (decades < 0.7) return evenTicks(10 ** least, 10 ** most, wanted);
+  if (decades < 1) return evenTicks(10 ** least, 10 ** most, wanted);
   const digits = 3 * decades <= 1.3 * wanted ? [1, 2, 5] : decades < 2 ? [1, 3] : [1];
   const step = Math.ceil(decades / (1.3 * wanted));
   const ticks = [];

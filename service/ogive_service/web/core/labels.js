@@ -51,5 +51,7 @@ export function inPageWords(message, field = "") {
   const [own, ...rest] = field.replace(/^options\.?/, "").split(/[.[]/);
   const title = PARTS[own] ?? fieldLabel([own, ...rest].join(".")) ?? fieldLabel(own);
   const inner = own === "parameters" && rest[0] ? `, ${rest[0]}` : "";
+  // A warning may begin with the name of a well, which stays as it is.
+  if (!field && text[0] === message[0]) return text;
   return title ? `${title}${inner}: ${capitalised(text)}` : capitalised(text);
 }

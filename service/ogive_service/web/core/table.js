@@ -9,7 +9,7 @@ import { count, intervalText, isKnown, rounded, valueText } from "./numbers.js";
 import { linkRows } from "./rows.js";
 import { effect, state, update } from "./state.js";
 
-const PAGE = 48;
+const [MOST_UNPAGED, PAGE] = [200, 48]; // rows
 const FOLLOW_MILLISECONDS = 150;
 const LONG_CELL = 48; // characters, beyond which a cell may wrap
 const ORDER = new Intl.Collator("en", { numeric: true });
@@ -99,7 +99,8 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
   const columnsNow = typeof columns === "function" ? columns : () => columns;
   const look = () => ({ sign: 1, page: 0, ...state.tables[name] });
   const change = (to) => update({ tables: { ...state.tables, [name]: { ...look(), ...to } } });
-  const lastPage = Math.max(Math.ceil(rows.length / PAGE) - 1, 0);
+  const size = rows.length > MOST_UNPAGED ? PAGE : MOST_UNPAGED;
+  const lastPage = Math.max(Math.ceil(rows.length / size) - 1, 0);
   const page = () => Math.min(look().page, lastPage);
   const turn = (step) => change({ page: Math.min(Math.max(page() + step, 0), lastPage) });
   let ordered = rows;
@@ -116,7 +117,7 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
     const shown = columnsNow();
     const column = shown.find(({ title }) => title === look().by);
     ordered = sorted(rows, column, look().sign);
-    const own = ordered.slice(page() * PAGE, (page() + 1) * PAGE);
+    const own = ordered.slice(page() * size, (page() + 1) * size);
     const lines = own.map((row) => element("tr", {}, ...shown.map((each) => cell(each, row))));
     const table = frame(name, shown.map(heading), lines);
     if (picking)
@@ -127,7 +128,7 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
     effect(() => {
       const last = picking.picked().at(-1);
       const place = ordered.findIndex((row) => picking.keyOf(row) === last);
-      const wanted = Math.floor(place / PAGE);
+      const wanted = Math.floor(place / size);
       // A moment later, so that the well itself is not kept waiting.
       clearTimeout(timer);
       const follow = () => wanted !== page() && change({ page: wanted });
@@ -135,7 +136,7 @@ export function dataTable(name, columns, rows, { picking, tools } = {}) {
     }, body);
   }
   const turner = (text, step) => button(text, () => turn(step), { className: "quiet" });
-  const span = () => `${page() * PAGE + 1} to ${Math.min((page() + 1) * PAGE, rows.length)}`;
+  const span = () => `${page() * size + 1} to ${Math.min((page() + 1) * size, rows.length)}`;
   const place = live(() => element("small", {}, `${span()} of ${count(rows.length)}`));
   return box(
     "data-table",

@@ -3,7 +3,7 @@
 import { Refusal } from "../core/api.js";
 import { label } from "../core/labels.js";
 import { parseNumber } from "../core/numbers.js";
-import { changeSetup, state, update } from "../core/state.js";
+import { changeSetup, NO_VIEW, state, update } from "../core/state.js";
 import { concentrationUnit, series } from "../setup/current.js";
 import { whenRead } from "../setup/preview.js";
 import { AMOUNTS, editOf, factorOf, fieldsOf } from "./contents.js";
@@ -16,6 +16,7 @@ const DECIMAL_COMMA = /^(?![1-9]\d{0,2},\d{3}$)\d+,\d+$/;
 export function replaceMap(changes) {
   const { layout, edits } = state.setup;
   update({ undo: [...state.undo.slice(1 - MOST_UNDONE), { layout, edits }], isMapOlder: false });
+  if ("layout" in changes) update({ mapField: NO_VIEW.mapField });
   changeSetup(changes);
 }
 

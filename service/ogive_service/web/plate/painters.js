@@ -65,7 +65,8 @@ export function curvePainter(width) {
   const counts = verdictCounts(wells);
   const looks = verdictLooks(counts.map(([verdict]) => verdict));
   const titles = job.operation === "distribution" ? [yTitle(), "Density"] : [xTitle(), yTitle()];
-  if ((isLog && usualBlank) || wells.some(isSubtracted)) titles[1] += " less the blank";
+  const isBlanked = (isLog && usualBlank) || wells.some(isSubtracted);
+  if (isBlanked) titles[job.operation === "distribution" ? 0 : 1] += " less the blank";
   const span = (title, { range }, isLog) =>
     range[0] <= range[1] && `${title}: ${rangeText(range)}${isLog ? ", log" : ""}`;
   const keys = [

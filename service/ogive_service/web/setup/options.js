@@ -12,7 +12,8 @@ const modelName = () =>
 
 function applies({ when }) {
   const isGiven = (value) => isKnown(value) && (typeof value !== "object" || Object.keys(value)[0]);
-  const isMapped = (name) => contents().some((well) => isGiven(well[name]));
+  const isMapped = (name) =>
+    contents().some((well) => well.role !== "standard" && isGiven(well[name]));
   return (
     (when.assay?.includes(assayName()) ?? true) &&
     (when.model?.includes(modelName()) ?? true) &&

@@ -4,7 +4,7 @@ import { go } from "../core/address.js";
 import { blob, guarded } from "../core/api.js";
 import { box, button, card, element, hint } from "../core/dom.js";
 import { save } from "../core/download.js";
-import { inPageWords, label, lowerLabel } from "../core/labels.js";
+import { label, lowerLabel } from "../core/labels.js";
 import {
   count,
   counted,
@@ -34,25 +34,45 @@ const MOST_TILES = 4;
 const MOST_ROWS = 4;
 const MOST_FINDINGS = 2;
 
-function tile(name) {
-  const { samples } = state.results;
+/** The title, the figure and the remarks of a metric over the wells that count. */
+function overall(name) {
+  const { samples, hasDoses, assay, job } = state.results;
   const estimates = samples.map((well) => well.metrics[name]).filter(hasAnswer);
   const values = estimates.map((each) => each.value).filter(isKnown);
+  if (estimates.length === 1) {
+    const interval = intervalText(estimates[0]);
+    const remarks = [
+      samples.length > 1 && "In one well",
+      interval && `${levelText()} interval: ${interval}`,
+    ];
+    return [label(name), valueText(estimates[0]), remarks];
+  }
+  const [range, wells] = [
+    values.length ? rangeText(extent(values)) : NONE,
+    `${count(values.length)} of ${count(samples.length)}`,
+  ];
   const bounded = estimates.length - values.length;
-  const [only] = samples.length === 1 ? estimates : [];
-  const lines = only
-    ? [intervalText(only) && `${levelText()} interval: ${intervalText(only)}`]
-    : [
-        values.length > 1 && `Median of ${count(values.length)}; from ${rangeText(extent(values))}`,
-        values.length === 1 && "In one well",
-        bounded > 0 && `${counted(bounded, "well")} with only a bound`,
-      ];
-  const value = only ? valueText(only) : rounded(median(values));
+  const bounds = bounded > 0 && `${count(bounded)} with only a bound`;
+  // The middle one of several compounds or specimens would be taken for an answer, and a median
+  // that leaves out the bounded ones is biased.
+  if (
+    hasDoses ||
+    job.operation === "forecast" ||
+    !assay.headline.includes(name) ||
+    bounded ||
+    values.length < 3
+  )
+    return [label(name), range, [`In ${wells} series`, bounds]];
+  return [`Median ${lowerLabel(name)}`, rounded(median(values)), [`${range} in ${wells} wells`]];
+}
+
+function tile(name) {
+  const [title, figure, remarks] = overall(name);
   return box(
     "tile",
-    element("dt", {}, label(name)),
-    element("dd", {}, element("strong", {}, value), value !== NONE && ` ${unitOf(name)}`),
-    element("dd", { className: "hint" }, lines.filter(Boolean).join(". ")),
+    element("dt", {}, title),
+    element("dd", {}, element("strong", {}, figure), figure !== NONE && ` ${unitOf(name)}`),
+    element("dd", { className: "hint" }, remarks.filter(Boolean).join("; ")),
   );
 }
 
@@ -118,7 +138,7 @@ export function answer() {
       box(
         "",
         element("h2", { id: "answer-title", tabIndex: -1 }, title),
-        isAssay && hint(inPageWords(job.assay.reason).replace(/^X /, "x ")),
+        isAssay && hint(job.assay.reason),
       ),
       downloads(job),
     ),
@@ -134,6 +154,10 @@ export function answer() {
         .join(" · "),
     ),
     ending(job, wells.length),
+    !headline.length &&
+      job.operation === "categorize" &&
+      job.status === "finished" &&
+      hint(`No curve has a shape that can be measured here. “${label("fit")}” takes any shape.`),
     element("dl", { className: "tiles" }, headline.slice(0, MOST_TILES).map(tile)),
     box("findings", findings.slice(0, MOST_FINDINGS).map(finding)),
     job.progress.done > 0 && attention(),

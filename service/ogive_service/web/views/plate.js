@@ -16,6 +16,7 @@ import { answer } from "./answer.js";
 import { curveScale, metricMenu } from "./choices.js";
 import { describe, wellPanel } from "./well.js";
 
+const FEW_WELLS = 16; // which leave the room to the chart beside them
 const MODES = [
   ["curves", "Curves"],
   ["heat", "Heat map"],
@@ -101,7 +102,11 @@ export function resultsView() {
   );
   return [
     answer(),
-    box("beside wide", card("", toolbar(), plate), wellPanel()),
+    box(
+      `beside ${wells.length > FEW_WELLS ? "wide" : "narrow"}`,
+      card("", toolbar(), plate),
+      wellPanel(),
+    ),
     card("", dataTable("Wells", wellColumns(), wells, { picking: wellPicking, tools })),
   ];
 }

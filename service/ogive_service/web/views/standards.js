@@ -6,7 +6,7 @@ import { BLUE, GREY, INK, RED } from "../charts/looks.js";
 import { menu } from "../core/controls.js";
 import { box, card, live } from "../core/dom.js";
 import { label, withUnit } from "../core/labels.js";
-import { counted, isKnown, rounded } from "../core/numbers.js";
+import { counted, hasAnswer, isKnown, rounded } from "../core/numbers.js";
 import { state, update } from "../core/state.js";
 import { dataTable, estimateColumn, filled, numberColumn, textColumn } from "../core/table.js";
 import { titled } from "../job/results.js";
@@ -57,6 +57,7 @@ function draw(width) {
   const curve = curves()[state.standard];
   const own = unknowns().filter((each) => each.curve === state.standard);
   const inside = own.filter((each) => isKnown(each.quantity.value));
+  const outside = own.filter((each) => hasAnswer(each.quantity)).length - inside.length;
   const limit = (upright, label) =>
     isKnown(upright) && { upright, colour: GREY, dash: "2 3", label };
   const efficiency = isKnown(curve.efficiency)
@@ -91,10 +92,7 @@ function draw(width) {
       limit(curve.lowest, "Quantifiable range"),
       limit(curve.highest),
     ],
-    notes: [
-      own.length > inside.length &&
-        `Outside that range: ${counted(own.length - inside.length, "well")}`,
-    ],
+    notes: [outside > 0 && `Outside that range: ${counted(outside, "well")}`],
   });
 }
 

@@ -6,7 +6,7 @@ import { rowChart } from "../charts/rows.js";
 import { box, button, card, element, hint, live } from "../core/dom.js";
 import { inPageWords, label, withUnit } from "../core/labels.js";
 import { counted, distinct, hasAnswer, intervalText, rounded, valueText } from "../core/numbers.js";
-import { state } from "../core/state.js";
+import { effect, state } from "../core/state.js";
 import { csvButton, estimateColumn, plainTable, textColumn } from "../core/table.js";
 import { levelText, metric, selectedWells, titled } from "../job/results.js";
 import { contentsText } from "../map/contents.js";
@@ -146,6 +146,7 @@ function contents() {
     element("summary", {}, "All estimates"),
     ofOne((well) => well.result && numbers(well).rest),
   );
+  effect(() => (more.hidden = selectedWells().length !== 1), more);
   return [
     figure("Selected wells", draw, { title }),
     ofOne((well) => [
@@ -153,10 +154,7 @@ function contents() {
       notices(well.result?.warnings),
       well.result && numbers(well).main,
     ]),
-    live(
-      () => selectedWells().length === 1 && more,
-      () => selectedWells().length === 1,
-    ),
+    more,
     actions(),
   ];
 }

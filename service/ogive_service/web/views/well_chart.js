@@ -209,11 +209,26 @@ function densities(wells, width) {
     };
     return [
       wells.length === 1 && { ...bars, fill: GREY, opacity: 0.25, label: "Histogram" },
-      { x, y: density, isLine: true, width: 2, ...pen(place), mostMarks: 6, label: id },
+      {
+        x,
+        y: density,
+        isLine: true,
+        width: 2,
+        ...pen(place),
+        mostMarks: 6,
+        label: id,
+        ...(wells.length === 1 && { shape: undefined }),
+      },
     ];
   });
   const notes = [wells.length > MOST_NAMED && `The first ${MOST_NAMED} of ${wells.length}`];
-  return chart({ width, x: { title: yTitle() }, y: { title: "Density" }, layers, notes });
+  return chart({
+    width,
+    x: { title: yTitle() },
+    y: { title: "Density", isLog: isLog(), depth: LOG_DEPTH },
+    layers,
+    notes,
+  });
 }
 
 export function wellChart(wells, width) {
