@@ -3,6 +3,7 @@
 import io
 import re
 import runpy
+from itertools import product
 from statistics import median
 from xml.etree import ElementTree
 
@@ -28,6 +29,7 @@ from tests.browser import (
 )
 
 PLATE = EXAMPLES / "plate.csv", EXAMPLES / "map.csv"
+SCREEN = EXAMPLES.parent / "tests" / "ogive" / "defaults"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 SHOWN = 5e-3  # the error of three digits
 
@@ -269,6 +271,31 @@ def test_a_standard_curve_and_its_quantities(visit, client):
     assert number(shown) == pytest.approx(quantities["A9"]["value"], rel=SHOWN)
     assert cells(page, "Quantities", "A11")["Quantity"] == "< 2.74"
     assert len(downloaded_rows(page, "Download Standards as CSV")) == 14
+
+
+def test_relative_expression_a_screens_quality_and_a_joint_fit(visit, client, tmp_path):
+    rows = [
+        f"{row}{column},{sample},{target}"
+        for row in "AB"
+        for column, (sample, target) in enumerate(product(("ctrl", "drug"), ("actb", "myc")), 1)
+    ]
+    (layout := tmp_path / "map.csv").write_text("\n".join(["well,sample,target", *rows]))
+    options = '{"control": "ctrl", "reference_targets": ["actb"]}'
+    job = submit(client, EXAMPLES / "qpcr.csv", layout, options=options)
+    page = visit(f"{job['url']}&view=groups")
+    expect(figure(page, "Relative expression")).to_contain_text("myc, drug")
+    ratios = [float(row["Ratio"]) for row in downloaded_rows(page, "Download Expression as CSV")]
+    assert ratios == [each["ratio"]["value"] for each in job["plate"]["expression"]]
+
+    job = submit(client, SCREEN / "endpoint.csv", SCREEN / "endpoint_map.csv")
+    page.goto(job["url"])
+    shown = page.get_by_role("table", name="Quality").locator("td").first.inner_text()
+    assert float(shown) == pytest.approx(job["plate"]["quality"][0]["z_prime"], rel=SHOWN)
+
+    job = submit(client, EXAMPLES / "doses.csv", options='{"share": ["baseline"]}')
+    page.goto(f"{job['url']}&view=groups")
+    (row,) = downloaded_rows(page, "Download Joint fit as CSV")
+    assert float(row["F"]) == job["joint_fit"]["f"]
 
 
 def test_nothing_is_cut_off_on_a_phone_and_a_tap_selects(visit, client):

@@ -44,7 +44,7 @@ _WORDINGS = {
     "formula": _Wording("Formula", "Arithmetic on x, such as vmax * x / (km + x).", True),
     "control": _Wording("Control sample", "The others are compared with it.", True, "samples"),
     "dose_metric": _Wording("Response to the dose", "The EC50 is taken from it.", True, "metrics"),
-    "horizon": _Wording("Readings to forecast", "How many, after the last one.", True),
+    "horizon": _Wording("Readings to forecast", "May be left empty if you give a threshold.", True),
     "threshold": _Wording("Threshold", "Finds where each curve crosses this reading.", True),
     "reference_targets": _Wording("Reference targets", "For ΔΔCq; separate them by commas.", True),
     "blank": _Wording("Blank reading"),

@@ -1,5 +1,6 @@
-// Small controls for toolbars. `choices` are pairs of a value and its text.
+// Small controls for toolbars and forms. `choices` are pairs of a value and its text.
 
+import { guarded } from "./api.js";
 import { button, element } from "./dom.js";
 
 export function menu(id, label, choices, value, onChange) {
@@ -30,3 +31,16 @@ export const SCALES = [
   ["linear", "Linear"],
   ["log", "Log"],
 ];
+
+export const textBox = (id, properties) =>
+  element("input", { id, autocomplete: "off", ...properties });
+
+export function form(action, ...children) {
+  const submit = guarded((event) => {
+    event.preventDefault();
+    return action();
+  });
+  return element("form", { onsubmit: submit }, children);
+}
+
+export const submitButton = (id, name, className) => element("button", { id, className }, name);

@@ -6,7 +6,7 @@ export const NO_SETUP = {
   files: [],
   layout: null, // the plate map's file
   edits: null, // of the map, as the server takes them
-  references: null,
+  references: [],
   reading: {}, // how to read the files, as typed
   operation: null, // until the user chooses one
   options: {}, // as typed

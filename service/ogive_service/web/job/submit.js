@@ -26,8 +26,8 @@ function form() {
   const body = upload();
   body.append("options", JSON.stringify(requestOptions()));
   if (state.preview.channels.length > 1) body.append("channel", channel().name);
-  const { references } = state.setup;
-  if (references && operation().takes_references) body.append("references", references);
+  const references = operation().takes_references ? state.setup.references : [];
+  for (const file of references) body.append("references", file);
   return body;
 }
 

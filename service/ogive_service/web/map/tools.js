@@ -1,16 +1,15 @@
-// The forms beside the map: what is in the selected wells, a dilution series, and pasting.
+// The tools beside the map, which say what is in the selected wells.
 
 import { guarded, Refusal } from "../core/api.js";
-import { checkbox, field } from "../core/controls.js";
-import { box, button, byId, element, hint, live } from "../core/dom.js";
+import { field, form, submitButton, textBox } from "../core/controls.js";
+import { box, button, element, hint, live } from "../core/dom.js";
 import { label } from "../core/labels.js";
-import { counted, distinct, parseNumber } from "../core/numbers.js";
+import { counted, distinct } from "../core/numbers.js";
 import { state, update } from "../core/state.js";
-import { arrange } from "../plate/arrangement.js";
 import { concentrationUnit } from "../setup/current.js";
 import { contents, factorField, fieldsOf, fieldTitle, valueIn } from "./contents.js";
-import { amountOf, clear, dilutionSeries, exclude, paint, parsed } from "./edits.js";
-import { paste } from "./paste.js";
+import { clear, exclude, paint, parsed } from "./edits.js";
+import { pasteForm, seriesForm } from "./fill_forms.js";
 
 function chosen() {
   const ids = new Set(state.selected);
@@ -24,18 +23,6 @@ function common(name) {
   const values = distinct(chosen().map((well) => valueIn(well, name) ?? ""));
   return values.length > 1 ? null : String(values[0] ?? "");
 }
-
-const text = (id, properties) => element("input", { id, autocomplete: "off", ...properties });
-
-function form(action, ...children) {
-  const submit = guarded((event) => {
-    event.preventDefault();
-    return action();
-  });
-  return element("form", { onsubmit: submit }, children);
-}
-
-const submitButton = (id, name, className) => element("button", { id, className }, name);
 
 function roleButtons() {
   const one = (role) =>
@@ -54,11 +41,14 @@ function contentsForm() {
   const inputs = typedFields().map((name) => {
     const placeholder = common(name) === null ? "Several" : "";
     const oninput = () => touched.add(name);
-    return [name, text(`paint-${name}`, { value: common(name) ?? "", placeholder, oninput })];
+    return [name, textBox(`paint-${name}`, { value: common(name) ?? "", placeholder, oninput })];
   });
-  const unit = text("paint-unit", { value: concentrationUnit() ?? "", placeholder: "Such as µM" });
-  const factor = text("new-factor", { placeholder: "Such as medium" });
-  const level = text("new-level", { placeholder: "Such as LB" });
+  const unit = textBox("paint-unit", {
+    value: concentrationUnit() ?? "",
+    placeholder: "Such as µM",
+  });
+  const factor = textBox("new-factor", { placeholder: "Such as medium" });
+  const level = textBox("new-level", { placeholder: "Such as LB" });
   const apply = () => {
     const typed = inputs.filter(([name]) => touched.has(name));
     if (Boolean(factor.value.trim()) !== Boolean(level.value.trim())) {
@@ -91,67 +81,6 @@ export function exclusionButton(ids) {
   };
   const toggle = guarded(() => exclude(ids(), !isOut()));
   return live(() => button(isOut() ? "Include" : "Exclude", toggle, { id: "exclude" }), isOut);
-}
-
-function seriesForm() {
-  const select = (id, choices) =>
-    element(
-      "select",
-      { id },
-      choices.map(([value, name]) => new Option(name, value)),
-    );
-  const start = text("series-start", { placeholder: "Such as 100" });
-  const factor = text("series-factor", { value: "2" });
-  const kind = select("series-field", [
-    ["concentration", "Concentrations"],
-    ["dilution", "Dilutions"],
-  ]);
-  const direction = select("series-direction", [
-    ["column 1", "Left to right"],
-    ["column -1", "Right to left"],
-    ["row 1", "Top to bottom"],
-    ["row -1", "Bottom to top"],
-  ]);
-  const fill = () => {
-    if (!(parseNumber(factor.value) > 1)) throw new Refusal("Fold: Write a number above 1.");
-    const [along, sign] = direction.value.split(" ");
-    const ids = new Set(state.selected);
-    const cells = arrange(contents(), Infinity).flatMap(({ cells, isPlate }) =>
-      cells
-        .filter((cell) => ids.has(cell.id))
-        .map((cell) => ({ id: cell.id, step: sign * cell[isPlate ? along : "row"] })),
-    );
-    dilutionSeries(cells, {
-      field: kind.value,
-      start: amountOf(kind.value, start.value.trim()),
-      factor: parseNumber(factor.value),
-      endsInZero: byId("series-zero").checked && kind.value === "concentration",
-    });
-    update({ mapField: kind.value });
-  };
-  const fields = [field("First well", start), field("Fold", factor)];
-  return form(
-    fill,
-    box("pairs", fields, field("Direction", direction), field("Of", kind)),
-    checkbox("series-zero", "The last concentration is 0", false, () => {}),
-    submitButton("fill", "Fill the series"),
-  );
-}
-
-function pasteForm() {
-  const cells = element("textarea", { id: "pasted", rows: 4, spellcheck: false });
-  const place = () => {
-    if (!cells.value.trim()) throw new Refusal("Paste some cells into the box first.");
-    paste(cells.value, state.mapField);
-    cells.value = "";
-  };
-  const help = () =>
-    hint(
-      `A block fills “${fieldTitle(state.mapField)}”, from the first selected well or by its own ` +
-        "row letters and column numbers. A list with a column “well” replaces the whole map. " +
-        "You can also paste straight onto the plate.",
-    );
-  return form(place, field("Cells", cells), live(help), submitButton("place", "Place the cells"));
 }
 
 const folded = (title, content) => element("details", {}, element("summary", {}, title), content);

@@ -34,7 +34,7 @@ export const takeFiles = guarded(async (part, chosen) => {
   const files = await Promise.all([...chosen].map(copy));
   if (!files.length) return;
   if (part === "file") return takeData(files);
-  if (part === "references") return changeSetup({ references: files[0] });
+  if (part === "references") return changeSetup({ references: files });
   replaceMap({ layout: files[0], edits: null });
   go({ view: "map" });
 });

@@ -14,7 +14,7 @@ import { optionFields, typed } from "./options.js";
 
 /** `held()` names what has been chosen. */
 function zone(part, help, held, ...tools) {
-  const input = element("input", { id: part, type: "file", multiple: part === "file" });
+  const input = element("input", { id: part, type: "file", multiple: part !== "layout" });
   input.onchange = () => {
     takeFiles(part, input.files);
     input.value = ""; // or choosing a corrected file of the same name would go unnoticed
@@ -40,8 +40,10 @@ const whenHeld = (held, control) =>
     () => Boolean(held()),
   );
 
+const namesOf = (files) => files.map((file) => file.name).join(", ");
+
 function zones() {
-  const data = () => state.setup.files.map((file) => file.name).join(", ");
+  const data = () => namesOf(state.setup.files);
   const map = () => {
     const { layout, edits } = state.setup;
     return edits ? (layout ? `${layout.name}, edited` : "Edited here") : layout?.name;
@@ -68,8 +70,8 @@ function zones() {
 }
 
 function references() {
-  const held = () => state.setup.references?.name;
-  const remove = () => link("Remove", () => changeSetup({ references: null }), "Remove the run");
+  const held = () => namesOf(state.setup.references);
+  const remove = () => link("Remove", () => changeSetup({ references: [] }), "Remove the run");
   const help = "Optional. Finished curves of an earlier run of the same kind.";
   return zone("references", help, held, whenHeld(held, remove));
 }

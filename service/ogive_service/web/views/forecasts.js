@@ -11,51 +11,63 @@ import { wellPicking } from "../plate/selection.js";
 import { curveScale } from "./choices.js";
 import { wellChart } from "./well_chart.js";
 
+const LIKELY = 0.75; // a crossing of less chance is not one to plan by
+
 export const hasForecasts = () => state.results.wells.some((well) => well.result?.forecast);
 
 const threshold = () => state.results.job.provenance.options.threshold;
 const crossingOf = (well) => well.metrics.x_at_threshold;
 const chanceOf = (well) => well.result?.crossing?.probability;
 
-/** As the instrument's clock has it, whatever the browser's time zone. */
-const clock = (time) => time?.slice(0, 16).replace("T", " ");
+const isDoubtful = (well) => (chanceOf(well) ?? 1) < LIKELY;
 
-/** A sentence for a well that has a forecast, if a threshold was given. */
+/** As the instrument's clock has it, whatever the browser's time zone, but without seconds. */
+const clock = (time) => time?.replace("T", " ").replace(/(\d\d:\d\d):[\d.]+/, "$1");
+
+const hasCrossed = (well) => (crossingOf(well)?.value ?? Infinity) <= well.x.at(-1);
+
+function whenText(well) {
+  const [estimate, unit] = [crossingOf(well), unitOf("x_at_threshold")];
+  if (!hasAnswer(estimate))
+    return `It is not expected to cross ${threshold()} within the forecast.`;
+  if (isKnown(estimate.value)) {
+    const at = estimateText(estimate, unit);
+    if (hasCrossed(well)) return `It crossed ${threshold()} at ${at}.`;
+    return isDoubtful(well)
+      ? `If it crosses ${threshold()}, that should be at ${at}.`
+      : `It should cross ${threshold()} at ${at}.`;
+  }
+  const end = (x, words) => isKnown(x) && `${rounded(x)} ${unit}`.trim() + ` at the ${words}`;
+  const ends = [end(estimate.low, "earliest"), end(estimate.high, "latest")];
+  return `It may cross ${threshold()}, at ${ends.filter(Boolean).join(" and ")}.`;
+}
+
+/** For a well that has a forecast, if a threshold was given. */
 export function crossingText(well) {
   if (!well.result?.forecast || !isKnown(threshold())) return null;
-  const [estimate, unit] = [crossingOf(well), unitOf("x_at_threshold")];
-  const { time, earliest, latest } = well.result.crossing ?? {};
-  const at = (x) => `${rounded(x)} ${unit}`.trim();
-  const isPast = estimate?.value <= well.x.at(-1) && isKnown(estimate.value);
-  let opening = `It is not expected to cross ${threshold()} within the forecast.`;
-  if (isKnown(estimate?.value))
-    opening = `It ${isPast ? "crossed" : "should cross"} ${threshold()} at ${estimateText(estimate, unit)}.`;
-  else if (hasAnswer(estimate)) {
-    const ends = [
-      isKnown(estimate.low) && `from ${at(estimate.low)} on`,
-      isKnown(estimate.high) && `by ${at(estimate.high)}`,
-    ];
-    opening = `It may cross ${threshold()} ${ends.filter(Boolean).join(", ")}.`;
-  }
+  const { time, earliest, latest, probability } = well.result.crossing ?? {};
   const times = [
-    time && clock(time),
+    clock(time),
     earliest && `${clock(earliest)} at the earliest`,
     latest && `${clock(latest)} at the latest`,
   ].filter(Boolean);
-  const chance =
-    isKnown(chanceOf(well)) &&
-    !isPast &&
-    `The chance within the forecast is ${chanceText(chanceOf(well))}.`;
-  return [opening, times.length && `By the clock: ${times.join("; ")}.`, chance]
-    .filter(Boolean)
-    .join(" ");
+  const sentences = [
+    whenText(well),
+    times.length && `By the clock: ${times.join("; ")}.`,
+    isKnown(probability) &&
+      !hasCrossed(well) &&
+      `The chance of crossing is ${chanceText(probability)}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
-/** The soonest first. */
+export const CHANCE = numberColumn("Chance of crossing", chanceOf, chanceText);
+
+/** The likely crossings first, and of those the soonest. */
 function ordered() {
   const when = (well) =>
     crossingOf(well)?.value ?? crossingOf(well)?.low ?? crossingOf(well)?.high ?? Number.MAX_VALUE;
-  const isSure = (well) => isKnown(crossingOf(well)?.value);
+  const isSure = (well) => isKnown(crossingOf(well)?.value) && !isDoubtful(well);
   return state.results.wells.toSorted((a, b) => isSure(b) - isSure(a) || when(a) - when(b));
 }
 
@@ -69,7 +81,7 @@ function columns(wells) {
     [
       textColumn("Well", (well) => well.id),
       estimateColumn(titled("x_at_threshold"), crossingOf),
-      numberColumn("Chance of crossing", chanceOf, chanceText),
+      CHANCE,
       time("By the clock", "time"),
       time("Earliest", "earliest"),
       time("Latest", "latest"),
@@ -106,7 +118,7 @@ export function forecastsView() {
         { label: `With its ${levelText()} interval`, shape: "diamond", isLine: true },
         { label: "No bound on this side", shape: "right" },
         ...(crosses && known.some((well) => isKnown(chanceOf(well)))
-          ? [{ label: "Percentages: the chance within the forecast" }]
+          ? [{ label: "Percentages: the chance of crossing" }]
           : []),
       ],
     });

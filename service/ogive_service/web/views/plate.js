@@ -14,6 +14,7 @@ import { curvePainter, heatPainter, heatScale } from "../plate/painters.js";
 import { wellPicking } from "../plate/selection.js";
 import { answer } from "./answer.js";
 import { curveScale, metricMenu } from "./choices.js";
+import { CHANCE } from "./forecasts.js";
 import { describe, wellPanel } from "./well.js";
 
 const FEW_WELLS = 16; // which leave the room to the chart beside them
@@ -70,7 +71,7 @@ function wellColumns() {
   ];
   const [first, last] = [
     before,
-    [textColumn("Warnings", (well) => distinct(codes(well)).join(", "))],
+    [CHANCE, textColumn("Warnings", (well) => distinct(codes(well)).join(", "))],
   ].map((own) => filled(own, wells));
   return () => {
     const names = state.hasAllMetrics ? metrics : distinct([...headline, metric()]).filter(Boolean);

@@ -8,6 +8,7 @@ import { counted, distinct, estimateText, hasAnswer, isKnown, rounded } from "..
 import { state } from "../core/state.js";
 import { curvesOf } from "../job/curves.js";
 import { blankOf, isSubtracted, levelText, unitOf, xTitle, yTitle } from "../job/results.js";
+import { densities } from "./densities.js";
 
 const MOST_NAMED = 12; // wells or groups, each with a pen of its own
 const STRETCHES = 300;
@@ -191,44 +192,6 @@ function severalWells(wells) {
     ],
     notes,
   };
-}
-
-function densities(wells, width) {
-  const layers = wells.slice(0, MOST_NAMED).map(({ id, result }, place) => {
-    if (!result?.distribution) return null;
-    const {
-      x,
-      density,
-      normalized_peak: { edges, counts },
-    } = result.distribution;
-    const total = counts.reduce((sum, each) => sum + each, 0);
-    const heights = counts.map((each, at) => each / total / (edges[at + 1] - edges[at]));
-    const bars = {
-      x: edges.flatMap((edge) => [edge, edge]),
-      y: [0, ...heights.flatMap((each) => [each, each]), 0],
-    };
-    return [
-      wells.length === 1 && { ...bars, fill: GREY, opacity: 0.25, label: "Histogram" },
-      {
-        x,
-        y: density,
-        isLine: true,
-        width: 2,
-        ...pen(place),
-        mostMarks: 6,
-        label: id,
-        ...(wells.length === 1 && { shape: undefined }),
-      },
-    ];
-  });
-  const notes = [wells.length > MOST_NAMED && `The first ${MOST_NAMED} of ${wells.length}`];
-  return chart({
-    width,
-    x: { title: yTitle() },
-    y: { title: "Density", isLog: isLog(), depth: LOG_DEPTH },
-    layers,
-    notes,
-  });
 }
 
 export function wellChart(wells, width) {
