@@ -6,7 +6,6 @@ import runpy
 
 import numpy as np
 import openpyxl
-import pytest
 from playwright.sync_api import expect
 
 from ogive.assays import ASSAYS
@@ -220,6 +219,8 @@ def test_the_example_map_is_not_kept_for_another_file_and_ones_own_is_with_a_not
     drop(page, "mine.csv", growth_table("A1", "A12"))
     expect(page.locator("#found")).to_contain_text("2 series")
     expect(listing).not_to_contain_text("wild type")
+    drop(page, "map.csv", "well,sample\nB1,own", on="[data-part=layout]")
+    expect(page.get_by_role("alert")).to_contain_text('Plate map: The plate map names "B1"')
     drop(page, "map.csv", "well,sample\nA1,own\nA12,own", on="[data-part=layout]")
     expect(figure(page, "Plate map")).to_contain_text("own")
     drop(page, "next.csv", growth_table("A1", "A12"))
@@ -254,17 +255,17 @@ def test_the_form_is_the_servers_and_its_refusals_name_its_fields(page, client):
     assert options["parameters"]["baseline"]["fixed"] == 100
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
-def test_every_response_to_a_dose_that_is_offered_is_accepted(page, operation):
+def test_every_response_to_a_dose_that_is_offered_is_accepted(page):
     choose(page, EXAMPLES / "enzyme.csv", EXAMPLES / "enzyme_map.csv")
     page.get_by_label("Assay").select_option("growth")
-    page.get_by_label("What to do").select_option(operation)
-    expect(page.get_by_label("Response to the dose")).to_be_visible()
-    offered = page.locator("#field-dose_metric option").evaluate_all("o => o.map(e => e.value)")
-    required = {"horizon": 1} if operation == "forecast" else {}
-    for name in offered:
-        OPERATIONS[operation].options(assay="growth", dose_metric=name, **required)
-    assert ("growth_rate" in offered) == OPERATIONS[operation].examines
+    for name, operation in OPERATIONS.items():
+        page.get_by_label("What to do").select_option(name)
+        expect(page.get_by_label("Response to the dose")).to_be_visible()
+        offered = page.locator("#field-dose_metric option").evaluate_all("o => o.map(e => e.value)")
+        required = {"horizon": 1} if name == "forecast" else {}
+        for metric in offered:
+            operation.options(assay="growth", dose_metric=metric, **required)
+        assert ("growth_rate" in offered) == operation.examines
 
 
 def test_a_key_is_asked_for_may_be_put_off_and_is_sent_with_every_request(page):

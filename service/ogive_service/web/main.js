@@ -28,7 +28,6 @@ const start = guarded(async () => {
     const name = state.job?.provenance.source?.filename;
     document.title = name ? `${name} · Ogive` : "Ogive";
   });
-  takeDrops();
   takePastes();
   update({ registry: await json("v1/models") });
   followSetup();
@@ -42,4 +41,4 @@ const start = guarded(async () => {
   byId("skip").onclick = () => byId("view").focus();
 });
 
-start();
+takeDrops(start());

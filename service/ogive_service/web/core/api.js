@@ -31,7 +31,9 @@ async function request(path, options = {}, form) {
     const isAway =
       !reply || (GATEWAY_FAULTS.includes(reply.status) && !(options.body && reply.body.detail));
     update({ isOffline: isAway });
-    if (isAway) await pause(wait, options.signal);
+    // A request that is given up meanwhile no longer says anything of the connection.
+    if (isAway)
+      await pause(wait).then(() => options.signal?.aborted && update({ isOffline: false }));
     else if (reply.ok) return reply.body;
     else if (reply.status === 401) await askForKey(key);
     else throw refusalOf(reply);

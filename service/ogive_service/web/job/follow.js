@@ -63,7 +63,7 @@ function setupOf(job, input) {
   };
 }
 
-export const follow = guarded(async (id, signal = nextSignal()) => {
+async function fetchResults(id, signal) {
   update({ input: state.input ?? (await inputOf(id, signal)) });
   while (isOpen(state.job)) {
     update({ job: await json(`${jobPath(id)}/status`, { headers: POLL, signal }) });
@@ -74,7 +74,15 @@ export const follow = guarded(async (id, signal = nextSignal()) => {
   const kept = state.selected.filter((each) => results.byId.has(each));
   const selected = kept.length ? kept : [results.typical.id];
   update({ results, selected, cursor: selected.at(-1), anchor: selected.at(-1) });
-});
+}
+
+/** A job that has gone, as by expiring, leaves its setup to be run again. */
+export const follow = guarded((id, signal = nextSignal()) =>
+  fetchResults(id, signal).catch((error) => {
+    if (!signal.aborted) update(NO_JOB);
+    throw error;
+  }),
+);
 
 /** With a null id, the page as it is before any job. */
 export const openJob = guarded(async (id, looks) => {

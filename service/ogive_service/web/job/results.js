@@ -47,9 +47,9 @@ export function resultsOf(job, input, found) {
   const byResult = new Map(found.map((result) => [result.id, result]));
   const groups = job.plate?.groups ?? [];
   const groupOf = new Map(groups.flatMap((group) => group.wells.map((id) => [id, group])));
-  const wells = input.map((series) => {
+  const wells = input.map((series, place) => {
     const result = byResult.get(series.id);
-    const own = { result, metrics: metricsOf(result), verdict: verdictOf(result) };
+    const own = { place, result, metrics: metricsOf(result), verdict: verdictOf(result) };
     return { ...series, ...readingsOf(series), ...own, replicates: groupOf.get(series.id) };
   });
 
@@ -93,7 +93,10 @@ export const titled = (name) => withUnit(label(name), unitOf(name));
 export const levelText = () => `${rounded(100 * state.results.job.provenance.options.level)} %`;
 
 export const selectedWells = () =>
-  state.selected.map((id) => state.results.byId.get(id)).filter(Boolean);
+  state.selected
+    .map((id) => state.results.byId.get(id))
+    .filter(Boolean)
+    .sort((a, b) => a.place - b.place);
 
 export function xTitle() {
   const unit = state.results.job.units?.x;

@@ -12,6 +12,7 @@ import { dataTable, textColumn } from "../core/table.js";
 import { plateFigure, roleKeys } from "../plate/grid.js";
 import { concentrationUnit, series } from "../setup/current.js";
 import { notices } from "../views/notices.js";
+import { refusal } from "../views/refusal.js";
 import { AMOUNTS, contents, contentsText, fieldsOf, fieldTitle, valueIn } from "./contents.js";
 import { undo } from "./edits.js";
 import { saveMap } from "./export.js";
@@ -102,7 +103,7 @@ function editor() {
       "",
       toolbar(),
       plate,
-      live(() => notices(state.preview?.warnings)),
+      live(() => [refusal(), notices(state.preview?.warnings)]),
     ),
     card("", mapTools()),
     live(() => columns().length > 0 && card("", mapColumns(columns())), columns),
@@ -132,7 +133,7 @@ export function mapView() {
         ? editor()
         : card(
             "Plate map",
-            live(() => hint(absent())),
+            live(() => refusal() || hint(absent())),
           ),
     () => series().length > 0,
   );

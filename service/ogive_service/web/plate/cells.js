@@ -97,6 +97,7 @@ export function drawCells(cells, painter) {
     for (const line of look.lines ?? []) {
       const pen = {
         colour: line.colour,
+        dash: line.dash,
         width: w < 24 ? 1 : 1.4,
         part: Math.floor(place / LINES_PER_PATH),
       };

@@ -28,14 +28,14 @@ export function roleKeys(wells) {
 }
 
 function panelChoice(wells) {
-  if (arrange(wells)[state.panel]) return state.panel;
+  if (arrange(wells)[parseInt(state.panel)]) return state.panel;
   const most = MOST_TOGETHER[state.panel === ALL ? "onRequest" : "usually"];
   return wells.length <= most ? ALL : "0";
 }
 
 function shownPanels(wells) {
   const choice = panelChoice(wells);
-  return choice === ALL ? arrange(wells) : [arrange(wells)[choice]];
+  return choice === ALL ? arrange(wells) : [arrange(wells)[parseInt(choice)]];
 }
 
 function plateTools(wells) {

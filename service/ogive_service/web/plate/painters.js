@@ -11,6 +11,7 @@ import { roleKeys } from "./grid.js";
 
 const EMPTY = "#f3f5f7";
 const LOG_DEPTH = 5e-3; // of the highest reading: under it, a logarithm shows only noise
+const FORECAST = { colour: INK, dash: "2 1.5" };
 const SHADES = 40;
 
 /** Pairs of a verdict and how many wells have it, the commonest first. */
@@ -33,7 +34,7 @@ function linesOf(well, isLog) {
   }
   const blank = isLog ? blankOf(well) : 0;
   const readings = { x: well.x, y: blank ? well.y.map((y) => y - blank) : well.y };
-  return forecast ? [readings, { x: forecast.x, y: forecast.y, colour: INK }] : [readings];
+  return forecast ? [readings, { x: forecast.x, y: forecast.y, ...FORECAST }] : [readings];
 }
 
 /** From a value to its share of the range of all. */
@@ -74,7 +75,7 @@ export function curvePainter(width) {
       label: `${label(verdict)} (${count(n)})`,
       ...looks.get(verdict),
     })),
-    job.operation === "forecast" && { label: "Forecast", isLine: true, colour: INK },
+    job.operation === "forecast" && { label: "Forecast", isLine: true, ...FORECAST },
     ...roleKeys(wells),
   ];
   const notes = [span(titles[0], x, hasDoses), span(titles[1], y, isLog)];

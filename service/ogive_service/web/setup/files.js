@@ -47,7 +47,7 @@ export const loadExample = guarded(async () => {
 });
 
 /** A near miss would otherwise make the browser open the file in place of the page. */
-export function takeDrops() {
+export function takeDrops(whenReady) {
   const partUnder = ({ target }) => target.closest?.("[data-part]")?.dataset.part ?? "file";
   const highlight = (part) => {
     for (const zone of document.querySelectorAll("[data-part]")) {
@@ -65,6 +65,7 @@ export function takeDrops() {
     if (!hasFiles(event)) return;
     event.preventDefault();
     highlight(null);
-    takeFiles(partUnder(event), event.dataTransfer.files);
+    const dropped = [partUnder(event), [...event.dataTransfer.files]];
+    whenReady.then(() => takeFiles(...dropped));
   };
 }

@@ -44,7 +44,7 @@ function alert() {
 export const alerts = () => live(alert);
 
 const isWaiting = () =>
-  state.isSending || Boolean(state.jobId && !state.results && !state.problem) || isOpen(state.job);
+  state.isSending || Boolean(state.jobId && !state.results) || isOpen(state.job);
 
 function progress() {
   const bar = element("progress", { "aria-label": "Progress" });

@@ -5,7 +5,7 @@ import { thinned } from "../charts/draw.js";
 import { figure } from "../charts/figure.js";
 import { BLUE } from "../charts/looks.js";
 import { menu } from "../core/controls.js";
-import { box, button, card, element, hint, live } from "../core/dom.js";
+import { box, card, element, hint, live } from "../core/dom.js";
 import { lowerLabel, named, withUnit } from "../core/labels.js";
 import { count, extent, rangeText, rounded } from "../core/numbers.js";
 import { state } from "../core/state.js";
@@ -17,6 +17,7 @@ import { channel, defaultChannel } from "../setup/current.js";
 import { controls } from "../setup/fields.js";
 import { type } from "../setup/options.js";
 import { notices } from "./notices.js";
+import { refusal } from "./refusal.js";
 
 const SHOWN_READINGS = 3; // at each end of a series
 const DIGITS = 7; // enough to compare with the file
@@ -54,22 +55,6 @@ function welcome() {
       "The example is a synthetic plate of three strains in a dilution series of an antibiotic.",
     ),
   );
-}
-
-/** Offers the choices of a refusal that has some. */
-function refusal() {
-  if (!state.refusal) return null;
-  const { message, field, choices = [] } = state.refusal;
-  const answer = (choice) => () =>
-    type("reading", field, field === "id_columns" ? JSON.stringify([choice]) : choice);
-  const isAnswerable = state.registry.reading.some((each) => each.name === field);
-  const buttons = isAnswerable ? choices.map((choice) => button(choice, answer(choice))) : [];
-  const properties = {
-    id: "question",
-    className: buttons.length ? "question" : "fault",
-    role: "alert",
-  };
-  return element("div", properties, element("p", {}, message), box("links", buttons));
 }
 
 function ends(values) {

@@ -120,7 +120,8 @@ function verdict(well) {
 function actions() {
   const withReplicates = () => {
     const others = selectedWells().flatMap((well) => well.replicates?.wells ?? []);
-    return distinct([...others, ...state.selected]);
+    // Those that were selected stay last, and so keep the cursor.
+    return distinct([...others, ...state.selected].reverse()).reverse();
   };
   const hasMore = () => withReplicates().length > state.selected.length;
   const widen = () =>

@@ -148,7 +148,12 @@ function severalWells(wells) {
     const number = isByWell ? place : named.indexOf(well.replicates);
     const own = isByWell
       ? { ...pen(number), label: well.id, mostMarks: 8, width: 1.2 }
-      : { colour: number < 0 ? GREY : pen(number).colour, width: 1, faint: 0.45 };
+      : {
+          ...(number < 0 ? { colour: GREY } : pen(number)),
+          shape: undefined,
+          width: 1,
+          faint: 0.45,
+        };
     const { forecast } = well.result ?? {};
     const ahead = forecast && {
       x: forecast.x,
