@@ -2,10 +2,12 @@
 
 import { state } from "./state.js";
 
+// By the name that a refusal gives them.
 export const PARTS = {
   file: "Data file",
   layout: "Plate map",
   map_edits: "Plate map",
+  body: "The upload",
   references: "Reference run",
 };
 
