@@ -48,7 +48,7 @@ function painter(width) {
   const name = (level) =>
     isAmount ? rounded(level, 4) : field === "role" ? label(level) : `${level}`;
   const keys = levels.slice(0, MOST_KEYS).map((level, rank) => ({
-    label: isAmount ? name(level) : `${rank + 1}  ${name(level)}`,
+    label: isAmount ? name(level) : `#${rank + 1} ${name(level)}`,
     fill: fill(level),
   }));
   if (levels.length > MOST_KEYS) keys.push({ label: `and ${levels.length - MOST_KEYS} more` });
@@ -57,7 +57,7 @@ function painter(width) {
       const level = valueIn(well, field);
       if (level === null) return { fill: "#f3f5f7", ink: GREY };
       // Its number in the legend stands in where the name has no room.
-      const texts = [name(level), isAmount ? rounded(level, 2) : `${ranks.get(level) + 1}`];
+      const texts = () => [name(level), isAmount ? rounded(level, 2) : `#${ranks.get(level) + 1}`];
       return { fill: fill(level), ink: INK, texts };
     },
     key: (top) => legend([...keys, ...roleKeys(wells)], width, top),

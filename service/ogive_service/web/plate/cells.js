@@ -58,7 +58,7 @@ function wording(texts, room, size) {
 
 function numberBeside({ x, y, w, h, isNamed, well }, { texts }) {
   const right = x + w - (isNamed || well.role === "sample" ? 3 : 12);
-  const words = wording(texts, right - x - (isNamed ? 3 : 11), 9.5);
+  const words = wording(texts(), right - x - (isNamed ? 3 : 11), 9.5);
   return (
     words && text(right, isNamed ? y + h - 4 : y + LINE - 2, words, { anchor: "end", size: 9.5 })
   );
@@ -68,7 +68,7 @@ function wordsInside({ x, y, w, h, isNamed }, look) {
   const size = Math.min(Math.max(w / 4.6, 8.5), 12);
   // Numbers of unequal lengths would leave a patchwork of digits and dots.
   const hasRoom = w >= 24 || look.share === undefined;
-  const words = hasRoom && wording(look.texts ?? [], w - 2, size);
+  const words = hasRoom && wording(look.texts?.() ?? [], w - 2, size);
   const middle = y + h / 2 + size / 3 + (isNamed ? 5 : 1);
   return words && text(x + w / 2, middle, words, { anchor: "middle", size, fill: look.ink });
 }
@@ -83,7 +83,7 @@ function addSigns(batch, { x, y, w, h, well }, { shape, colour, ink }) {
 }
 
 /**
- * `painter.cell(well)` gives its `fill` and `ink`, and any of: `texts`, from the best to the
+ * `painter.cell(well)` gives its `fill` and `ink`, and any of: `texts()`, from the best to the
  * shortest; `lines`, which `painter.place` scales; a corner `shape`; and a `share` from 0 to 1,
  * which is drawn as a dot if no text fits.
  */

@@ -23,7 +23,7 @@ export function verdictCounts(wells) {
   return counts.sort((a, b) => b[1] - a[1]);
 }
 
-const textsOf = (estimate) =>
+const textsOf = (estimate) => () =>
   hasAnswer(estimate) ? [3, 2].map((digits) => valueText(estimate, digits)) : [];
 
 /** A sample's density, or the readings and any forecast. */
