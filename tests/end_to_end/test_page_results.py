@@ -273,6 +273,34 @@ def test_a_standard_curve_and_its_quantities(visit, client):
     assert len(downloaded_rows(page, "Download Standards as CSV")) == 14
 
 
+def test_a_forecast_gives_each_crossing_with_its_chance_and_clock_time(page, client):
+    choose(page, EXAMPLES / "running.csv", CULTURES[1])
+    page.get_by_label("What to do").select_option("forecast")
+    press(page, "Analyse")
+    expect(page.get_by_role("alert")).to_contain_text("Readings to forecast: Is required, unless")
+    page.get_by_label("Threshold").fill("0.6")
+    alone = client.get(f"/v1/jobs/{analyse(page)}").json()
+    open_view(page, "Forecasts")
+
+    # Only the earliest time is known of this one.
+    crossings = {each["id"]: each["metrics"]["x_at_threshold"] for each in alone["results"]}
+    well = next(name for name, each in crossings.items() if each["low"] and not each["value"])
+    shown = cells(page, "Forecasts", well)["Threshold crossing (h)"]
+    assert (shown[0], number(shown)) == (">", pytest.approx(crossings[well]["low"], rel=SHOWN))
+    page.get_by_role("table").get_by_text(well).click()
+    expect(figure(page, "Forecast")).to_contain_text(f"Threshold crossing {shown} h")
+    expect(figure(page, "Crossings")).to_contain_text(well)
+    expect(page.locator("#view")).to_contain_text(f"It may cross 0.6, at {shown[2:]} h at the earl")
+
+    page.get_by_label("Reference run").set_input_files(CULTURES[0])
+    job = client.get(f"/v1/jobs/{analyse(page, 'Analyse again')}").json()
+    assert job["results"][0]["forecast"] != alone["results"][0]["forecast"]
+    open_view(page, "Forecasts")
+    crossing, row = job["results"][0]["crossing"], cells(page, "Forecasts", "A1")
+    assert row["By the clock"] == crossing["time"][:16].replace("T", " ")
+    assert number(row["Chance of crossing"]) == pytest.approx(100 * crossing["probability"], abs=1)
+
+
 def test_relative_expression_a_screens_quality_and_a_joint_fit(visit, client, tmp_path):
     rows = [
         f"{row}{column},{sample},{target}"

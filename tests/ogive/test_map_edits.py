@@ -16,7 +16,10 @@ TABLE = "well,strain,medium,time (h),od\n" + "".join(
 
 def read(edits, layout=None):
     upload = Upload(
-        [File("run.csv", TABLE.encode())], layout, FileOptions(), json.dumps(edits).encode()
+        [File("run.csv", TABLE.encode())],
+        layout,
+        FileOptions(),
+        map_edits=json.dumps(edits).encode(),
     )
     return upload.experiment("required")
 
