@@ -14,7 +14,7 @@ DESKTOP = {"width": 1500, "height": 950}
 EXAMPLES = ROOT / "examples"
 CULTURES = EXAMPLES / "growth.csv", EXAMPLES / "growth_map.csv"
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @contextmanager

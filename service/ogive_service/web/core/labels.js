@@ -45,10 +45,11 @@ function isMetric(name) {
 
 /** A message of the server's, with the page's labels in place of the API's names. */
 export function inPageWords(message, field = "") {
-  const text = message.replace(NAME_IN_TEXT, (whole, ticked) => {
+  const text = message.replace(NAME_IN_TEXT, (whole, ticked, place) => {
     const name = ticked ?? whole;
     if (fieldLabel(name) && name !== "threshold") return `“${fieldLabel(name)}”`;
-    return isMetric(name) ? lowerLabel(name) : name;
+    if (!isMetric(name)) return name;
+    return message.endsWith(". ", place) ? label(name) : lowerLabel(name);
   });
   const [own, ...rest] = field.replace(/^options\.?/, "").split(/[.[]/);
   const title = PARTS[own] ?? fieldLabel([own, ...rest].join(".")) ?? fieldLabel(own);

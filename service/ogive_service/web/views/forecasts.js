@@ -6,20 +6,16 @@ import { box, card, hint, live } from "../core/dom.js";
 import { chanceText, estimateText, hasAnswer, isKnown, rounded } from "../core/numbers.js";
 import { state } from "../core/state.js";
 import { dataTable, estimateColumn, filled, numberColumn, textColumn } from "../core/table.js";
-import { levelText, selectedWells, titled, unitOf, xTitle } from "../job/results.js";
+import { isDoubtful, levelText, selectedWells, titled, unitOf, xTitle } from "../job/results.js";
 import { wellPicking } from "../plate/selection.js";
 import { curveScale } from "./choices.js";
 import { wellChart } from "./well_chart.js";
-
-const LIKELY = 0.75; // a crossing of less chance is not one to plan by
 
 export const hasForecasts = () => state.results.wells.some((well) => well.result?.forecast);
 
 const threshold = () => state.results.job.provenance.options.threshold;
 const crossingOf = (well) => well.metrics.x_at_threshold;
 const chanceOf = (well) => well.result?.crossing?.probability;
-
-const isDoubtful = (well) => (chanceOf(well) ?? 1) < LIKELY;
 
 /** As the instrument's clock has it, whatever the browser's time zone, but without seconds. */
 const clock = (time) => time?.replace("T", " ").replace(/(\d\d:\d\d):[\d.]+/, "$1");
@@ -67,8 +63,8 @@ export const CHANCE = numberColumn("Chance of crossing", chanceOf, chanceText);
 function ordered() {
   const when = (well) =>
     crossingOf(well)?.value ?? crossingOf(well)?.low ?? crossingOf(well)?.high ?? Number.MAX_VALUE;
-  const isSure = (well) => isKnown(crossingOf(well)?.value) && !isDoubtful(well);
-  return state.results.wells.toSorted((a, b) => isSure(b) - isSure(a) || when(a) - when(b));
+  const sureness = (well) => (isKnown(crossingOf(well)?.value) ? 2 - isDoubtful(well) : 0);
+  return state.results.wells.toSorted((a, b) => sureness(b) - sureness(a) || when(a) - when(b));
 }
 
 function columns(wells) {
@@ -85,6 +81,7 @@ function columns(wells) {
       time("By the clock", "time"),
       time("Earliest", "earliest"),
       time("Latest", "latest"),
+      estimateColumn(titled("maximum"), (well) => well.metrics.maximum),
       estimateColumn(titled("final_level"), (well) => well.metrics.final_level),
       estimateColumn("Last forecast reading", last),
       numberColumn(`Forecast to: ${xTitle()}`, (well) => well.result?.forecast?.x.at(-1)),
@@ -132,11 +129,11 @@ export function forecastsView() {
     live(() => shown().length === 1 && hint(crossingText(shown()[0]))),
   );
   return [
+    card("", dataTable("Forecasts", columns(wells), wells, { picking: wellPicking })),
     box(
       "beside even",
       chosen,
-      card("", dataTable("Forecasts", columns(wells), wells, { picking: wellPicking })),
+      known.length > 0 && card("", figure(crosses ? "Crossings" : "Plateaus", timeline)),
     ),
-    known.length > 0 && card("", figure(crosses ? "Crossings" : "Plateaus", timeline)),
   ];
 }

@@ -7,7 +7,15 @@ import { label } from "../core/labels.js";
 import { counted, distinct, estimateText, hasAnswer, isKnown, rounded } from "../core/numbers.js";
 import { state } from "../core/state.js";
 import { curvesOf } from "../job/curves.js";
-import { blankOf, isSubtracted, levelText, unitOf, xTitle, yTitle } from "../job/results.js";
+import {
+  blankOf,
+  isDoubtful,
+  isSubtracted,
+  levelText,
+  unitOf,
+  xTitle,
+  yTitle,
+} from "../job/results.js";
 import { densities } from "./densities.js";
 
 const MOST_NAMED = 12; // wells or groups, each with a pen of its own
@@ -69,7 +77,7 @@ function landmarks(well) {
   const one = (name, place) => {
     const estimate = well.metrics[name];
     const key = {
-      label: `${label(name)} ${estimateText(estimate, unitOf(name))}`,
+      label: `${label(name)} ${estimateText(estimate, unitOf(name))}${isDoubtful(well) ? ", if any" : ""}`,
       colour: INK,
       isExtra: true,
     };
