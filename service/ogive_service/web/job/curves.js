@@ -4,42 +4,40 @@ import { json } from "../core/api.js";
 import { state, untracked, update } from "../core/state.js";
 import { jobPath } from "./follow.js";
 
-// A held arrow key passes many wells, and only the last is still wanted when its turn comes.
-const MOST_AT_ONCE = 2; // of which one may be a guess
-
-const underWay = new Set();
 let wanted = [];
 let likely = [];
+let isFetching = false;
 
 const isFitted = ({ result }) => result?.fit && !result.distribution;
 
-function fetchMore() {
-  const { jobId, curves } = state;
-  const path = (id) => `${jobPath(jobId)}/curve?series=${encodeURIComponent(id)}`;
-  const id = [...wanted, ...(underWay.size ? [] : likely)].find(
-    (each) => !curves.has(each) && !underWay.has(path(each)),
-  );
-  if (id === undefined || underWay.size >= MOST_AT_ONCE || !state.results?.byId.has(id)) return;
-  underWay.add(path(id));
-  json(path(id))
-    .catch((failure) => ({ failure }))
-    .then((found) => {
-      underWay.delete(path(id));
-      if (state.jobId === jobId) update({ curves: new Map(state.curves).set(id, found) });
-      fetchMore();
-    });
-  fetchMore();
+/**
+ * One at a time. A held arrow key passes many wells, of which only the last is still wanted, and a
+ * second request would wait for the server to start another process.
+ */
+async function fetchNext() {
+  const { jobId, curves, results } = state;
+  const id = [...wanted, ...likely].find((each) => !curves.has(each) && results?.byId.has(each));
+  if (id === undefined || isFetching) return;
+  isFetching = true;
+  const path = `${jobPath(jobId)}/curve?series=${encodeURIComponent(id)}`;
+  const found = await json(path).catch((failure) => ({ failure }));
+  isFetching = false;
+  if (state.jobId === jobId) update({ curves: new Map(state.curves).set(id, found) });
+  fetchNext();
 }
 
 /** For each well `{curve}`, `{failure}`, or undefined while it is on its way. */
 export function curvesOf(wells) {
   wanted = wells.filter(isFitted).map((well) => well.id);
-  untracked(fetchMore);
-  return wells.map((well) => (isFitted(well) ? state.curves.get(well.id) : {}));
+  untracked(fetchNext);
+  // Once a view has them all, it no longer follows the arrival of others.
+  const known = untracked(() => state.curves);
+  const curves = wanted.every((id) => known.has(id)) ? known : state.curves;
+  return wells.map((well) => (isFitted(well) ? curves.get(well.id) : {}));
 }
 
 /** Fetches those that may be wanted next, once those that are wanted now have come. */
 export function anticipate(wells) {
   likely = wells.filter(isFitted).map((well) => well.id);
-  queueMicrotask(fetchMore);
+  queueMicrotask(fetchNext);
 }
