@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ogive.operations import CATEGORIZE
+from ogive.experiment.wells import Wells
+from ogive.operations import CATEGORIZE, OPERATIONS
 from ogive.reports import TooLargeError, tables
-from ogive.submission import Submission
-from ogive_service.api import batches, bodies
+from ogive_service.api import batches, bodies, service
 from ogive_service.api.downloads import blocks_of
 from ogive_service.api.problems import ProblemError
 from ogive_service.api.shares import Budget
@@ -35,32 +35,67 @@ BODY = json.dumps(
 ).encode()
 
 
-def parsed(body, whole_bytes):
-    """What would be stored of a body, or None if it is refused."""
+def parsed(body, whole_bytes, block_bytes=7):
+    """What would be stored of a body, or the fault for which it is refused."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(bodies, "_WHOLE_BYTES", whole_bytes)
+        patch.setattr(bodies, "_SHORT_BYTES", whole_bytes)
         patch.setattr(batches, "_BATCH_BYTES", 0)
+        patch.setattr(batches, "_BLOCK_BYTES", block_bytes)
         try:
-            request = bodies.parse_body(body, CATEGORIZE.request)
-        except ProblemError:
-            return None
-    return pack_wells(
-        Submission.of_request(CATEGORIZE, request, "").experiment.wells
-    ), request.metadata
+            request, wells = bodies.parse_body(io.BytesIO(body), CATEGORIZE.request)
+        except ProblemError as error:
+            return error
+    columns = (column.tobytes() for column in (wells.offsets, wells.x, wells.y, wells.sigma))
+    return wells.ids, wells.metadata, wells.contents, *columns, request.metadata
 
 
-def test_a_body_is_cut_between_its_series(monkeypatch):
+@pytest.mark.parametrize("block_bytes", [1, 2, 7, 10**6])
+def test_a_body_is_cut_between_its_series(monkeypatch, block_bytes):
     monkeypatch.setattr(batches, "_BATCH_BYTES", 0)
-    found = [json.loads(BODY[batch]) for batch in batches.cut_series(BODY).batches]
+    monkeypatch.setattr(batches, "_BLOCK_BYTES", block_bytes)
+    found = [json.loads(BODY[batch]) for batch in batches.scan(io.BytesIO(BODY)).cut.batches]
     assert found == json.loads(BODY)["series"]
-    assert parsed(BODY, 0) == parsed(BODY, 10**6) is not None
+    assert parsed(BODY, 0, block_bytes) == parsed(BODY, 10**6)
 
 
 @settings(derandomize=True, deadline=None, max_examples=1_000)
 @given(st.integers(0, len(BODY)), st.integers(0, 2), st.text('[]{}",:\\ 1', max_size=2))
 def test_a_damaged_body_fares_the_same_in_batches_as_whole(place, dropped, added):
     body = BODY[:place] + added.encode() + BODY[place + dropped :]
-    assert parsed(body, 0) == parsed(body, 10**6)
+    outcomes = parsed(body, 0), parsed(body, 10**6)
+    assert outcomes[0] == outcomes[1] or {type(each) for each in outcomes} == {ProblemError}
+
+
+@pytest.mark.parametrize(
+    "last", [{"id": "1"}, {"y": [1]}, {"blank": True, "role": "sample"}, {"sigma": [1, 0]}]
+)
+def test_a_fault_in_a_later_batch_is_named_as_in_the_whole(last):
+    series = [{"y": [1, 2]}] * 3 + [{"y": [1, 2]} | last]
+    body = json.dumps({"x": [0, 1], "series": series}).encode()
+    assert "series[3]" in str(vars(parsed(body, 0)))
+    assert vars(parsed(body, 0)) == vars(parsed(body, 10**6))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("fit", {"model": "formula", "formula": "a + b*x^2", "parameters": {"a": {"start": 1}}}),
+        ("fit", {"dose_formula": "top / (1 + x / k)"}),
+        ("distribution", {}),
+        ("forecast", {"horizon": 3}),
+    ],
+)
+def test_every_operation_takes_its_series_in_batches(monkeypatch, name, options):
+    document, model = jobs.plate(5, **options), OPERATIONS[name].request
+    if model.x_mode != "required":
+        del document["x"]
+    whole = model.model_validate(document)
+    for module, constant in ((bodies, "_SHORT"), (bodies, "_WHOLE"), (batches, "_BATCH")):
+        monkeypatch.setattr(module, f"{constant}_BYTES", 0)
+    request, wells = bodies.parse_body(io.BytesIO(json.dumps(document).encode()), model)
+    assert (len(request.series), request.options) == (1, whole.options)
+    assert pack_wells(wells) == pack_wells(Wells.from_request(whole))
 
 
 def test_a_large_body_gives_the_same_results_and_names_its_fault(client):
@@ -167,3 +202,16 @@ def test_a_table_is_sent_while_it_is_written():
         return [first, *[block async for block in blocks]]
 
     assert asyncio.run(run()) == [b"first", b"second"]
+
+
+def test_a_subprocess_is_ready_before_the_first_large_body_and_after_the_largest(redis_url):
+    with servers.api(redis_url) as api, servers.client(api.url) as client:
+        process = psutil.Process(api.process.pid)
+        (first,) = servers.wait_until(process.children)
+        jobs.submit(client, jobs.plate(300, points=100))
+        assert process.children() == [first]
+        body = json.dumps(jobs.plate(1)).ljust(service._LARGE_BYTES + 1)
+        headers = jobs.ASYNC | {"Content-Type": "application/json"}
+        assert client.post("/v1/categorize", content=body, headers=headers).status_code == 202
+        (second,) = process.children()
+        assert second != first

@@ -10,18 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive import pipeline
-from ogive.analysis import Analysis
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, nullable
 from ogive.numerics.collector import collector_paused
 from ogive.operations import CATEGORIZE, DISTRIBUTION, FIT, FORECAST, OPERATIONS, Operation
-from ogive.readers import File, Upload
-from ogive.readers.experiments import with_references
 from ogive.schemas.files import FileOptions
 from ogive.schemas.requests import Reference
 from ogive.schemas.results import Result
-from ogive.submission import Submission
 
 Location = str | PathLike[str]
 
@@ -41,6 +37,8 @@ def read(
     "distribution" if the table has no column of x. A file that cannot be read, or leaves a choice
     open, raises a `ValueError` that says what to do.
     """
+    from ogive.readers import File, Upload
+
     if operation is not None and operation not in OPERATIONS:
         raise ValueError(f"operation must be one of {', '.join(OPERATIONS)}")
     listed = ([each] if isinstance(each, str | PathLike) else each for each in paths)
@@ -111,6 +109,8 @@ def forecast(
     fields of `ForecastOptions`; all else is as for `categorize`.
     """
     if isinstance(y, Experiment) and isinstance(references, Experiment):
+        from ogive.readers.experiments import with_references
+
         y, references = with_references(y, references), None
     options = {"horizon": horizon, **options}
     return _run(FORECAST, *_without_x(y, x), sigma, options, _references(references))
@@ -169,7 +169,9 @@ def _run(
     with collector_paused():
         # Bare series are judged alone, so each slice can be an experiment, copied in its turn.
         for first in range(0, len(rows), step):
-            some = np.array([column[first : first + step] for column in columns])
+            some = np.empty((len(columns), *rows[first : first + step].shape))
+            for place, column in enumerate(columns):
+                some[place] = column[first : first + step] if column.ndim == 2 else column
             prepared = pipeline.prepare(
                 Experiment(Wells.from_rows(some, first), references=references), operation, checked
             )
@@ -177,7 +179,10 @@ def _run(
     return results if readings.ndim == 2 else results[0]
 
 
-def _analysis(operation: Operation, experiment: Experiment, options: object) -> Analysis:
+def _analysis(operation: Operation, experiment: Experiment, options: object) -> Any:
+    from ogive.analysis import Analysis
+    from ogive.submission import Submission
+
     if operation.x_mode == "required" and np.isnan(experiment.wells.x).all():
         raise ValueError(f"{operation.name} needs an x, and the experiment has none")
     return Analysis(Submission(operation, experiment, operation.order(options=options)))
@@ -196,11 +201,11 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
 
 
 def _like(rows: Floats, name: str, values: ArrayLike) -> Floats:
-    """One value for each reading."""
+    """One value for each reading, or for each of one row."""
     numbers = _numbers(name, values)
     if numbers.shape not in (rows.shape, rows.shape[1:]):
         raise ValueError(
             f"{name} has shape {numbers.shape}, but y is {len(rows)} series of "
             f"{rows.shape[1]} readings, one series to a row"
         )
-    return np.broadcast_to(numbers, rows.shape)
+    return numbers

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from pydantic_core import to_json
 
 from ogive import pipeline
 from ogive.conclusions.measures import Measures
@@ -34,6 +33,7 @@ logger = logging.getLogger(__name__)
 # by estimate, and then a share of a turn, at the pace that was measured.
 _FIRST_SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 0.01, 0.1
 _SLICES_PER_TURN = 2
+_STRETCH = 1.5  # of a last slice, since even the shortest one more would take milliseconds
 # After its turn, the rest of a chunk waits behind the work of other keys.
 _SHORT_TURN_SECONDS, _LONG_TURN_SECONDS = 0.07, 0.3
 _OVERRUN_SECONDS = 0.3  # of the processor: a turn so long had no place in a short queue
@@ -78,7 +78,7 @@ class _Output:
 
     def add(self, results: Results) -> None:
         operation = self.plan.operation
-        run = to_json(results.objects(operation.result), inf_nan_mode="null")[1:-1]
+        run = results.json(operation.result)
         counts = Counter(results.outcomes(operation.tally))
         if self._has_plate:
             self._measures.append(pipeline.measures_of(results, self.plan))
@@ -158,13 +158,13 @@ def _take_turn(
     After a worker has died on a chunk, its series are run one by one, to find any that is to blame.
     That takes one turn, however long, since the next would not know to go on in that way.
     """
-    operation, options, _ = output.plan
-    spent = np.append(0, operation.cost(wells.lengths, options).cumsum())
+    operation, options, assay = output.plan
+    spent = np.append(0, operation.cost(wells.lengths, options, assay).cumsum())
     turn = _LONG_TURN_SECONDS if ticket.queue == keys.LARGE_QUEUE else _SHORT_TURN_SECONDS
     began, allowance, one_by_one = time.monotonic(), _FIRST_SLICE_SECONDS, claim.attempt > 1
     while (first := len(output)) < len(wells):
         series, stop = ticket.start + first, first + 1
-        if options.is_joint:
+        if options.is_joint or (not one_by_one and spent[-1] - spent[first] < _STRETCH * allowance):
             stop = len(wells)
         elif not one_by_one:
             stop = max(stop, int(np.searchsorted(spent, spent[first] + allowance, "right")) - 1)
