@@ -22,6 +22,7 @@ _FIELDS = {
     "file": _FILE
     | {"description": "Text, a workbook, RDML or Allotrope JSON. Repeat for more plates"},
     "layout": _FILE | {"description": "A plate map, as a grid or a list"},
+    "map_edits": _TEXT | {"description": "Changes to single wells of the map, as JSON"},
     "references": _FILE | {"description": "For a forecast: a finished run. Repeat for more"},
     "options": _TEXT | {"description": "The operation's options, as JSON"},
     "metadata": _TEXT | {"description": "A JSON object, echoed in the job"},
@@ -101,12 +102,12 @@ async def _interpret(form: FormData) -> Form:
     }
     if "webhook_url" in texts:
         fields["webhook_url"] = texts.pop("webhook_url")
+    texts.pop("map_edits", None)
     with refusing_faults():
         reading = FileOptions.model_validate(texts)
-    return Form(
-        Upload(files, parts.get("layout"), reading, [each for each in references if each.data]),
-        fields,
-    )
+    references = [each for each in references if each.data]
+    upload = Upload(files, parts.get("layout"), reading, references, parts.get("map_edits"))
+    return Form(upload, fields)
 
 
 async def _files(form: FormData, name: str) -> list[File]:

@@ -20,12 +20,15 @@ from ogive.schemas.files import MapColumn
 from ogive.schemas.results import Notice, name_some
 
 _NUMBERS = re.compile(r"\d{1,9}")
+_GUARD = re.compile(r"^'(?=[=+\-@])")
 _NUMBERED_PLATE = re.compile(r"(?:p|plate)?[ _#-]*0*(\d{1,9})")
 
 
 def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
     traces = signal.traces
     table, notices = find_map(sheets, {key_of(name) for t in traces for name in (t.id, t.name)})
+    for column in table.columns:
+        _unguard(column)
     wells, *columns = table.columns
     plate = _plate_column(wells, columns, traces)
     plates = [""] * table.length
@@ -84,6 +87,12 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
         message = f"The file has no readings of {absent}, which the plate map names."
         notices.append(Notice(code="wells_not_in_file", message=message))
     return notices + table.notices
+
+
+def _unguard(column: Column) -> None:
+    """A CSV file from Ogive has an apostrophe before +IPTG, lest a spreadsheet calculate it."""
+    if any(isinstance(cell, str) and _GUARD.match(cell) for cell in column.cells):
+        column.refill([_GUARD.sub("", c) if isinstance(c, str) else c for c in column.cells])
 
 
 def _first(rows: dict[Key, int], trace: Trace, name: str) -> int | None:
