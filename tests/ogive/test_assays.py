@@ -28,7 +28,7 @@ def example(assay):
 def test_the_examples_are_what_their_program_makes(tmp_path):
     runpy.run_path(EXAMPLES / "make_assay_examples.py")["main"](tmp_path)
     made = {path.name: path.read_text() for path in tmp_path.iterdir()}
-    assert len(made) == 9
+    assert len(made) == 10
     assert made == {name: (EXAMPLES / name).read_text() for name in made}
 
 
