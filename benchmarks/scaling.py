@@ -125,8 +125,11 @@ def main():
             [copied(one, count * times, as_plates=True) for times in (1, 10)],
         ]
         for operation in options.operation:
-            # No other operation is changed by the assay.
-            if assay == "general" or OPERATIONS[operation].examines:
+            is_changed = OPERATIONS[operation].examines or (operation, assay) == (
+                "forecast",
+                "growth",
+            )
+            if assay == "general" or is_changed:
                 factors = np.array([growth(partial(run, operation, assay), *two) for two in pairs])
                 worst = np.maximum(worst, factors.max(axis=0))
                 cells = "".join(f"{seconds:6.1f}{memory:8.1f}" for seconds, memory in factors)

@@ -76,6 +76,7 @@ class Assay:
     survey: Callable[[Wells, AssayOptions], Survey] | None = None
     logarithmic: Literal["x", "y"] | None = None  # the axis that its pictures draw so
     has_curves: bool = True  # if not, nothing is fitted to a well
+    fits_one_model: bool = False  # in place of `auto`'s choice among several
     dose_metric: str | None = None  # in place of the default of that option
     standard_metric: str | None = None  # what a standard curve is of
     units: Mapping[str, str] = field(default_factory=dict)  # of x and y, where a file gives none

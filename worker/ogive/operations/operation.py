@@ -74,7 +74,7 @@ class Operation:
             starts += ASSAY_WORKLOAD
         # Building a result costs about as much as 50 points, and each curve point as one.
         points = (lengths + 50) * starts + options.curve_points
-        return points * self.seconds_per_point * options.share_of_work(assay.name)
+        return points * self.seconds_per_point * options.share_of_work(assay)
 
     def warm_up(self) -> None:
         """Compile this operation's kernels, or load them from the cache."""

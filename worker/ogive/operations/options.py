@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 from pydantic import Field, field_validator, model_validator
 
 from ogive.assays import ASSAYS
+from ogive.assays.assay import Assay
 from ogive.models.formulas.syntax import unambiguous
 from ogive.numerics.arrays import Integers
 from ogive.schemas import limits
@@ -80,7 +81,7 @@ class OperationOptions(Options):
         """How many times the usual work each start is."""
         return 1
 
-    def share_of_work(self, assay: str) -> float:
+    def share_of_work(self, assay: Assay) -> float:
         """What is left of that under this assay."""
         return 1
 

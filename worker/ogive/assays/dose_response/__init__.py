@@ -35,4 +35,5 @@ DOSE_RESPONSE = Assay(
     measure=deferred("ogive.assays.dose_response.measure:measure"),
     survey=_survey,
     logarithmic="x",
+    fits_one_model=True,
 )

@@ -28,4 +28,5 @@ QPCR = Assay(
     survey=_survey,
     standard_metric="cq",
     units={"x": "cycle"},
+    fits_one_model=True,
 )

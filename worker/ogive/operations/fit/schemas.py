@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from ogive.assays.assay import Assay
 from ogive.models.catalogue import CATALOGUE, candidates
 from ogive.models.formulas.syntax import parse, unambiguous
 from ogive.models.model import potencies
@@ -49,6 +50,9 @@ class FitOptions(ModelOptions, OperationOptions):
     def workload(self) -> float:
         plain = sum(family.workload for family in candidates(self.model))
         return plain * (_ROBUST_WORKLOAD if self.loss == "robust" else 1)
+
+    def share_of_work(self, assay: Assay) -> float:
+        return 1 / self.workload if self.model == "auto" and assay.fits_one_model else 1
 
     @property
     def is_predictable(self) -> bool:

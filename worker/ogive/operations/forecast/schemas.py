@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from ogive.assays.assay import Assay
 from ogive.assays.growth import GROWTH
 from ogive.operations.options import OperationOptions
 from ogive.schemas import limits
@@ -75,8 +76,8 @@ class ForecastOptions(OperationOptions):
         """Whether nothing was asked for that only a general series has."""
         return self.method == self.regressor == "auto" and self.period in (None, 1)
 
-    def share_of_work(self, assay: str) -> float:
-        return _CULTURE_SHARE if assay == GROWTH.name and self.allows_cultures else 1
+    def share_of_work(self, assay: Assay) -> float:
+        return _CULTURE_SHARE if assay is GROWTH and self.allows_cultures else 1
 
     @property
     def reported_metrics(self) -> tuple[str, ...]:
