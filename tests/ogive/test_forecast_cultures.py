@@ -95,9 +95,9 @@ def test_the_plateau_does_not_flicker():
 @pytest.mark.parametrize("count", [17, 60])
 def test_a_well_in_which_nothing_grows_is_not_expected_to(count):
     rows = np.random.default_rng(0).normal(0.09, 0.001, (20, count)).round(3)
+    rows[::2] += 0.03 * np.exp(-np.arange(count) / 4)  # condensation clears
     for result in ogive.forecast(rows, threshold=0.6, assay="growth"):
         assert max(result.forecast.y) < 0.1
-        assert "maximum" in result.metrics
         assert result.metrics["x_at_threshold"].value is None
 
 

@@ -72,7 +72,9 @@ def culture_outlooks(
         thresholds = sign * options.threshold
         crossings = passages(upward, table[..., :KNOTS], thresholds, horizon, options.level)
         # A well that shows no growth has no pace by which to time it, unless its like have grown.
-        is_timeless = (span < trifle) & (crossings[:, 3] < 0.5)
+        is_timeless = (
+            is_od & (last - start < trifle) & (thresholds > last) & (crossings[:, 3] < 0.5)
+        )
         crossings[is_timeless, 0] = crossings[is_timeless, 2] = np.nan
 
     tests = _backtests(y, is_od, sign, tested_steps(n, horizon))
