@@ -25,19 +25,10 @@ def print_summary(
 
     names = headline(job, results)[:_MOST_METRICS]
     names += ["quantity"] * bool(lookup(job, "plate.quantities"))
-    rows = (
-        [
-            result["id"],
-            lookup(result, "error.code") or verdict(job, result),
-            *(spelled(metrics_of(result).get(name)) for name in names),
-        ]
-        for result in results
-    )
-    titles = ["id", "result", *(titled(name, unit(job, name)) for name in names)]
     if job["operation"] == "forecast":
         print_forecasts(job, results, console, written)
     else:
-        print_table(console, titles, rows, len(results), "-o writes them all")
+        _print_results(job, results, names, console)
 
     if columns := job.get("map_columns"):
         listed = ", ".join(f"{column['name']} ({column['taken_as']})" for column in columns)
@@ -52,3 +43,18 @@ def print_summary(
     errors = {result["error"]["code"]: result for result in reversed(results) if result["error"]}
     for result in errors.values():
         console.print(printable(f"Error, as in {result['id']}: {result['error']['message']}"))
+
+
+def _print_results(
+    job: Document, results: list[Document], metrics: list[str], console: Console
+) -> None:
+    rows = (
+        [
+            result["id"],
+            lookup(result, "error.code") or verdict(job, result),
+            *(spelled(metrics_of(result).get(name)) for name in metrics),
+        ]
+        for result in results
+    )
+    titles = ["id", "result", *(titled(name, unit(job, name)) for name in metrics)]
+    print_table(console, titles, rows, len(results), "-o writes them all")

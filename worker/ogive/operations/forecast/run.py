@@ -72,7 +72,9 @@ def _outlooks(
     cultures: list[Culture | None] = [None] * len(y)
     if options.allows_cultures:
         analogues = facts.get("analogues")
-        cultures = [*culture_outlooks([*grids.values()], is_od, sign, analogues, horizon, options)]
+        cultures = [
+            *culture_outlooks([*grids.values()], y, is_od, sign, analogues, horizon, options)
+        ]
     is_constant, is_known = y.min(axis=1) == y.max(axis=1), ~np.isnan(sign)
     for row, (grid, culture) in enumerate(zip(grids.values(), cultures, strict=True)):
         if is_constant[row]:
@@ -112,9 +114,8 @@ def _report(
         warnings += crossing_warnings(step, earliest, chance)
         fields["crossing"] = _crossing(chance, when, results.wells.plate_facts.get("clock"), well)
         if options.horizon is None:
-            rows = rows[
-                :, : math.ceil(SHOWN_BEYOND * step) if step > count / SHOWN_BEYOND else count
-            ]
+            reach = SHOWN_BEYOND * step  # NaN without a crossing
+            rows = rows[:, : math.ceil(reach) if reach > count else count]
     x = grid.x(np.arange(1.0, rows.shape[1] + 1))
     if not (np.isfinite(rows).all() and math.isfinite(x[-1])):
         message = "The forecast overflows a 64-bit number; use larger units or a shorter horizon."

@@ -39,19 +39,23 @@ class Culture(NamedTuple):
 
 def culture_outlooks(
     grids: list[Grid],
+    y: Floats,
     is_od: Flags,
     sign: Floats,
     analogues: Floats | None,
     horizon: int,
     options: ForecastOptions,
 ) -> Iterator[Culture | None]:
-    """None for a series that is no culture. One with a `sign`, as for `see`, is known to be one."""
-    y = np.array([grid.y for grid in grids])
+    """`y` has the grids' readings as rows. A series that is no culture gets None.
+
+    One with a `sign`, as for `see`, is known to be one.
+    """
     sight = see(y, is_od, sign)
     table, log_odds = _quantiles(sight, analogues, is_od)
     log_odds += np.where(look_like_optical_densities(y), LIKE_OD, UNLIKE_OD)
     log_odds[~np.isnan(sign)] = np.inf
-    if (log_odds < RULED_OUT).all():
+    is_possible = log_odds >= RULED_OUT
+    if not is_possible.any():
         yield from [None] * len(grids)
         return
     sign, n = np.sign(sight.scale), y.shape[1]
@@ -79,6 +83,9 @@ def culture_outlooks(
 
     tests = _backtests(y, is_od, sign, tested_steps(n, horizon))
     for row, (grid, test) in enumerate(zip(grids, tests, strict=True)):
+        if not is_possible[row]:
+            yield None
+            continue
         plateaus = (
             {"maximum": ends[row, :, KNOTS]} if sign[row] > 0 and not has_declined[row] else {}
         )
@@ -95,7 +102,7 @@ def culture_outlooks(
             found.warnings += (
                 notice for _, notice in outlier_warnings(readings, sight.spikes[row])
             )
-        yield Culture(found, log_odds[row] > 0) if log_odds[row] >= RULED_OUT else None
+        yield Culture(found, log_odds[row] > 0)
 
 
 def _knots(steps: int, count: int) -> Floats:
