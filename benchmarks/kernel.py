@@ -18,8 +18,9 @@ from benchmarks.timing import median_seconds, one_core
 from ogive.models import baranyi, double_sigmoid, gompertz, logistic, richards
 from ogive.numerics.elementary import expit
 from ogive.numerics.jit import Kernel
-from ogive.numerics.solver import levenberg_marquardt, linear_algebra, multistart
+from ogive.numerics.solver import levenberg_marquardt, linear_algebra
 from ogive.numerics.solver.interface import by_address
+from ogive.operations.categorize import fitting
 
 CURVES, REPEATS, TURNS = 2_000, 20_000, 15
 LOGISTICS = {logistic.evaluate: 1, double_sigmoid.evaluate: 2}  # for each point
@@ -55,8 +56,8 @@ def print_vector_code():
 
 
 def solver_calls(x, rows):
-    """The arguments of each entry into the compiled solver."""
-    with patch.object(multistart, "_solve", wraps=multistart._solve) as solver:
+    """The arguments of each entry into the kernel that guesses, fits and refits both models."""
+    with patch.object(fitting, "_fit_all", wraps=fitting._fit_all) as solver:
         ogive.categorize(x, rows)
     return [call.args for call in solver.call_args_list]
 
@@ -71,9 +72,9 @@ def count_evaluations(evaluate, calls):
 
     counted = Kernel(counting, {})
     counted.compiled = numba.njit(counting)  # a callback cannot be cached
-    for address, *arguments in calls:
-        if address is by_address(evaluate):
-            multistart._solve(by_address(counted), *arguments)
+    for arguments in calls:
+        swapped = (by_address(counted if each is evaluate else each) for each in LOGISTICS)
+        fitting._fit_all(*swapped, *arguments[2:])
     return len(ticks)
 
 
@@ -92,7 +93,7 @@ def main():
     counts = {evaluate: count_evaluations(evaluate, calls) / CURVES for evaluate in LOGISTICS}
     timed = {
         "logistic": partial(logistics, z, np.empty_like(z)),
-        "solver": lambda: [multistart._solve(*arguments) for arguments in calls],
+        "solver": lambda: [fitting._fit_all(*arguments) for arguments in calls],
         "whole": lambda: ogive.categorize(x, rows),
     }
     with one_core():

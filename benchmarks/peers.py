@@ -28,7 +28,7 @@ def problems(x, rows):
     offsets = np.arange(len(rows) + 1) * x.size
     readings = Curves(offsets, np.tile(x, len(rows)), rows.ravel(), np.ones(rows.size))
     curves, _ = scaled(readings, from_first_reading=False)
-    single = logistic.guess(curves)
+    single = logistic.LOGISTIC.guess(curves)
     double = double_sigmoid.guess(curves)[:, :6]
     double[np.isnan(double[..., 0])] = SICEGAR_START
     setups = []

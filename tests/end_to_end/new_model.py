@@ -3,6 +3,7 @@
 import math
 
 from ogive.models import sigmoid
+from ogive.models.metrics import LEVELS
 from ogive.models.model import Model
 from ogive.numerics.jit import kernel
 
@@ -21,8 +22,9 @@ PROBIT = Model(
     "probit",
     sigmoid.PARAMETERS,
     evaluate,
-    lambda curves: sigmoid.starts_at_step(curves, (10, 60)),
+    sigmoid.starts_at_step((10, 60)),
     sigmoid.levels,
+    LEVELS,
     description="The normal distribution function.",
     formula="baseline + amplitude * Phi(rate * (x - center))",
     usual=sigmoid.USUAL,

@@ -5,16 +5,18 @@ import scipy.special
 from scipy.optimize import curve_fit
 
 from benchmarks.kernel import INNER_LOOPS, compiled_afresh, vector_width
+from ogive.fitting.reporting import uncertainty
 from ogive.models.baranyi import BARANYI
 from ogive.models.dose_response import FIVE_PARAMETER
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID
 from ogive.models.gompertz import GOMPERTZ
 from ogive.models.logistic import LOGISTIC
+from ogive.models.metrics import METRICS, Metric
+from ogive.models.regression import Regression
 from ogive.models.richards import RICHARDS
 from ogive.numerics.curves import Curves
 from ogive.numerics.elementary import expit, softplus
 from ogive.numerics.jit import kernel
-from ogive.numerics.solver.covariance import covariance_root
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.linear_algebra import normal_equations, solve_damped
 from ogive.numerics.solver.multistart import Search, solve
@@ -28,6 +30,12 @@ each_model = pytest.mark.parametrize("model", TRUTHS, ids=lambda model: model.na
 
 def values(model, parameters, x=U):
     return predict(model.evaluate, np.array([parameters], dtype=float), x[None])[0, -1]
+
+
+def closed_forms(model, parameters):
+    found = np.empty((METRICS, 1))
+    model.measure(np.array([parameters], dtype=float), found)
+    return {name: found[Metric[name], 0] for name in model.closed_forms}
 
 
 def one_curve(y, weight=None):
@@ -92,7 +100,7 @@ def test_the_covariance_of_independent_weighted_noise_is_scipys(model):
     curves, bounds = one_curve(noisy(values(model, truth), 0.01), 1 / sigma), around(model, truth)
     solution = solve(model.evaluate, curves, bounds, model.guess(curves))
     _, theirs = curve_fit(lambda _, *p: values(model, p), U, curves.y, truth, sigma)
-    (root,) = covariance_root(model.evaluate, curves, bounds, solution, np.zeros(1))
+    (root,), _ = uncertainty(Regression(model, bounds, curves, solution), 0.95, correlated=False)
     ours = root.T @ root
     assert ours.diagonal() == pytest.approx(theirs.diagonal(), rel=5e-3)
 
@@ -148,8 +156,7 @@ def test_the_metrics_are_those_of_the_curve(model):
             "decline_time": decline_time,
             "decline_end": x[down] + decline_time / 2,
         }
-    measured = model.measure(np.array([TRUTHS[model]], dtype=float))
-    assert {name: value[0] for name, value in measured.items()} == pytest.approx(expected, rel=2e-4)
+    assert closed_forms(model, TRUTHS[model]) == pytest.approx(expected, rel=2e-4)
 
 
 @pytest.mark.parametrize("name", INNER_LOOPS)
@@ -177,8 +184,8 @@ def test_the_double_sigmoid_peaks_where_it_says_at_any_rates(seed):
     rng = np.random.default_rng(seed)
     for rate, decline_rate in [(20, 20), *10 ** rng.uniform(-1, 4, (40, 2))]:
         distance = 10 ** rng.uniform(-4, 0.3)
-        parameters = np.array([[0, 1, rate, 0, decline_rate, distance, 0]])
-        (peak,) = DOUBLE_SIGMOID.measure(parameters)["x_at_maximum"]
+        parameters = [0, 1, rate, 0, decline_rate, distance, 0]
+        peak = closed_forms(DOUBLE_SIGMOID, parameters)["x_at_maximum"]
         rising = np.log(rate) + scipy.special.log_expit(-rate * peak)
         falling = np.log(decline_rate) + scipy.special.log_expit(decline_rate * (peak - distance))
         assert rising == pytest.approx(falling, abs=1e-9)

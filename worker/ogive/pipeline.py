@@ -74,11 +74,13 @@ def _unanswerable(options: AssayOptions, plan: Plan, *, has_map: bool) -> list[N
         "reference_targets": has_map and plan.assay.standard_metric == "cq",
     }
     unused = [name for name, is_met in needs.items() if getattr(options, name) and not is_met]
+    if not unused:
+        return []
     message = (
         f"Nothing was made of {' and '.join(unused)}. These options need a plate map, and "
         "reference_targets the assay qpcr."
     )
-    return [Notice(code="option_not_used", message=message)] * bool(unused)
+    return [Notice(code="option_not_used", message=message)]
 
 
 def analyse(wells: Wells, plan: Plan) -> Results:

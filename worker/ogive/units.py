@@ -1,7 +1,7 @@
 """The unit of each metric, from those of x and y."""
 
 from ogive.experiment.experiment import Experiment
-from ogive.models.model import METRIC_DIMENSIONS
+from ogive.models.metrics import METRIC_DIMENSIONS
 from ogive.numerics.scaling import Dimension
 from ogive.pipeline import Plan
 from ogive.schemas.jobs import Units

@@ -28,7 +28,7 @@ def _survey(plate: Wells, _: AssayOptions) -> Survey:
 
 
 def _measure(curves: Curves, facts: Facts, _: AssayOptions) -> Findings | None:
-    if np.isnan(facts["drifts"]).all():
+    if "drifts" not in facts:
         return None
     calls = [DRIFTS if drifts == 1 else UNDECIDED for drifts in facts["drifts"].tolist()]
     return Findings(np.empty((len(curves), 0, 4)), calls)

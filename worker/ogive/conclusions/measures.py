@@ -11,8 +11,8 @@ import numpy as np
 from ogive.experiment.blocks import blocks
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import MetricColumns
-from ogive.fitting.fitted import VALUE
 from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.scaling import VALUE
 from ogive.schemas.requests import XMode
 from ogive.schemas.wells import OBSERVED_METRICS, AnalysedWell
 

@@ -12,8 +12,8 @@ from pydantic_core import to_json
 from ogive.fitting.curve import as_curve
 from ogive.fitting.estimates import Estimates
 from ogive.fitting.fitted import FittedCurves
-from ogive.numerics.arrays import Flags, Floats, Integers, boxed, json_array, nullable
-from ogive.schemas.results import Curve, Estimate, EstimateRows, Phase
+from ogive.numerics.arrays import Flags, Floats, Integers, boxed, everything, json_array, nullable
+from ogive.schemas.results import Curve, Estimate, EstimateRows, Fit, Phase, assembled
 
 _GAP = b"\0"  # which no JSON holds unescaped
 _ESTIMATE = b'{"value":%b,"stderr":%b,"low":%b,"high":%b}' % ((_GAP,) * 4)
@@ -69,8 +69,7 @@ class FitColumns:
         table = self.table[:, len(self.parameter_names) :]
         return MetricColumns(self.fit.wells, self.metric_names, table)
 
-    def rows(self) -> list[dict[str, Any]]:
-        """Plain dictionaries, from which pydantic builds each `Fit` faster than Python could."""
+    def rows(self) -> list[Fit]:
         parameters = {name: place for place, name in enumerate(self.parameter_names)}
         metrics = {name: place for place, name in enumerate(self.metric_names, len(parameters))}
         curves: list[Curve | None] = [None] * len(self.table)
@@ -78,7 +77,7 @@ class FitColumns:
             curves = [as_curve(self.at, each) for each in self.curves]
         columns = _tables(self.table), self.converged.tolist(), curves, *nullable(self.quality)
         name = self.fit.model.name
-        return [
+        rows = [
             {
                 "model": name,
                 "parameters": EstimateRows(parameters, table),
@@ -92,6 +91,7 @@ class FitColumns:
             }
             for table, converged, curve, rss, aic, bic, r_squared in zip(*columns, strict=True)
         ]
+        return assembled(Fit, rows)
 
     def texts(self) -> list[bytes]:
         """The JSON of `rows`."""
@@ -121,7 +121,7 @@ def as_phases(names: Collection[str], table: Floats) -> list[Phase]:
 def _tables(table: Floats) -> list[NDArray[Any]]:
     """Each well's. Only one that needs a None is turned into Python objects."""
     tables = list(table)
-    if (is_finite := np.isfinite(table)).all():
+    if everything(is_finite := np.isfinite(table)):
         return tables
     has_null = np.flatnonzero(~is_finite.all(axis=(1, 2)))
     for well, objects in zip(has_null.tolist(), boxed(table[has_null]), strict=True):

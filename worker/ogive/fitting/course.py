@@ -1,118 +1,261 @@
-"""The landmarks of fitted curves within their readings, found numerically for any model.
+"""Compiled searches along one fitted curve within its readings, for any model.
 
-Everything here is [curve, perturbation]: a value at the fitted parameters, and then with each one
-moved in turn, from which the delta method takes its gradient. A landmark is searched for once. One
-Newton step on each perturbed curve then says how it moves.
+What they find is a row over the perturbations: a value at the fitted parameters, and then with each
+one moved in turn, from which the delta method takes its gradient. A landmark is searched for once.
+One Newton step on each perturbed curve then says how it moves.
 """
 
-from functools import cached_property
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ogive.fitting.fitted import FittedCurves
-from ogive.fitting.tracing import settle, survey
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.solver.interface import prepared
+from ogive.numerics.arrays import Floats
+from ogive.numerics.elementary import log, unbounded_exp
+from ogive.numerics.jit import LANES, kernel
+from ogive.numerics.solver.interface import Evaluate
 
+SURVEY_CELLS = 16
+SURVEYS = 2  # each finds the steepest part about 20 times more closely
+# Seven places, this share of the rise's width apart, give the curve and four derivatives. An eighth
+# only fills the vector.
+STENCIL, STENCIL_STEP, ORDERS = np.arange(-3.0, 4.0), 1 / 200, 5
+TO_DERIVATIVES = np.linalg.inv([STENCIL**n / math.factorial(n) for n in range(STENCIL.size)]).copy()
 NEWTON_STEPS = 2
-CLOSE_UP_CELLS = 31
+LEVEL, SLOPE, CURVATURE = range(3)  # orders of derivative
+X, Y, DY = range(3)  # the rows of a landmark
+SPARE_ROWS = 4
 
 
-class Landmark(NamedTuple):
-    x: Floats
-    y: Floats
-    slope: Floats
-    is_inside: Flags  # by curve: it is not merely the first or the last reading
+class Course(NamedTuple):
+    """A curve over x from 0 to 1, on a grid that is finest where it is steepest."""
+
+    arguments: Floats
+    perturbations: Floats
+    # 0, or else the model is one of a scaled logarithm with this span, and is followed along the
+    # scaled quantity itself.
+    span: float
+    width: float  # of the steepest part
+    grid: Floats  # rows of x, of dx for each step, and of scratch
+    rows: Floats  # the gradient on the grid, and last the curve
+    near: Floats  # the same on the stencil
+    derivatives: Floats  # [order, perturbation], where the last search ended
+    landmark: Floats  # what that search found
+    spare: Floats  # rows for the searcher's own use
 
 
-class Course:
-    """Fitted curves over x from 0 to 1, on a grid that is finest where each is steepest."""
-
-    def __init__(self, fit: FittedCurves, cells: int, *, antilog: bool = False) -> None:
-        """With `antilog`, the x of a model of doses is the scaled dose, and not its logarithm."""
-        (count, size), self._fit = fit.parameters.shape, fit
-        spans = fit.scale.x_span.copy() if antilog else np.zeros(count)
-        self._model = *prepared(fit.model.evaluate, fit.parameters, fit.constants), spans
-        self.x, self._stretch = np.empty((2, count, cells + 1))
-        self._curves, self._rows = np.arange(count), np.empty((count, size + 1, cells + 1))
-        self._widths = survey(*self._model, self.x, self._stretch, self._rows)
-        self.y = self._rows[:, -1]
-
-    @cached_property
-    def secants(self) -> Floats:
-        secants: Floats = np.diff(self.y) / np.diff(self.x)
-        return secants
-
-    @cached_property
-    def weights(self) -> Floats:
-        """Of Simpson's rule on the grid."""
-        simpson = np.ones(self.x.shape[1]) / 3
-        simpson[1::2], simpson[2:-1:2] = 4 / 3, 2 / 3
-        weights: Floats = self._stretch * simpson
-        return weights
-
-    def integral(self, factor: Floats | float = 1.0) -> Floats:
-        """Of the curve times a `factor` that is given on the grid."""
-        return self._perturb((self._rows @ (self.weights * factor)[..., None])[..., 0])
-
-    def level(self, place: Integers | int) -> Floats:
-        """At a place on the grid."""
-        return self._perturb(self._rows[self._curves, :, place])
-
-    def place(self, place: Integers) -> Floats:
-        """The x of a place on the grid, by curve."""
-        return self.x[self._curves, place]
-
-    def at(self, x: Floats) -> Landmark:
-        """The curve at an x that moves with the parameters or, as [curve, 1], stays."""
-        _, derivatives = self._settle([x[:, 0]] * 5, 0, 0)
-        return _shifted(x[:, 0], derivatives, x - x[:, :1], (x[:, 0] > 0) & (x[:, 0] < 1))
-
-    def close_up(self, cell: Integers) -> tuple[Floats, Floats]:
-        """x and y on an even, finer grid over a cell and its neighbours."""
-        low, high = self._bracket(cell, 1)
-        x = low[:, None] + (high - low)[:, None] * np.linspace(0, 1, CLOSE_UP_CELLS + 1)
-        return x, self._fit.rows(x)[:, -1]
-
-    def _bracket(self, place: Integers, cells: int) -> tuple[Floats, Floats]:
-        """One place before and one after some cells."""
-        after = np.minimum(place + (cells + 1), self.x.shape[1] - 1)
-        return self.place(np.maximum(place - 1, 0)), self.place(after)
-
-    def summit(self, order: int, sign: Floats, place: Integers) -> Landmark:
-        """Where `sign` times a derivative is highest, near a place in its differences."""
-        low, high = self._bracket(place, order)
-        middle = (self.place(place) + self.place(place + order)) / 2
-        x, derivatives = self._settle([middle, low, high, 0 * low, sign], order + 1, NEWTON_STEPS)
-        shift = -derivatives[order + 1] / derivatives[order + 2]
-        is_inside = (x > 0) & (x < 1)
-        moves = is_inside & (np.abs(shift[:, 0]) < high - low)
-        return _shifted(x, derivatives, np.where(moves[:, None], shift, 0), is_inside)
-
-    def crossing(self, level: Floats, after: Integers | int = 0) -> Landmark:
-        """Where the curve first passes a level, from a place on the grid on; NaN if it does not."""
-        above = self.y >= level[:, :1]
-        passes = above[:, 1:] != above[:, :-1]
-        passes &= np.arange(passes.shape[1]) >= np.reshape(after, (-1, 1))
-        cell = passes.argmax(axis=1)
-        found = passes[self._curves, cell]
-        low, high = self.place(cell), self.place(cell + 1)
-        secant = self.secants[self._curves, cell]
-        x = np.where(found, low + (level[:, 0] - self.y[self._curves, cell]) / secant, np.nan)
-        x, derivatives = self._settle([x, low, high, level[:, 0], -np.sign(secant)], 0, 1)
-        return _shifted(x, derivatives, (level - derivatives[0]) / derivatives[1], found)
-
-    def _settle(self, goals: list[Floats], order: int, steps: int) -> tuple[Floats, Floats]:
-        curves = *self._model, self._widths, self._fit.perturbations
-        return settle(*curves, np.array(goals), order, steps)
-
-    def _perturb(self, rows: Floats) -> Floats:
-        """From a gradient and then its value, along the last axis."""
-        value = rows[..., -1:]
-        return np.concatenate([value, value + self._fit.perturbations * rows[..., :-1]], axis=-1)
+@kernel(inline=True)
+def fill_rows(
+    evaluate: Evaluate, arguments: Floats, span: float, x: Floats, scratch: Floats, rows: Floats
+) -> None:
+    if span:
+        factor = math.expm1(span)
+        for i in range(x.size):
+            scratch[i] = log(1 + x[i] * factor) / span
+    evaluate(arguments, scratch[: x.size] if span else x, rows)
 
 
-def _shifted(x: Floats, derivatives: Floats, shift: Floats, is_inside: Flags) -> Landmark:
-    y, slope = derivatives[:2] + derivatives[1:3] * shift
-    return Landmark(x[:, None] + shift, y, slope, is_inside)
+@kernel()
+def _fill_grid(center: float, width: float, x: Floats, stretch: Floats) -> None:
+    """x = center + width · sinh(t) from 0 to 1 for evenly spaced t, and dx for each step in t."""
+    left, right = center / width, (1 - center) / width
+    first = -math.log(left + math.sqrt(left * left + 1))
+    step = (math.log(right + math.sqrt(right * right + 1)) - first) / (x.size - 1)
+    for i in range(x.size):
+        growth = unbounded_exp(first + step * i)
+        x[i] = center + width / 2 * (growth - 1 / growth)
+        stretch[i] = width / 2 * step * (growth + 1 / growth)
+    x[0], x[-1] = 0.0, 1.0
+
+
+@kernel(inline=True)
+def secant(x: Floats, y: Floats, cell: int) -> float:
+    return float((y[cell + 1] - y[cell]) / (x[cell + 1] - x[cell]))
+
+
+@kernel()
+def _steepest(x: Floats, y: Floats) -> tuple[float, float]:
+    """The middle of that cell, and the width over which its slope would make the whole range."""
+    cell, top, lowest, highest = 0, 0.0, y[0], y[0]
+    for i in range(x.size - 1):
+        steepness = abs(secant(x, y, i))
+        cell, top = (i, steepness) if steepness > top else (cell, top)
+        lowest, highest = min(lowest, y[i + 1]), max(highest, y[i + 1])
+    width = (highest - lowest) / top
+    return (x[cell] + x[cell + 1]) / 2, max(width, 1e-6) if width < 1 else 1.0
+
+
+@kernel(allocates=True)
+def new_course(size: int, cells: int) -> Course:
+    """Room for that of a model with so many parameters."""
+    grid, rows = np.empty((3, cells + 1)), np.empty((size + 1, cells + 1))
+    found = np.empty((ORDERS, size + 1)), np.empty((3, size + 1)), np.empty((SPARE_ROWS, size + 1))
+    return Course(grid[0], grid[0], 0.0, 0.0, grid, rows, np.empty((size + 1, LANES)), *found)
+
+
+@kernel()
+def trace(
+    evaluate: Evaluate, arguments: Floats, perturbations: Floats, span: float, room: Course
+) -> Course:
+    """In the `room` of another course."""
+    x, stretch, scratch = room.grid[0], room.grid[1], room.grid[2]
+    places, width = x[: SURVEY_CELLS + 1], 1.0
+    for i in range(places.size):
+        places[i] = i / SURVEY_CELLS
+    for turn in range(SURVEYS):
+        fill_rows(evaluate, arguments, span, places, scratch, room.rows)
+        center, width = _steepest(places, room.rows[-1])
+        _fill_grid(center, width / 4, places if turn < SURVEYS - 1 else x, stretch)
+    fill_rows(evaluate, arguments, span, x, scratch, room.rows)
+    return Course(arguments, perturbations, span, width, *room[4:])
+
+
+@kernel(inline=True)
+def perturb(course: Course, value: float, row: Floats) -> None:
+    """From a gradient, which `row` holds after its first place."""
+    row[0] = value
+    for j in range(course.perturbations.size):
+        row[j + 1] = value + course.perturbations[j] * row[j + 1]
+
+
+@kernel()
+def put_level(course: Course, place: int, row: Floats) -> None:
+    """At a place on the grid."""
+    for j in range(row.size - 1):
+        row[j + 1] = course.rows[j, place]
+    perturb(course, course.rows[-1, place], row)
+
+
+@kernel(sums=True)
+def put_integral(course: Course, constant: float, slope: float, row: Floats) -> None:
+    """Of the curve times a straight line, by Simpson's rule."""
+    x, stretch, weights = course.grid[0], course.grid[1], course.grid[2]
+    for i in range(x.size):
+        simpson = 1 if i == 0 or i == x.size - 1 else 2 + 2 * (i % 2)
+        weights[i] = simpson / 3 * stretch[i] * (constant + slope * x[i])
+    total = 0.0
+    for j in range(row.size):
+        total = 0.0
+        for i in range(x.size):
+            total += course.rows[j, i] * weights[i]
+        if j + 1 < row.size:
+            row[j + 1] = total
+    perturb(course, total, row)
+
+
+@kernel(inline=True)
+def _derivative(row: Floats, order: int) -> float:
+    """By steps of the stencil."""
+    total = 0.0
+    for place in range(STENCIL.size):
+        total += row[place] * TO_DERIVATIVES[place, order]
+    return total
+
+
+@kernel()
+def _look_around(evaluate: Evaluate, course: Course, x: float) -> None:
+    places = course.grid[2, :LANES]
+    for i in range(LANES):
+        places[i] = x + STENCIL_STEP * course.width * (i + STENCIL[0])
+    fill_rows(evaluate, course.arguments, course.span, places, course.grid[2, LANES:], course.near)
+
+
+@kernel()
+def _approach(
+    evaluate: Evaluate, course: Course, x: float, order: int, level: float, sign: float
+) -> float:
+    """A Newton step toward where a derivative passes a level, which it exceeds by `sign` before."""
+    _look_around(evaluate, course, x)
+    step, curve = STENCIL_STEP * course.width, course.near[-1]
+    excess = sign * (_derivative(curve, order) - level * step**order)
+    change = sign * _derivative(curve, order + 1) / step
+    # Where it moves away from the level, go as far as the bounds allow.
+    return float(x + (-excess / change if change < 0 else np.sign(excess)))
+
+
+@kernel()
+def _expand(evaluate: Evaluate, course: Course, x: float, highest_order: int) -> None:
+    """Fill in the derivatives at x."""
+    _look_around(evaluate, course, x)
+    near, per_step = course.near, 1.0
+    for order in range(highest_order + 1):
+        row = course.derivatives[order]
+        for j in range(row.size - 1):
+            row[j + 1] = _derivative(near[j], order) * per_step
+        perturb(course, _derivative(near[-1], order) * per_step, row)
+        per_step /= STENCIL_STEP * course.width
+
+
+@kernel(inline=True)
+def _mark(course: Course, perturbation: int, x: float, shift: float) -> None:
+    derivatives, landmark = course.derivatives[:, perturbation], course.landmark[:, perturbation]
+    landmark[X] = x + shift
+    landmark[Y] = derivatives[LEVEL] + derivatives[SLOPE] * shift
+    landmark[DY] = derivatives[SLOPE] + derivatives[CURVATURE] * shift
+
+
+@kernel()
+def visit(evaluate: Evaluate, course: Course, x: Floats) -> None:
+    """Mark an x that moves with the parameters or, as one number, stays."""
+    _expand(evaluate, course, x[0], CURVATURE)
+    for i in range(course.landmark.shape[1]):
+        _mark(course, i, x[0], x[min(i, x.size - 1)] - x[0])
+
+
+@kernel(inline=True)
+def bracket(x: Floats, place: int, cells: int) -> tuple[float, float]:
+    """One place before and one after some cells."""
+    return x[max(place - 1, 0)], x[min(place + cells + 1, x.size - 1)]
+
+
+@kernel()
+def find_summit(evaluate: Evaluate, course: Course, order: int, sign: float, place: int) -> bool:
+    """Mark where `sign` times a derivative is highest, near a place in its differences.
+
+    Returns whether that is inside, and not merely the first or the last reading.
+    """
+    grid, derivatives = course.grid[0], course.derivatives
+    (low, high), x = bracket(grid, place, order), (grid[place] + grid[place + order]) / 2
+    for _ in range(NEWTON_STEPS):
+        x = min(max(_approach(evaluate, course, x, order + 1, 0.0, sign), low), high)
+    _expand(evaluate, course, x, order + 2)
+    is_inside: bool = 0 < x < 1
+    moves = is_inside and abs(derivatives[order + 1, 0] / derivatives[order + 2, 0]) < high - low
+    for i in range(derivatives.shape[1]):
+        _mark(
+            course, i, x, -derivatives[order + 1, i] / derivatives[order + 2, i] if moves else 0.0
+        )
+    return is_inside
+
+
+@kernel()
+def find_crossing(evaluate: Evaluate, course: Course, level: Floats, after: int) -> None:
+    """Mark where the curve first passes a level, from a place on the grid on, or else NaN."""
+    grid, y, derivatives, x = course.grid[0], course.rows[-1], course.derivatives, math.nan
+    for cell in range(after, grid.size - 1):
+        if (y[cell + 1] >= level[0]) != (y[cell] >= level[0]):
+            slope = secant(grid, y, cell)
+            x = grid[cell] + (level[0] - y[cell]) / slope
+            x = _approach(evaluate, course, x, LEVEL, level[0], -np.sign(slope))
+            x = min(max(x, grid[cell]), grid[cell + 1])
+            break
+    _expand(evaluate, course, x, CURVATURE)
+    for i in range(level.size):
+        _mark(course, i, x, (level[i] - derivatives[LEVEL, i]) / derivatives[SLOPE, i])
+
+
+@kernel()
+def highest_place(y: Floats, sign: float) -> int:
+    """The first at which `sign` times y is."""
+    place, top = 0, -math.inf
+    for i in range(y.size):
+        place, top = (i, sign * y[i]) if sign * y[i] > top else (place, top)
+    return place
+
+
+@kernel()
+def steepest_cell(course: Course, sign: float) -> int:
+    x, y, slopes = course.grid[0], course.rows[-1], course.grid[2, :-1]
+    for cell in range(slopes.size):
+        slopes[cell] = secant(x, y, cell)
+    return highest_place(slopes, sign)

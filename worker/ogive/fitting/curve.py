@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.fitting.estimates import Estimates
-from ogive.fitting.fitted import STDERR, VALUE, FittedCurves
+from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.rivals import Rival, predicted, widened
 from ogive.numerics.arrays import Floats, nullable
+from ogive.numerics.scaling import STDERR, VALUE, converted, numbered
 from ogive.schemas.results import Curve, Estimate
 
 
@@ -63,7 +64,7 @@ class FittedCurve:
         """The x at which the curve first crosses a level, within the readings."""
 
         def crossing(fit: FittedCurves) -> Floats:
-            return Estimates(fit, Metrics(fit, threshold=y).named(["x_at_threshold"])).metrics
+            return Estimates(fit, Metrics(fit, ("x_at_threshold",), threshold=y).quantities).metrics
 
         table = widened(
             crossing(self._fit),
@@ -77,6 +78,7 @@ class FittedCurve:
     @np.errstate(all="ignore")
     def _scaling(self) -> Floats:
         """As [parameter, field]: each value, and the size of a scaled error of 1."""
-        values = self._fit.parameters
-        table: Floats = self._fit.to_user(np.dstack([values, *[np.ones_like(values)] * 3]), [])[0]
+        fit, kinds = self._fit, numbered(tuple(self._fit.model.parameters.values()))
+        scaled = np.dstack([fit.parameters, *[np.ones_like(fit.parameters)] * 3])
+        table: Floats = converted(scaled, kinds, fit.conversions(kinds), fit.scale.log_x)[0]
         return table

@@ -1,23 +1,56 @@
 """Standard errors and intervals by the delta method, in the user's units."""
 
 import copy
+import math
 from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ogive.fitting.fitted import HIGH, LOW, STDERR, UNDETERMINED, VALUE, FittedCurves
-from ogive.models.model import METRIC_DIMENSIONS
-from ogive.numerics.arrays import Flags, Floats, all_finite
+from ogive.fitting.fitted import UNDETERMINED, FittedCurves, propagate
+from ogive.numerics.arrays import Flags, Floats, Integers, everything
 from ogive.numerics.elementary import unbounded_exp
 from ogive.numerics.jit import kernel
-from ogive.numerics.scaling import POSITIVE_DIMENSIONS, Dimension
+from ogive.numerics.scaling import (
+    FACTOR,
+    HIGH,
+    LOW,
+    ORIGIN,
+    POSITIVE_DIMENSIONS,
+    STDERR,
+    VALUE,
+    Dimension,
+    numbered,
+    to_user,
+)
 
 # These cannot cross 0 and their errors are skewed, so their intervals are taken on a log scale.
-LOG_SCALE_DIMENSIONS = frozenset(
-    {*POSITIVE_DIMENSIONS, Dimension.SLOPE, Dimension.DURATION, Dimension.PER_HEIGHT_SQUARED}
+_LOG_SCALE = (
+    *POSITIVE_DIMENSIONS,
+    Dimension.SLOPE,
+    Dimension.DURATION,
+    Dimension.PER_HEIGHT_SQUARED,
 )
+IS_ON_LOG_SCALE = np.isin(list(Dimension), _LOG_SCALE)
 # A rate this uncertain cannot place what lies over this share of 1 / rate from its center.
 VAGUE_RATE, LEAST_WIDTHS = 1.0, 0.1
+
+
+class Quantities(NamedTuple):
+    """Functions of the parameters: at the fitted ones, and then with each one moved in turn."""
+
+    names: tuple[str, ...]
+    dimensions: tuple[Dimension, ...]
+    table: Floats  # [quantity, curve, perturbation], and NaN where one does not apply
+
+    @classmethod
+    def of(cls, values: Mapping[str, Floats], dimensions: Mapping[str, Dimension]) -> Self:
+        return cls(
+            (*values,), (*map(dimensions.__getitem__, values),), np.array([*values.values()])
+        )
+
+
+NOTHING_MORE = Quantities((), (), np.empty((0, 0, 0)))
 
 
 class Estimates:
@@ -29,45 +62,28 @@ class Estimates:
     def __init__(
         self,
         fit: FittedCurves,
-        metrics: Mapping[str, Floats],
+        metrics: Quantities = NOTHING_MORE,
         *,
-        dimensions: Mapping[str, Dimension] = METRIC_DIMENSIONS,
         keep_undetermined: bool = False,
     ) -> None:
-        """Each of `metrics` is [curve, perturbation], and NaN where it does not apply."""
-        self.fit, model = fit, fit.model
-        self.parameter_names, self.metric_names = [*model.parameters, *model.derived], [*metrics]
-        others = [*model.derived.values(), *(dimensions[name] for name in metrics)]
-        kinds = [*model.parameters.values(), *others]
-
-        quantities = *fit.closed_forms(model.derive).values(), *metrics.values()
-        perturbed = np.concatenate(
-            [fit.perturbed.transpose(2, 0, 1), *(q[None] for q in quantities)]
+        self.fit, model, others = fit, fit.model, metrics.table
+        self.parameter_names, self.metric_names = (
+            [*model.parameters, *model.derived],
+            [*metrics.names],
         )
-        value, gradient = perturbed[..., 0].T, _gradient(perturbed, fit.perturbations)
-        stderr, critical = fit.stderr(gradient), fit.critical_value[:, None]
-        on_log_scale = np.array([kind in LOG_SCALE_DIMENSIONS for kind in kinds])
-        scaled, error = _intervals(perturbed, stderr, fit.critical_value, on_log_scale)
-        self.table = fit.to_user(scaled, others)
-
-        applies = ~np.isnan(value)
-        is_position = np.array([kind is Dimension.POSITION for kind in kinds])
-        self.undetermined: Flags = applies & ~(error < UNDETERMINED)
-        self.undetermined |= is_position & self._rests_on_vague_rate(gradient, error)
-        overflowed = ~all_finite(self.table) & applies & ~self.undetermined
-        self.overflowed = overflowed.any(axis=1)
-        self.table[self.undetermined | (stderr == 0), STDERR:] = np.nan  # 0 is a fixed value's
-        # Redundant parameters are nearly always undetermined, but together they are the curve.
-        first = 0 if model.redundant else len(model.parameters)
-        self.undetermined[:, first : len(self.parameter_names)] = False
-        if not keep_undetermined:
-            # A step between two readings has no known slope, but its place is known to that gap.
-            is_placed = is_position & (value > 0) & (value < 1)
-            is_exact = np.isnan(critical)  # no reading is left over to tell the error by
-            self.table[self.undetermined & ~is_placed & ~is_exact, VALUE] = np.nan
+        kinds = numbered((*model.parameters.values(), *model.derived.values(), *metrics.dimensions))
+        if model.derive:
+            count, points, size = fit.perturbed.shape
+            derived = model.derive(fit.perturbed.reshape(-1, size)).values()
+            others = np.array([*(each.reshape(count, points) for each in derived), *others])
+        self.table, self.undetermined, self.overflowed = _estimate(
+            *(fit.parameters, fit.perturbations, others, fit.covariance_root, fit.critical_value),
+            *(kinds, fit.conversions(kinds), fit.scale.log_x),
+            *(len(self.parameter_names), model.redundant, keep_undetermined),
+        )
 
     def select(self, curves: Flags) -> "Estimates":
-        if curves.all():
+        if everything(curves):
             return self
         some = copy.copy(self)
         some.fit, some.table = self.fit.select(curves), self.table[curves]
@@ -79,51 +95,105 @@ class Estimates:
         """A view of their part of the table."""
         return self.table[:, len(self.parameter_names) :]
 
-    def _rests_on_vague_rate(self, gradient: Floats, error: Floats) -> Flags:
-        """Which places are set by the width of a rise that the readings hardly show.
-
-        The fit is then often a step, whose tangent promises a precise lag that a much gentler
-        curve, about as likely, belies.
-        """
-        rests = np.zeros(error.shape, dtype=bool)
-        if self.fit.model.redundant:
-            return rests
-        for column, dimension in enumerate(self.fit.model.parameters.values()):
-            if dimension is Dimension.RATE and (vague := error[:, column, None] > VAGUE_RATE).any():
-                rate = self.fit.parameters[:, column, None]
-                rests |= vague & (np.abs(gradient[:, column]) * rate**2 > LEAST_WIDTHS)
-        return rests
-
 
 @kernel(allocates=True)
-def _gradient(perturbed: Floats, perturbations: Floats) -> Floats:
-    """From [quantity, curve, perturbation] to [curve, parameter, quantity]."""
-    count, size = perturbations.shape
-    gradient = np.empty((count, size, len(perturbed)))
+def _estimate(
+    parameters: Floats,
+    perturbations: Floats,
+    others: Floats,
+    roots: Floats,
+    critical: Floats,
+    kinds: Integers,
+    conversions: Floats,
+    log_x: bool,
+    first_metric: int,
+    redundant: bool,
+    keep_undetermined: bool,
+) -> tuple[Floats, Flags, Flags]:
+    """The table, which of its quantities are undetermined, and which curves have one too large."""
+    (count, size), quantities = parameters.shape, kinds.size
+    table, undetermined = np.empty((count, quantities, 4)), np.empty((count, quantities), np.bool_)
+    overflowed = np.empty(count, np.bool_)
+    gradient, scratch = np.empty((size, quantities)), np.empty((3, quantities))
+    values, stderr, errors = scratch[0], scratch[1], scratch[2]
     for curve in range(count):
-        for j in range(size):
-            per_step = 1 / perturbations[curve, j]
-            for i in range(len(perturbed)):
-                gradient[curve, j, i] = (
-                    perturbed[i, curve, j + 1] - perturbed[i, curve, 0]
-                ) * per_step
-    return gradient
-
-
-@kernel(allocates=True)
-def _intervals(
-    perturbed: Floats, stderr: Floats, critical: Floats, on_log_scale: Flags
-) -> tuple[Floats, Floats]:
-    """The table of scaled estimates, and each one's error on the scale of its interval."""
-    count, quantities = stderr.shape
-    table, errors = np.empty((count, quantities, 4)), np.empty((count, quantities))
-    for curve in range(count):
+        _differentiate(parameters[curve], perturbations[curve], others, curve, values, gradient)
+        propagate(roots[curve], gradient, errors, stderr)
+        overflowed[curve] = False
         for i in range(quantities):
-            value, error = perturbed[i, curve, 0], stderr[curve, i]
-            table[curve, i, VALUE], table[curve, i, STDERR] = value, error
-            low, high = value - critical[curve] * error, value + critical[curve] * error
-            if on_log_scale[i]:
-                factor = unbounded_exp(critical[curve] * error / value)
-                low, high, error = value / factor, value * factor, error / abs(value)
-            table[curve, i, LOW], table[curve, i, HIGH], errors[curve, i] = low, high, error
-    return table, errors
+            estimate, is_position = table[curve, i], kinds[i] == Dimension.POSITION
+            errors[i] = _put_interval(estimate, values[i], stderr[i], critical[curve], kinds[i])
+            origin, factor = conversions[i, ORIGIN, curve], conversions[i, FACTOR, curve]
+            to_user(estimate, origin, factor, log_x and is_position)
+        for i in range(quantities):
+            estimate, is_position = table[curve, i], kinds[i] == Dimension.POSITION
+            applies = not math.isnan(values[i])
+            is_vague = applies and not errors[i] < UNDETERMINED
+            if is_position and not redundant:
+                is_vague |= _rests_on_vague_rate(parameters[curve], kinds, errors, gradient, i)
+            overflowed[curve] |= applies and not is_vague and not _is_finite(estimate)
+            if is_vague or stderr[i] == 0:  # 0 is a fixed value's
+                estimate[STDERR] = estimate[LOW] = estimate[HIGH] = math.nan
+            # Redundant parameters are nearly always undetermined, but together they are the curve.
+            undetermined[curve, i] = is_vague and (
+                i >= first_metric or (i < size and not redundant)
+            )
+            # A step between two readings has no known slope, but its place is known to that gap.
+            is_placed = is_position and 0 < values[i] < 1
+            is_exact = math.isnan(critical[curve])  # no reading is left over to tell the error by
+            if undetermined[curve, i] and not (keep_undetermined or is_placed or is_exact):
+                estimate[VALUE] = math.nan
+    return table, undetermined, overflowed
+
+
+@kernel(inline=True)
+def _differentiate(
+    parameters: Floats, steps: Floats, others: Floats, curve: int, values: Floats, gradient: Floats
+) -> None:
+    size = parameters.size
+    for j in range(size):
+        values[j], per_step = parameters[j], 1 / steps[j]
+        for i in range(size):
+            gradient[j, i] = 0.0
+        # Rounded as that of a metric which equals the parameter, so that they have one interval.
+        gradient[j, j] = (parameters[j] + steps[j] - parameters[j]) * per_step
+        for i in range(len(others)):
+            gradient[j, size + i] = (others[i, curve, j + 1] - others[i, curve, 0]) * per_step
+    for i in range(len(others)):
+        values[size + i] = others[i, curve, 0]
+
+
+@kernel(inline=True)
+def _put_interval(
+    estimate: Floats, value: float, stderr: float, critical: float, kind: int
+) -> float:
+    """Returns the error on the scale of the interval."""
+    estimate[VALUE], estimate[STDERR] = value, stderr
+    if IS_ON_LOG_SCALE[kind]:
+        factor = unbounded_exp(critical * stderr / value)
+        estimate[LOW], estimate[HIGH] = value / factor, value * factor
+        return stderr / abs(value)
+    estimate[LOW], estimate[HIGH] = value - critical * stderr, value + critical * stderr
+    return stderr
+
+
+@kernel(inline=True)
+def _is_finite(estimate: Floats) -> bool:
+    value, stderr, low, high = estimate[VALUE], estimate[STDERR], estimate[LOW], estimate[HIGH]
+    return math.isfinite(value) & math.isfinite(stderr) & math.isfinite(low) & math.isfinite(high)
+
+
+@kernel(inline=True)
+def _rests_on_vague_rate(
+    parameters: Floats, kinds: Integers, errors: Floats, gradient: Floats, place: int
+) -> bool:
+    """Whether a place is set by the width of a rise that the readings hardly show.
+
+    The fit is then often a step, whose tangent promises a precise lag that a much gentler curve,
+    about as likely, belies.
+    """
+    for j in range(parameters.size):
+        is_vague_rate = kinds[j] == Dimension.RATE and errors[j] > VAGUE_RATE
+        if is_vague_rate and abs(gradient[j, place]) * parameters[j] ** 2 > LEAST_WIDTHS:
+            return True
+    return False

@@ -3,23 +3,20 @@
 It holds no readings, and using it needs neither numba nor SciPy.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ogive.models.model import Frame, Model
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.jit import indices, kernel
-from ogive.numerics.scaling import Dimension, Scale
+from ogive.numerics.lazy import cached_property
+from ogive.numerics.scaling import FACTOR, ORIGIN, Dimension, Scale
 from ogive.numerics.solver.predict import predict
 
 PERTURBATION = 1e-7  # the step of finite differences
 # A standard error above this, in ranges of the data or in natural logarithms, says nothing.
 UNDETERMINED = 2.0
-
-VALUE, STDERR, LOW, HIGH = range(4)
 
 
 @dataclass(frozen=True)
@@ -60,15 +57,7 @@ class FittedCurves:
     @cached_property
     def perturbed(self) -> Floats:
         """[curve, perturbation, parameter]: the fitted parameters, then each one moved in turn."""
-        size = self.perturbations.shape[1]
-        steps = np.eye(size + 1, size, -1) * self.perturbations[:, None, :]
-        return self.parameters[:, None, :] + steps
-
-    def closed_forms(self, formulas: Callable[[Floats], dict[str, Floats]]) -> dict[str, Floats]:
-        """Functions of the parameters alone, as [curve, perturbation]."""
-        count, _, size = self.perturbed.shape
-        measured = formulas(self.perturbed.reshape(-1, size))
-        return {name: values.reshape(count, -1) for name, values in measured.items()}
+        return _perturbed(self.parameters, self.perturbations)
 
     def rows(self, x: Floats) -> Floats:
         """At scaled `x[curve, place]`, as [curve, row, place]: the gradient, and last the curve."""
@@ -78,13 +67,12 @@ class FittedCurves:
         """By the delta method, from [curve, parameter, quantity]."""
         return _errors(self.covariance_root, np.ascontiguousarray(gradient))
 
-    def to_user(self, scaled: Floats, others: list[Dimension]) -> Floats:
-        """Estimates as [curve, quantity, field], of the parameters and then of any others."""
-        table = self.scale.estimates_to_user(scaled, [*self.model.parameters.values(), *others])
+    def conversions(self, dimensions: Integers) -> Floats:
+        """As [quantity, origin or factor, curve]. The parameters must be the first quantities."""
+        table = self.scale.conversions.take(dimensions, axis=0)
         if self.frame:
-            own = table[:, : len(self.model.parameters)]
-            own *= self.frame.size[..., None]
-            own[..., [VALUE, LOW, HIGH]] += self.frame.origin[..., None]
+            own = table[: len(self.model.parameters)]
+            own[:, ORIGIN], own[:, FACTOR] = self.frame.origin.T, self.frame.size.T
         return table
 
     def band(self, at: Floats) -> Floats:
@@ -104,20 +92,42 @@ class FittedCurves:
 
 
 @kernel(allocates=True)
-def _errors(roots: Floats, gradients: Floats) -> Floats:
-    """A matrix product would round a quantity's variance by how many others stand beside it."""
-    count, size, quantities = gradients.shape
-    variances, whitened = np.zeros((count, quantities)), np.empty(quantities)
+def _perturbed(parameters: Floats, steps: Floats) -> Floats:
+    count, size = parameters.shape
+    points = np.empty((count, size + 1, size))
     for curve in range(count):
-        for row in range(size):
-            for i in indices(whitened.size):
-                whitened[i] = 0.0
-            for column in range(row + 1):
-                factor = roots[curve, row, column]
-                for i in indices(whitened.size):
-                    whitened[i] += factor * gradients[curve, column, i]
-            for i in indices(whitened.size):
-                variances[curve, i] += whitened[i] * whitened[i]
-        for i in indices(whitened.size):
-            variances[curve, i] = np.sqrt(variances[curve, i])
-    return variances
+        for j in range(size):
+            for point in range(size + 1):
+                points[curve, point, j] = parameters[curve, j]
+            points[curve, j + 1, j] += steps[curve, j]
+    return points
+
+
+@kernel()
+def propagate(root: Floats, gradient: Floats, whitened: Floats, errors: Floats) -> None:
+    """Fill in one curve's standard errors, from [parameter, quantity].
+
+    A matrix product would round a quantity's variance by how many others stand beside it.
+    """
+    for i in indices(errors.size):
+        errors[i] = 0.0
+    for row in range(len(root)):
+        for i in indices(errors.size):
+            whitened[i] = 0.0
+        for column in range(row + 1):
+            factor = root[row, column]
+            for i in indices(errors.size):
+                whitened[i] += factor * gradient[column, i]
+        for i in indices(errors.size):
+            errors[i] += whitened[i] * whitened[i]
+    for i in indices(errors.size):
+        errors[i] = np.sqrt(errors[i])
+
+
+@kernel(allocates=True)
+def _errors(roots: Floats, gradients: Floats) -> Floats:
+    count, _, quantities = gradients.shape
+    errors, whitened = np.empty((count, quantities)), np.empty(quantities)
+    for curve in range(count):
+        propagate(roots[curve], gradients[curve], whitened, errors[curve])
+    return errors

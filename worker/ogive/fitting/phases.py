@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ogive.fitting.estimates import Estimates
+from ogive.fitting.estimates import Estimates, Quantities
 from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.rivals import Rival, widened
 from ogive.models.regression import Regression
@@ -28,7 +28,7 @@ def find_phases(sums: Regression, fit: FittedCurves, rivals: list[Rival]) -> lis
     if not fit.model.redundant:  # a straight line
         return none
     curves = sums.curves
-    noise = np.sqrt(sums.variance * curves.lengths / curves.sum(curves.weight**2))
+    noise = np.sqrt(sums["variance"] / sums["mean_square_weight"])
     least = np.where(sums.lacks_signal, np.inf, np.maximum(LEAST_CHANGE * noise, LEAST_SHARE))
     readings = np.split(np.array([curves.x, sums.solution.fitted]), curves.first[1:], axis=1)
     found = list(map(_stretches, fit.parameters, readings, least))
@@ -51,7 +51,7 @@ def _steepest(fit: FittedCurves, stretches: Floats) -> Floats:
     rows[..., 1:] = rows[..., :1] + rows[..., 1:] * fit.perturbations
     dimensions = {f"{name}_{i}": kind for i in range(len(rows)) for name, kind in FIELDS.items()}
     values = dict(zip(dimensions, rows.reshape(-1, *rows.shape[2:]), strict=True))
-    return Estimates(fit, values, dimensions=dimensions).metrics
+    return Estimates(fit, Quantities.of(values, dimensions)).metrics
 
 
 def _stretches(

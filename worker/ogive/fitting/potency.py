@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ogive.fitting.fitted import HIGH, LOW, VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.scaling import Scale
+from ogive.numerics.scaling import HIGH, LOW, VALUE, Scale
 
 BEYOND_DOSES = "The EC50 lies beyond the doses, so it has only a bound. Test a wider range."
 

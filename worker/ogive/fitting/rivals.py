@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.fitting.fitted import HIGH, LOW, STDERR, FittedCurves
+from ogive.fitting.fitted import FittedCurves
 from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.scaling import HIGH, LOW, STDERR
 
 
 class Rival(NamedTuple):

@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.fitting.reporting import criteria_offset
 from ogive.models.model import Family
 from ogive.models.regression import Candidate, Regression
 from ogive.models.sharing import fit_family
-from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, nullable
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import Scale
 from ogive.schemas.models import ModelOptions
-from ogive.schemas.results import Rank
+from ogive.schemas.results import Rank, assembled
 
 # So much more BIC is hardly any evidence against a model, and so much is strong evidence.
 WEAK_EXCESS, STRONG_EXCESS = 3.0, 6.0
@@ -93,9 +91,9 @@ class Selection:
             return np.ones(self._bic.shape)
         share, counts = np.ones(len(self._curves)), np.zeros(self._bic.shape)
         for number, curves, fit, own in self._chosen():
-            counts[number, curves] = fit.free_count[own]
+            counts[number, curves] = fit["free_count"][own]
             if (won := self._winner[curves] == number).any():
-                least = np.maximum(noise.independent_share(fit.possible_correlation), LEAST_SHARE)
+                least = np.maximum(fit["independent_share"], LEAST_SHARE)
                 share[curves] = np.where(won, least[own], share[curves])
         n = self._curves.lengths
         discounted = (self._bic - counts * np.log(n)) * share + counts * np.log1p(n * share)
@@ -111,28 +109,29 @@ class Selection:
             won = members & (self._winner == number)
             own[own] = won[members]
             fitted[curves.each(won)] = fit.solution.fitted[fit.curves.each(own)]
-            degrees[won] = fit.degrees_of_freedom[own]
+            degrees[won] = fit["degrees_of_freedom"][own]
         return fitted, degrees
 
     def rankings(self) -> list[list[Rank]]:
         """For each curve, the families that could be fitted, best first."""
         counts = np.zeros(self._bic.shape, dtype=int)
         for number, curves, fit, own in self._chosen():
-            counts[number, curves] = fit.free_count[own]
+            counts[number, curves] = fit["free_count"][own]
         excess, names = self._bic - self._bic.min(axis=0), [each.name for each in self._families]
-        bics = self._bic + criteria_offset(self._curves, self._scale)
+        bics = self._bic + 2 * self._curves.lengths * np.log(
+            self._scale.y_span
+        )  # in the user's units
         columns = (
             excess.argsort(axis=0, kind="stable").T.tolist(),
             nullable(bics.T),
             nullable(excess.T),
         )
-        return [
+        rankings = (
             [
-                Rank(
-                    model=names[each], bic=bic[each], delta_bic=delta[each], parameters=count[each]
-                )
-                for each in order
-                if delta[each] is not None
+                {"model": names[i], "bic": bic[i], "delta_bic": delta[i], "parameters": count[i]}
+                for i in order
+                if delta[i] is not None
             ]
             for order, bic, delta, count in zip(*columns, counts.T.tolist(), strict=True)
-        ]
+        )
+        return [assembled(Rank, ranks) for ranks in rankings]

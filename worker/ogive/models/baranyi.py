@@ -12,7 +12,6 @@ that is the logistic, the limit at a growth of 0.
 from ogive.models import sigmoid
 from ogive.models.model import Model
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves
 from ogive.numerics.elementary import softplus
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Dimension
@@ -33,22 +32,14 @@ def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
         rows[4, i] = amplitude * ((growing + stopping) / 2 - share) * per_growth
 
 
-def guess(curves: Curves) -> Floats:
-    return sigmoid.starts_at_step(curves, START_RATES, START_GROWTHS)
-
-
-def measure(parameters: Floats) -> dict[str, Floats]:
-    """The baseline is left to the curve: without a lag, the inoculum is far above the asymptote."""
-    levels = sigmoid.levels(parameters)
-    return {"maximum": levels["maximum"], "final_level": levels["final_level"]}
-
-
 BARANYI = Model(
     "baranyi",
     sigmoid.PARAMETERS | {"growth": Dimension.SHAPE},
     evaluate,
-    guess,
-    measure,
+    sigmoid.starts_at_step(START_RATES, START_GROWTHS),
+    sigmoid.levels,
+    # The baseline is left to the curve: without a lag, the inoculum is far above the asymptote.
+    ("maximum", "final_level"),
     description="A lag, a straight phase and a plateau, as in the logarithm of a cell count.",
     formula="baseline + amplitude / growth * log((1 + exp(rate * (x - center) + growth / 2))"
     " / (1 + exp(rate * (x - center) - growth / 2)))",

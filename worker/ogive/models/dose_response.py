@@ -2,31 +2,16 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ogive.models import logistic, richards, sigmoid
 from ogive.models.double_sigmoid import DOUBLE_SIGMOID
 from ogive.models.model import DOSE_RESPONSE, Model
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Dimension
 
 # A Hill slope of 1 is a rate of 7 over three decades of dose.
 START_RATES = (7.0, 40.0)
 SKEWED_RATES, SKEWED_SHAPES = (7.0, 25.0, -7.0, -25.0), (0.5, 3.0, 0.5, 3.0)
-
-
-def _with_ec50(metrics: dict[str, Floats]) -> dict[str, Floats]:
-    return metrics | {"ec50": metrics["midpoint"]}
-
-
-def _guess_four(curves: Curves) -> Floats:
-    return sigmoid.starts_at_step(curves, START_RATES)
-
-
-def _measure_four(parameters: Floats) -> dict[str, Floats]:
-    return _with_ec50(logistic.measure(parameters))
 
 
 @kernel()
@@ -41,20 +26,13 @@ def _evaluate_five(parameters: Floats, x: Floats, rows: Floats) -> None:
             rows[5, i] = baseline + amplitude * rows[1, i]
 
 
-def _guess_five(curves: Curves) -> Floats:
-    return sigmoid.starts_at_step(curves, np.array(SKEWED_RATES), SKEWED_SHAPES)
-
-
-def _measure_five(parameters: Floats) -> dict[str, Floats]:
-    return _with_ec50(richards.measure(parameters))
-
-
 FOUR_PARAMETER = Model(
     "4pl",
     sigmoid.HEIGHTS | {"hill": Dimension.RATE, "ec50": Dimension.POSITION},
     logistic.evaluate,
-    _guess_four,
-    _measure_four,
+    sigmoid.starts_at_step(START_RATES),
+    logistic.measure,
+    logistic.LOGISTIC.closed_forms,
     description="The four-parameter logistic of a dose, which may be 0.",
     formula="baseline + amplitude / (1 + (ec50 / x) ^ hill)",
     metrics=DOSE_RESPONSE,
@@ -68,8 +46,9 @@ FIVE_PARAMETER = Model(
     sigmoid.HEIGHTS
     | {"hill": Dimension.SIGNED_RATE, "center": Dimension.POSITION, "shape": Dimension.SHAPE},
     _evaluate_five,
-    _guess_five,
-    _measure_five,
+    sigmoid.starts_at_step(SKEWED_RATES, SKEWED_SHAPES),
+    richards.measure,
+    richards.RICHARDS.closed_forms,
     description="The asymmetric logistic of a dose. "
     "With a negative hill, 1 - S takes the place of S.",
     formula="baseline + amplitude * S, where S = (1 + shape * (center / x) ^ hill) ^ (-1 / shape)",
@@ -83,7 +62,6 @@ BELL = replace(
     DOUBLE_SIGMOID,
     name="bell",
     description="The double sigmoid of the logarithm of a dose: a response that comes back.",
-    measure=lambda parameters: _with_ec50(DOUBLE_SIGMOID.measure(parameters)),
     metrics=("baseline", "maximum", "final_level", "ec50", "x_at_maximum", "decline_midpoint"),
     doses=True,
     ranked=False,

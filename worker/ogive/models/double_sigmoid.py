@@ -12,10 +12,11 @@ import math
 import numpy as np
 
 from ogive.models import logistic, sigmoid
-from ogive.models.model import TIME_COURSE, Model, stack_starts
-from ogive.models.steps import best_boxes, best_steps
+from ogive.models.metrics import TANGENT, Metric, put_levels, put_tangent
+from ogive.models.model import TIME_COURSE, Model
+from ogive.models.steps import best_box, best_step, cuts_of
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves
+from ogive.numerics.curves import Curves, Packed, points_in, span_of
 from ogive.numerics.elementary import expit
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Dimension
@@ -26,8 +27,11 @@ MAX_STEPS = 60
 # These methods square and cube their errors, so a step this small leaves only rounding error.
 LAST_NEWTON_STEP, LAST_HALLEY_STEP = 1e-7, 1e-4
 
-# Each start's rates for the rise and the decline, as multiples of 1 / (the width of the box).
-START_RATES = np.array([[8.0, 8.0], [40.0, 3.0], [4.0, 40.0]])
+STARTS = 6
+EVEN, QUICK_RISE, QUICK_FALL, FALL_ONLY, SLOW, LATE = range(STARTS)
+# The first three's rates for the rise and the decline, as multiples of 1 / (the width of the box).
+BOX_RATES = (8.0, 8.0), (40.0, 3.0), (4.0, 40.0)
+NO_START = (math.nan,) * 7
 # A curve may only fall if it ends this far below its start, or if its box rises this early.
 LEAST_FALL, EARLY = 0.1, 0.1
 
@@ -83,52 +87,71 @@ def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
         rows[7, i] = baseline + amplitude * shape
 
 
-def guess_from_box(curves: Curves) -> Floats:
-    boxes = best_boxes(curves.offsets, curves.x, curves.y, curves.weight)
-    low, high, final, up, down = boxes[:, :, None]
-    width = np.maximum(down - up, 1e-4)  # both cuts may fall among replicates
-    rate, decline_rate = START_RATES.T[:, None] / width
-    final_ratio = (final - low) / (high - low)
-    from_box = stack_starts(low, high - low, rate, up, decline_rate, width, final_ratio)
+@kernel(inline=True)
+def _put(starts: Floats, start: int, parameters: tuple[float, ...]) -> None:
+    for j in range(len(parameters)):
+        starts[start, j] = parameters[j]
+
+
+@kernel()
+def put_starts(cuts: Floats, rise: Floats, starts: Floats) -> None:
+    """The first six, from the best box and from a logistic's parameters. NaN does not apply."""
+    low, high, final, up, down = best_box(cuts)
+    width = max(down - up, 1e-4)  # both cuts may fall among replicates
+    height, final_ratio = high - low, (final - low) / (high - low)
+    for start, (rate, decline_rate) in enumerate(BOX_RATES):
+        _put(
+            starts, start, (low, height, rate / width, up, decline_rate / width, width, final_ratio)
+        )
     # A curve that only falls is a double sigmoid that rose before the first reading.
-    from_fall = np.full_like(from_box[:, :1], np.nan)
-    if (may_fall := ((low - final >= LEAST_FALL) | (up <= EARLY))[:, 0]).any():
-        some = curves.select(may_fall)
-        before, after, down = best_steps(some.offsets, some.x, -some.y, some.weight)[:, :, None]
-        from_fall[may_fall] = stack_starts(-after, after - before, 50, -0.2, 15, down + 0.2, 0)
-    return np.hstack([from_box, from_fall])
+    _put(starts, FALL_ONLY, NO_START)
+    if low - final >= LEAST_FALL or up <= EARLY:
+        before, after, down = best_step(cuts, -1.0)
+        _put(starts, FALL_ONLY, (after, before - after, 50.0, -0.2, 15.0, down + 0.2, 0.0))
+    # The same rise, then a slow or a late, quick decline. No box shows so mild a one.
+    baseline, amplitude, rate, center = rise[0], rise[1], rise[2], rise[3]
+    left = max(1 - center, 0.05)
+    _put(starts, SLOW, (baseline, amplitude, rate, center, 4 / left, 0.7 * left, 0.7))
+    _put(starts, LATE, (baseline, amplitude, rate, center, 20 / left, 0.95 * left, 0.7))
 
 
-def extend(logistic_parameters: Floats) -> Floats:
-    """Two more starts from a fitted logistic: the same rise, then a slow or a late, quick decline.
-
-    They find the mild declines that no box shows.
-    """
-    baseline, amplitude, rate, center = logistic_parameters.T[:, :, None]
-    remaining = np.maximum(1 - center, 0.05)
-    decline_rate, distance = np.array([4.0, 20.0]) / remaining, np.array([0.7, 0.95]) * remaining
-    return stack_starts(baseline, amplitude, rate, center, decline_rate, distance, 0.7)
-
-
-def sparing(guesses: Floats) -> Floats:
-    """The starts from the box and then the logistic, for a search that may end early.
+@kernel()
+def spare_starts(starts: Floats) -> None:
+    """Order the first six for a search that may end early.
 
     The most unlike come first, so that it means something if they agree. A box that hardly falls
     keeps one start: on a plain sigmoid, the others would only fit noise.
     """
-    even, quick_rise, quick_fall, fall_only, slow, late = guesses.transpose(1, 0, 2).copy()
-    is_slight = even[:, -1] > 1 - LEAST_FALL
-    quick_rise[is_slight] = quick_fall[is_slight] = np.nan
-    return np.stack([even, late, quick_fall, quick_rise, fall_only, slow], axis=1)
+    if starts[EVEN, -1] > 1 - LEAST_FALL:
+        _put(starts, QUICK_RISE, NO_START)
+        _put(starts, QUICK_FALL, NO_START)
+    for j in range(starts.shape[1]):
+        column = starts[:, j]
+        column[1], column[3], column[4], column[5] = (
+            column[LATE],
+            column[QUICK_RISE],
+            column[FALL_ONLY],
+            column[SLOW],
+        )
 
 
 def guess(curves: Curves) -> Floats:
+    return _guess(curves.packed)
+
+
+@kernel(allocates=True)
+def _guess(curves: Packed) -> Floats:
     """Also two starts whose decline overlaps their rise, as many real curves' does."""
-    step = logistic.guess(curves)[:, 0]
-    baseline, amplitude, rate, center = step.T[:, :, None]
-    distance = 0.1 * np.maximum(1 - center, 0.05)
-    early = stack_starts(baseline, amplitude, rate / 2, center, (3.0, 40.0), distance, 0.0)
-    return np.hstack([guess_from_box(curves), extend(step), early])
+    starts, rise = np.empty((curves[0].size - 1, STARTS + 2, 7)), np.empty(4)
+    for curve in range(len(starts)):
+        cuts = cuts_of(points_in(curves, span_of(curves, curve)))
+        (low, high, up), rate = best_step(cuts, 1.0), logistic.START_RATES[0]
+        rise[0], rise[1], rise[2], rise[3] = low, high - low, rate, up
+        put_starts(cuts, rise, starts[curve])
+        distance = 0.1 * max(1 - up, 0.05)
+        for start, decline_rate in enumerate((3.0, 40.0), STARTS):
+            _put(starts[curve], start, (low, high - low, rate / 2, up, decline_rate, distance, 0.0))
+    return starts
 
 
 @kernel()
@@ -159,46 +182,39 @@ def _half_height(s: float, log_half: float, shape: Shape) -> tuple[float, float]
     return s, log_slope
 
 
-@kernel(allocates=True)
-def _landmarks(parameters: Floats) -> Floats:
-    """Rows of the peak, then the place and duration of the rise, then those of the decline."""
-    landmarks = np.empty((5, len(parameters)))
-    known = (0.0, 0.0, 0.0)
-    peak = up = up_slope = down = down_slope = 0.0
-    for curve in range(len(parameters)):
-        _, _, rate, center, decline_rate, distance, _ = parameters[curve]
-        shape = rate, decline_rate, distance
-        if shape != known:  # a perturbation to a height changes none
-            known, peak = shape, _peak(shape)
-            log_half = _log_pulse(peak, shape)[0] - math.log(2)
-            before, after = min(0.0, peak - 1 / rate), max(distance, peak + 1 / decline_rate)
-            up, up_slope = _half_height(before, log_half, shape)
-            down, down_slope = _half_height(after, log_half, shape)
-        values = center + peak, center + up, 2 / up_slope, center + down, -2 / down_slope
-        for row in range(5):
-            landmarks[row, curve] = values[row]
-    return landmarks
+@kernel()
+def _landmarks(shape: Shape) -> tuple[float, float, float, float, float]:
+    """The peak, then the place and duration of the rise, then those of the decline."""
+    (rate, decline_rate, distance), peak = shape, _peak(shape)
+    log_half = _log_pulse(peak, shape)[0] - math.log(2)
+    up, up_slope = _half_height(min(0.0, peak - 1 / rate), log_half, shape)
+    down, down_slope = _half_height(max(distance, peak + 1 / decline_rate), log_half, shape)
+    return peak, up, 2 / up_slope, down, -2 / down_slope
 
 
-def measure(parameters: Floats) -> dict[str, Floats]:
-    baseline, amplitude, *_, final_ratio = parameters.T
-    peak, midpoint, rise_time, decline_midpoint, decline_time = _landmarks(parameters)
-    rise = logistic.rise_metrics(baseline, amplitude, midpoint, rise_time)
-    loss = amplitude * (1 - final_ratio)
-    final = rise["maximum"] - loss
-    is_dip = amplitude < 0
-    return rise | {
-        "maximum": np.where(is_dip, np.maximum(baseline, final), rise["maximum"]),
-        "reach_maximum": np.minimum(rise["reach_maximum"], peak),
-        "x_at_maximum": np.where(is_dip, np.nan, peak),
-        "decline_start": np.maximum(decline_midpoint - decline_time / 2, peak),
-        "decline_midpoint": decline_midpoint,
-        "decline_midpoint_level": rise["maximum"] - loss / 2,
-        "decline_slope": -loss / decline_time,
-        "decline_time": decline_time,
-        "decline_end": decline_midpoint + decline_time / 2,
-        "final_level": final,
-    }
+@kernel()
+def measure(parameters: Floats, found: Floats) -> None:
+    known, landmarks = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 0.0, 0.0)
+    for i in range(len(parameters)):
+        baseline, amplitude, rate, center, decline_rate, distance, final_ratio = parameters[i]
+        if (rate, decline_rate, distance) != known:  # a perturbation to a height changes none
+            known = rate, decline_rate, distance
+            landmarks = _landmarks(known)
+        peak, up, rise_time, down, decline_time = landmarks
+        peak, down = center + peak, center + down
+        top, loss, is_dip = baseline + amplitude, amplitude * (1 - final_ratio), amplitude < 0
+        put_levels(found, i, baseline, top - loss)
+        put_tangent(found, i, baseline, amplitude, center + up, rise_time)
+        if not is_dip:
+            found[Metric.maximum, i] = top
+        found[Metric.reach_maximum, i] = min(found[Metric.reach_maximum, i], peak)
+        found[Metric.x_at_maximum, i] = math.nan if is_dip else peak
+        found[Metric.decline_start, i] = max(down - decline_time / 2, peak)
+        found[Metric.decline_midpoint, i] = down
+        found[Metric.decline_midpoint_level, i] = top - loss / 2
+        found[Metric.decline_slope, i] = -loss / decline_time
+        found[Metric.decline_time, i] = decline_time
+        found[Metric.decline_end, i] = down + decline_time / 2
 
 
 _DECLINE = ("decline_start", "decline_midpoint", "decline_slope", "decline_end")
@@ -213,6 +229,10 @@ DOUBLE_SIGMOID = Model(
     evaluate,
     guess,
     measure,
+    (
+        *("baseline", "maximum", *TANGENT, "x_at_maximum", "decline_start", "decline_midpoint"),
+        *("decline_midpoint_level", "decline_slope", "decline_time", "decline_end", "final_level"),
+    ),
     description="A rise and then a decline, or a dip. G is the product of a logistic at `center` "
     "and a reversed one `distance` later, scaled to 1 at its peak.",
     formula="baseline + amplitude * G up to the peak, "

@@ -3,9 +3,9 @@
 import math
 
 from ogive.models import sigmoid
+from ogive.models.metrics import LEVELS, Metric
 from ogive.models.model import Model
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves
 from ogive.numerics.elementary import SATURATION, exp
 from ogive.numerics.jit import kernel
 
@@ -22,21 +22,21 @@ def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
         sigmoid.put_reading(rows, i, (baseline, amplitude), rate, s, share, share * deficit)
 
 
-def guess(curves: Curves) -> Floats:
-    return sigmoid.starts_at_step(curves, START_RATES)
-
-
-def measure(parameters: Floats) -> dict[str, Floats]:
-    *_, rate, center = parameters.T
-    return sigmoid.levels(parameters) | {"midpoint": center - math.log(math.log(2)) / rate}
+@kernel()
+def measure(parameters: Floats, found: Floats) -> None:
+    sigmoid.levels(parameters, found)
+    for i in range(len(parameters)):
+        _, _, rate, center = parameters[i]
+        found[Metric.midpoint, i] = center - math.log(math.log(2)) / rate
 
 
 GOMPERTZ = Model(
     "gompertz",
     sigmoid.PARAMETERS,
     evaluate,
-    guess,
+    sigmoid.starts_at_step(START_RATES),
     measure,
+    (*LEVELS, "midpoint"),
     description="A rise or fall that starts quickly and ends slowly.",
     formula="baseline + amplitude * exp(-exp(-rate * (x - center)))",
     ranked=True,

@@ -1,15 +1,18 @@
 """Fit a standard model, rising or falling, within the user's bounds."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ogive.models.model import Model
 from ogive.models.regression import SEEN, Candidate, Regression
-from ogive.models.steps import best_boxes, trends
+from ogive.models.steps import MASS, MOMENT, best_box, cuts_of
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves
+from ogive.numerics.curves import Curves, Packed, points_in, span_of
+from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import BELOW_DOSES, Scale
+from ogive.numerics.significance import mean_of
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.multistart import Search, solve
 from ogive.schemas.models import ModelOptions
@@ -23,7 +26,6 @@ LEAST_DIP = 0.03  # its depth times the root of its width, as shares of the rang
 def least_squares(
     model: Model, curves: Curves, bounds: Bounds, guesses: Floats, search: Search
 ) -> Regression:
-    """Every operation fits a standard model by this, from its own bounds and guesses."""
     return Regression(model, bounds, curves, solve(model.evaluate, curves, bounds, guesses, search))
 
 
@@ -38,12 +40,13 @@ def fit_standard(
         bounds.upper[is_dip, 1] = bounds.lower[~is_dip, 1] = 0
     if options.parameters:
         guesses = _impose(model, scale, options, bounds, guesses)
-    usual = model.bounds(1, model.usual)
-    search = Search(options.start_count(quick=None), options.seed, usual, LAST_GAIN)
+    count = options.start_count(quick=None)
+    search = Search(count, options.seed, model.bounds(1, model.usual) if count else None, LAST_GAIN)
     fit = least_squares(model, curves, bounds, guesses, search)
     if model.doses and model.monotone and "amplitude" not in options.parameters:
         fit = _kept_above_zero(fit, scale, search)
-    return [Candidate(fit.exists, fit.select(fit.exists))] if fit.exists.any() else []
+    exists = fit.exists
+    return [Candidate(exists, fit.select(exists))] if np.count_nonzero(exists) else []
 
 
 def _kept_above_zero(fit: Regression, scale: Scale, search: Search) -> Regression:
@@ -70,30 +73,54 @@ def guesses_for(model: Model, curves: Curves, *, both_ways: bool) -> Floats:
     if model.doses and not model.monotone:
         curves = replace(curves, x=curves.x.clip(min=BELOW_DOSES))
 
+    assert model.guess is not None
+    is_down = (_falls if model.monotone else _dips)(curves.packed)
+    if not (both_ways or np.count_nonzero(is_down)):
+        return model.guess(curves)
+
     def guess(sign: Floats) -> Floats:
         assert model.guess is not None
-        starts = model.guess(replace(curves, y=0.5 + curves.each(sign) * (curves.y - 0.5)))
-        starts[..., 0] = 0.5 + sign[:, None] * (starts[..., 0] - 0.5)
+        top = (1 - sign) / 2  # so that a curve that stays as it is keeps its last digits
+        starts = model.guess(replace(curves, y=curves.each(top) + curves.each(sign) * curves.y))
+        starts[..., 0] = top[:, None] + sign[:, None] * starts[..., 0]
         starts[..., 1] *= sign[:, None]
         return starts
 
-    sign = np.where(_falls(curves) if model.monotone else _dips(curves), -1.0, 1.0)
+    sign = np.where(is_down, -1.0, 1.0)
     return np.hstack([guess(sign), guess(-sign)]) if both_ways else guess(sign)
 
 
-def _falls(curves: Curves) -> Flags:
-    return trends(curves.offsets, curves.y, curves.weight) < 0
+@kernel(allocates=True, sums=True)
+def _falls(curves: Packed) -> Flags:
+    """Whether the readings fall with their ranks."""
+    falls = np.empty(curves[0].size - 1, np.bool_)
+    for curve in range(falls.size):
+        _, y, weight = points_in(curves, span_of(curves, curve))
+        mean, trend = mean_of(y, weight), 0.0
+        for i in range(y.size):
+            trend += weight[i] ** 2 * (i - (y.size - 1) / 2) * (y[i] - mean)
+        falls[curve] = trend < 0
+    return falls
 
 
-def _dips(curves: Curves) -> Flags:
+@kernel(allocates=True)
+def _dips(curves: Packed) -> Flags:
     """Whether the curve goes clearly further below both its ends than above them."""
+    dips = np.empty(curves[0].size - 1, np.bool_)
+    for curve in range(dips.size):
+        cuts = cuts_of(points_in(curves, span_of(curves, curve)))
+        peak = _prominence(cuts)
+        for cut in range(cuts.shape[1]):  # upside down
+            cuts[MOMENT, cut] = cuts[MASS, cut] - cuts[MOMENT, cut]
+        dips[curve] = _prominence(cuts) > peak + LEAST_DIP
+    return dips
 
-    def prominence(y: Floats) -> Floats:
-        before, high, after, up, down = best_boxes(curves.offsets, curves.x, y, curves.weight)
-        # The search answers with a box that reaches the end if there is no other.
-        return np.where(down < 1, (high - np.maximum(before, after)) * np.sqrt(down - up), 0)
 
-    return prominence(1 - curves.y) > prominence(curves.y) + LEAST_DIP
+@kernel()
+def _prominence(cuts: Floats) -> float:
+    before, high, after, up, down = best_box(cuts)
+    # The search answers with a box that reaches the end if there is no other.
+    return (high - max(before, after)) * math.sqrt(down - up) if down < 1 else 0.0
 
 
 def _impose(

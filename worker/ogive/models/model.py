@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ogive.models.metrics import LEVELS
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.curves import Curves
 from ogive.numerics.scaling import POSITIVE_DIMENSIONS, Dimension, Scale
@@ -24,50 +25,16 @@ if TYPE_CHECKING:  # fitting needs numba and SciPy; describing or drawing a mode
 
 Ranges = Mapping[str, tuple[float, float]]
 
-METRIC_DIMENSIONS = {
-    "baseline": Dimension.LEVEL,
-    "maximum": Dimension.LEVEL,
-    "x_at_maximum": Dimension.POSITION,
-    "midpoint": Dimension.POSITION,
-    "midpoint_level": Dimension.LEVEL,
-    "slope": Dimension.SLOPE,
-    "rise_time": Dimension.DURATION,
-    "lag": Dimension.POSITION,
-    "reach_maximum": Dimension.POSITION,
-    "decline_start": Dimension.POSITION,
-    "decline_midpoint": Dimension.POSITION,
-    "decline_midpoint_level": Dimension.LEVEL,
-    "decline_slope": Dimension.SLOPE,
-    "decline_time": Dimension.DURATION,
-    "decline_end": Dimension.POSITION,
-    "final_level": Dimension.LEVEL,
-    "max_slope": Dimension.SLOPE,
-    "x_at_max_slope": Dimension.POSITION,
-    "auc": Dimension.AREA,
-    "growth_rate": Dimension.RATE,
-    "doubling_time": Dimension.DURATION,
-    "nonlinearity": Dimension.PERCENT,
-    "ec50": Dimension.POSITION,
-    "cq": Dimension.POSITION,
-    "x_at_threshold": Dimension.POSITION,
-    **dict.fromkeys(("ic50", *(f"ec{percent}" for percent in range(1, 100))), Dimension.POSITION),
-}
-
 # The metrics that each kind of model reports.
-_LEVELS = ("baseline", "maximum", "final_level")
 _RISE = ("midpoint", "slope", "max_slope", "x_at_max_slope", "lag")
-TIME_COURSE = (*_LEVELS, *_RISE, "auc", "growth_rate", "doubling_time", "cq")
-DOSE_RESPONSE = (*_LEVELS, "ec50", "cq")
+TIME_COURSE = (*LEVELS, *_RISE, "auc", "growth_rate", "doubling_time", "cq")
+DOSE_RESPONSE = (*LEVELS, "ec50", "cq")
 ANY_SHAPE = (*TIME_COURSE, "x_at_maximum", "nonlinearity")
 
 
 def potencies(percents: Collection[int]) -> list[str]:
     """The metrics that the option `ecp` adds to a monotone model of doses."""
     return ["ic50"] * bool(percents) + [f"ec{each}" for each in sorted({*percents} - {50})]
-
-
-def no_formulas(parameters: Floats) -> dict[str, Floats]:
-    return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +76,9 @@ class Model(Family):
     evaluate: Evaluate
     # For a curve that rises, as [curve, start, parameter], the most promising start first.
     guess: Callable[[Curves], Floats] | None = None
-    # The metrics that have a closed form, by name, from [curve, parameter].
-    measure: Callable[[Floats], dict[str, Floats]] = no_formulas
+    # From [column, parameter], it fills in those rows of [metric, column] that are `closed_forms`.
+    measure: Callable[[Floats, Floats], None] | None = None
+    closed_forms: tuple[str, ...] = ()
     # Each parameter's usual range, where random starts are drawn, and its outer limits.
     usual: Ranges = field(default_factory=dict)
     limits: Ranges = field(default_factory=dict)
@@ -122,7 +90,7 @@ class Model(Family):
     redundant: bool = False  # its parameters make up for one another, so a vague one says nothing
     # Further parameters that follow from the fitted ones, and how, from [curve, parameter].
     derived: dict[str, Dimension] = field(default_factory=dict)
-    derive: Callable[[Floats], dict[str, Floats]] = no_formulas
+    derive: Callable[[Floats], dict[str, Floats]] | None = None
     # For parameters of unknown dimension: how they were scaled, from [curve, constant].
     frame: Callable[[Floats], Frame] | None = None
 
@@ -145,11 +113,3 @@ class Model(Family):
         for column, name in enumerate(self.parameters):
             lower[:, column], upper[:, column] = ranges[name]
         return Bounds(lower, upper, self.logarithmic)
-
-
-def stack_starts(*parameters: ArrayLike) -> Floats:
-    """As [curve, start, parameter], from parameters that broadcast to [curve, start]."""
-    starts = np.empty((*np.broadcast(*parameters).shape, len(parameters)))
-    for column, values in enumerate(parameters):
-        starts[..., column] = values
-    return starts

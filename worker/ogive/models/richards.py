@@ -5,13 +5,11 @@ In this form `center` is the inflection whatever the shape, and Gompertz's curve
 
 import math
 
-import numpy as np
-
 from ogive.models import sigmoid
+from ogive.models.metrics import LEVELS, Metric
 from ogive.models.model import Model
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves
-from ogive.numerics.elementary import exp, softplus
+from ogive.numerics.elementary import LN2, exp, softplus
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Dimension
 
@@ -32,22 +30,21 @@ def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
         rows[4, i] = amplitude * share * (log_base - remaining) * power * power
 
 
-def guess(curves: Curves) -> Floats:
-    return sigmoid.starts_at_step(curves, START_RATES, START_SHAPES)
-
-
-def measure(parameters: Floats) -> dict[str, Floats]:
-    *_, rate, center, shape = parameters.T
-    midpoint = center - np.log(np.expm1(shape * math.log(2)) / shape) / rate
-    return sigmoid.levels(parameters) | {"midpoint": midpoint}
+@kernel()
+def measure(parameters: Floats, found: Floats) -> None:
+    sigmoid.levels(parameters, found)
+    for i in range(len(parameters)):
+        _, _, rate, center, shape = parameters[i]
+        found[Metric.midpoint, i] = center - math.log(math.expm1(shape * LN2) / shape) / rate
 
 
 RICHARDS = Model(
     "richards",
     sigmoid.PARAMETERS | {"shape": Dimension.SHAPE},
     evaluate,
-    guess,
+    sigmoid.starts_at_step(START_RATES, START_SHAPES),
     measure,
+    (*LEVELS, "midpoint"),
     description="A rise or fall of any asymmetry: the logistic at shape 1, "
     "and Gompertz's curve near 0.",
     formula="baseline + amplitude * (1 + shape * exp(-rate * (x - center))) ^ (-1 / shape)",

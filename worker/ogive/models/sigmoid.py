@@ -1,12 +1,13 @@
 """What the models of one rise or fall share. Each begins baseline, amplitude, rate, center."""
 
-import numpy as np
-from numpy.typing import ArrayLike
+from collections.abc import Callable
 
-from ogive.models.model import stack_starts
-from ogive.models.steps import best_steps
+import numpy as np
+
+from ogive.models.metrics import put_levels
+from ogive.models.steps import best_step, cuts_of
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves
+from ogive.numerics.curves import Curves, Packed, points_in, span_of
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Dimension
 
@@ -29,13 +30,31 @@ def put_reading(
     rows[len(rows) - 1, i] = baseline + amplitude * f
 
 
-def starts_at_step(curves: Curves, rates: ArrayLike, *shapes: ArrayLike) -> Floats:
-    """One start for each rate, all at the best step through the readings."""
-    low, high, up = best_steps(curves.offsets, curves.x, curves.y, curves.weight)[:, :, None]
-    return stack_starts(low, high - low, rates, up, *shapes)
+def starts_at_step(*columns: tuple[float, ...]) -> Callable[[Curves], Floats]:
+    """A guess of one start for each rate, and for any shapes beside it, all at the best step."""
+    shapes = np.transpose(np.array(columns, dtype=float)).copy()
+    return lambda curves: _starts(curves.packed, shapes)
 
 
-def levels(parameters: Floats) -> dict[str, Floats]:
-    baseline, amplitude = parameters.T[:2]
-    final = baseline + amplitude
-    return {"baseline": baseline, "maximum": np.maximum(baseline, final), "final_level": final}
+@kernel()
+def put_step_starts(cuts: Floats, shapes: Floats, starts: Floats) -> None:
+    low, high, up = best_step(cuts, 1.0)
+    for start in range(len(shapes)):
+        starts[start, 0], starts[start, 1] = low, high - low
+        starts[start, 2], starts[start, 3] = shapes[start, 0], up
+        for j in range(1, shapes.shape[1]):
+            starts[start, j + 3] = shapes[start, j]
+
+
+@kernel(allocates=True)
+def _starts(curves: Packed, shapes: Floats) -> Floats:
+    starts = np.empty((curves[0].size - 1, len(shapes), shapes.shape[1] + 3))
+    for curve in range(len(starts)):
+        put_step_starts(cuts_of(points_in(curves, span_of(curves, curve))), shapes, starts[curve])
+    return starts
+
+
+@kernel()
+def levels(parameters: Floats, found: Floats) -> None:
+    for i in range(len(parameters)):
+        put_levels(found, i, parameters[i, 0], parameters[i, 0] + parameters[i, 1])

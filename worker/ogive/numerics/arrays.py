@@ -12,10 +12,9 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 
-def all_finite(table: Floats) -> Flags:
-    """Of each estimate's four fields, the last axis. NumPy is slow to reduce so short a one."""
-    finite: Flags = np.isfinite(table, order="C").view(np.uint32)[..., 0] == 0x01010101
-    return finite
+def everything(flags: NDArray[Any]) -> bool:
+    """As `all`, which takes four times as long on a few flags."""
+    return bool(np.count_nonzero(flags) == flags.size)
 
 
 def boxed(values: Floats) -> NDArray[np.object_]:
@@ -27,7 +26,7 @@ def boxed(values: Floats) -> NDArray[np.object_]:
 
 def nullable(values: Floats) -> list[Any]:
     """Nested lists, with None for what is not finite."""
-    lists: list[Any] = (values if np.isfinite(values).all() else boxed(values)).tolist()
+    lists: list[Any] = (values if everything(np.isfinite(values)) else boxed(values)).tolist()
     return lists
 
 

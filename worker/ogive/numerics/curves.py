@@ -1,14 +1,24 @@
 """Clean series in the form that the numerical code works on, with per-series arithmetic."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.arrays import Flags, Floats, Integers, everything
 from ogive.numerics.jit import kernel
 from ogive.numerics.lazy import cached_property
+
+Packed = tuple[Integers, Floats, Floats, Floats]  # `Curves`, as a kernel takes them
+
+
+class Points(NamedTuple):
+    """One curve, within a kernel."""
+
+    x: Floats
+    y: Floats
+    weight: Floats
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,10 @@ class Curves:
 
     def __len__(self) -> int:
         return self.offsets.size - 1
+
+    @property
+    def packed(self) -> Packed:
+        return self.offsets, self.x, self.y, self.weight
 
     @cached_property
     def lengths(self) -> Integers:
@@ -54,11 +68,6 @@ class Curves:
         """The number of different x values in each curve."""
         return self.count(self.is_new_x)
 
-    @cached_property
-    def log_weight(self) -> Floats:
-        """The sum of the logarithms of each curve's weights."""
-        return self.sum(np.log(self.weight))
-
     def count(self, flags: Flags) -> Integers:
         return _count(self.offsets, flags)
 
@@ -84,7 +93,7 @@ class Curves:
 
     def keep(self, readings: Flags) -> "Curves":
         """Only these readings, and only the curves that have any of them."""
-        if readings.all():
+        if everything(readings):
             return self
         lengths = self.count(readings)
         offsets = np.append(0, lengths[lengths > 0].cumsum())
@@ -101,10 +110,75 @@ class Curves:
         return Curves(offsets, self.x[some], self.y[some], self.weight[some])
 
     def select(self, curves: Flags) -> "Curves":
-        if curves.all():
+        if everything(curves):
             return self
         readings, offsets = self.each(curves), np.append(0, self.lengths[curves].cumsum())
         return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
+
+
+@kernel(inline=True)
+def span_of(curves: Packed, curve: int) -> slice:
+    return slice(curves[0][curve], curves[0][curve + 1])
+
+
+@kernel(inline=True)
+def points_in(curves: Packed, span: slice) -> Points:
+    _, x, y, weight = curves
+    return Points(x[span], y[span], weight[span])
+
+
+@kernel(allocates=True)
+def room_for(curves: Packed) -> Packed:
+    """For a kernel to fill with as many curves, each of which begins where the last one ended."""
+    offsets, size = np.empty(curves[0].size, np.int64), curves[1].size
+    offsets[0] = 0
+    return offsets, np.empty(size), np.empty(size), np.empty(size)
+
+
+@kernel(inline=True)
+def next_points(room: Packed, curve: int, size: int) -> Points:
+    """Give a curve so many readings of the room. Those before it must have had theirs."""
+    room[0][curve + 1] = room[0][curve] + size
+    return points_in(room, span_of(room, curve))
+
+
+@kernel(inline=True)
+def filled(room: Packed) -> Packed:
+    x, y, weight = points_in(room, slice(0, room[0][-1]))
+    return room[0], x, y, weight
+
+
+@kernel()
+def copy(source: Floats, target: Floats) -> None:
+    """An assignment to a slice compiles its own checks and messages, which takes seconds."""
+    for i in range(source.size):
+        target[i] = source[i]
+
+
+@kernel()
+def extremes(values: Floats) -> tuple[float, float]:
+    lowest = highest = values[0]
+    for value in values:
+        lowest, highest = min(lowest, value), max(highest, value)
+    return lowest, highest
+
+
+@kernel()
+def count_distinct(x: Floats) -> int:
+    later, count = x[1:], 1
+    for i in range(later.size):
+        count += later[i] != x[i]
+    return count
+
+
+@kernel()
+def leave_out(values: Floats, unwanted: Flags) -> int:
+    """Move the others to the front, and return how many they are."""
+    kept = 0
+    for i in range(values.size):
+        values[kept] = values[i]
+        kept += not unwanted[i]
+    return kept
 
 
 @kernel(allocates=True)

@@ -19,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 8  # the numbers in the widest vector, and in a cache line
 
+_LEND_CONSTANTS = ("numerics", "models")  # folders whose other files do so to kernels
 _NUMBA_SETTINGS = threading.Lock()
 
 
@@ -26,8 +27,8 @@ _NUMBA_SETTINGS = threading.Lock()
 def cache_folder() -> Path:
     """One folder for each state of the kernels' source, and each kind of processor.
 
-    numba does not notice an edit to a kernel that is called from another file, and would go on
-    running the old code.
+    numba does not notice an edit to a kernel or a constant that is used from another file,
+    and would go on running the old code.
     """
     import numba
     from numba.core.registry import cpu_target
@@ -37,7 +38,7 @@ def cache_folder() -> Path:
     digest = hashlib.sha256(repr((numba.__version__, processor)).encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source:
+        if b"@kernel" in source or path.parent.name in _LEND_CONSTANTS:
             digest.update(bytes(path) + source)
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ogive")
     return Path(root) / digest.hexdigest()[:16]
@@ -72,16 +73,11 @@ class Kernel:
                 settings["CACHE_DIR"] = host_folder
 
     @cached_property
-    def _inner(self) -> Any:
-        """For calls from other kernels. An entrance from Python would double its compile time."""
-        import numba
-
-        bare: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-        return numba.njit(**bare, **self.options)(self.function)
-
-    @property
     def _numba_type_(self) -> Any:
-        return self._inner._numba_type_
+        """For calls from other kernels."""
+        from ogive.numerics.subroutines import subroutine
+
+        return subroutine(self.function, self.options)
 
 
 def kernel(
@@ -94,8 +90,10 @@ def kernel(
     """Compile a function: use as `@kernel()`.
 
     `inline` is for the small parts of a loop that is to vectorise; `sums` lets a sum be reordered
-    to the same end. Only a kernel that `allocates` arrays counts references to them, which is slow
-    in a hot loop. `plain` is NumPy's way to the same result, for where it is interpreted.
+    to the same end, but its loop must write to no array, or the order would depend on where
+    that lies in memory. Only a kernel that `allocates` arrays counts references to them, which is slow
+    in a hot loop; so must one that is handed a new array. `plain` is NumPy's way to the same
+    result, for where it is interpreted.
     """
     options = {
         "nogil": True,  # the worker's heartbeat thread must run meanwhile

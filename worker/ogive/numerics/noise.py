@@ -5,8 +5,16 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.numerics.arrays import Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import (
+    Curves,
+    Packed,
+    Points,
+    count_distinct,
+    extremes,
+    points_in,
+    span_of,
+)
 from ogive.numerics.jit import kernel
 
 MEAN_TO_SIGMA = math.sqrt(math.pi / 2)  # for the mean absolute value of Gaussian noise
@@ -23,13 +31,9 @@ MAX_NOISE_CORRELATION = 0.5
 SHORT_SERIES_MARGIN, CAP = 2.0, 1.3
 
 
-def lagged_correlation(curves: Curves, residuals: Floats, lag: int = 1) -> Floats:
-    """The correlation of each residual with the one `lag` places on; NaN if all are 0."""
-    return _lagged_correlation(curves.offsets, residuals, lag)
-
-
 @kernel(sums=True)
-def _correlation(residuals: Floats, lag: int) -> float:
+def correlation(residuals: Floats, lag: int) -> float:
+    """Of each residual with the one `lag` places on; NaN if all are 0."""
     later = residuals[lag:]
     products = squares = 0.0
     for i in range(residuals.size):
@@ -39,60 +43,62 @@ def _correlation(residuals: Floats, lag: int) -> float:
     return products / squares
 
 
-@kernel(allocates=True)
-def _lagged_correlation(offsets: Integers, residuals: Floats, lag: int) -> Floats:
-    correlation = np.empty(offsets.size - 1)
-    for curve in range(correlation.size):
-        correlation[curve] = _correlation(residuals[offsets[curve] : offsets[curve + 1]], lag)
-    return correlation
-
-
-def autocorrelation(curves: Curves, residuals: Floats, parameter_count: Integers) -> Floats:
-    """The lag-one correlation of the noise, or 0 where it may well be independent."""
-    return _autocorrelation(curves.offsets, residuals, parameter_count)
+def lagged_correlation(curves: Curves, residuals: Floats) -> Floats:
+    """The lag-one `correlation` of each curve's."""
+    return _correlations(curves.packed, residuals)
 
 
 @kernel(allocates=True)
-def _autocorrelation(offsets: Integers, residuals: Floats, parameter_counts: Integers) -> Floats:
-    correlation = np.empty(offsets.size - 1)
-    for curve in range(correlation.size):
-        own, count = residuals[offsets[curve] : offsets[curve + 1]], parameter_counts[curve]
-        n, seen = own.size, _correlation(own, 1)
-        # Fitting takes some correlation out of the residuals: from independent noise, about 0.7 / n
-        # for each parameter of a sigmoid, and more from correlated noise.
-        is_clear = (seen + 0.7 * count / n) * math.sqrt(n) > 2
-        corrected = seen + count * (1 + seen) / n
-        # Beyond the cap, the noise could not be told from the curve itself.
-        cap = max(1 - 2 * count / n, 0.0)
-        correlation[curve] = min(corrected, cap) if is_clear else 0.0
-    return correlation
+def _correlations(curves: Packed, residuals: Floats) -> Floats:
+    found = np.empty(curves[0].size - 1)
+    for curve in range(found.size):
+        found[curve] = correlation(residuals[span_of(curves, curve)], 1)
+    return found
 
 
-def possible_correlation(curves: Curves, residuals: Floats, parameter_count: Integers) -> Floats:
+@kernel()
+def autocorrelation(seen: float, n: int, parameter_count: int) -> float:
+    """Of the noise, from that `seen` in n residuals; or 0 where it may well be independent."""
+    # Fitting takes some correlation out of the residuals: from independent noise, about 0.7 / n
+    # for each parameter of a sigmoid, and more from correlated noise.
+    is_clear = (seen + 0.7 * parameter_count / n) * math.sqrt(n) > 2
+    corrected = seen + parameter_count * (1 + seen) / n
+    # Beyond the cap, the noise could not be told from the curve itself.
+    cap = max(1 - 2 * parameter_count / n, 0.0)
+    return min(corrected, cap) if is_clear else 0.0
+
+
+@kernel(allocates=True)
+def possible_correlation(x: Floats, residuals: Floats, seen: float, parameter_count: int) -> float:
     """The best guess at the correlation, proven or not: a short series can seldom prove it.
 
     Replicates have no order, but may share an error. That shows in the scatter of their means, and
     is given as the correlation that would cost as much.
     """
-    is_new = curves.is_new_x
-    places, sums, excess = curves, residuals, np.ones(len(curves))
-    if not is_new.all():
-        starts = is_new.nonzero()[0]
-        places = curves.keep(is_new)
-        sums = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=is_new.size))
-        spare = places.lengths - parameter_count
-        between = places.sum(sums**2) / spare
-        overall = curves.sum(residuals**2) / (curves.lengths - parameter_count)
-        excess = np.where(spare > 0, between / overall, 1)
-    absorbed = parameter_count / places.lengths
-    seen = lagged_correlation(places, sums) + SHORT_SERIES_MARGIN / places.lengths
-    correlation = np.minimum((seen + absorbed * (1 + seen)) * (1 + absorbed), 1 - CAP * absorbed)
-    inflation = np.fmax(excess / independent_share(np.fmax(correlation, 0)), 1)
-    possible: Floats = (inflation - 1) / (inflation + 1)
-    return possible
+    places, excess = count_distinct(x), 1.0
+    if places < x.size:
+        sums, place, total, replicates = np.empty(places), 0, 0.0, 0
+        between = overall = 0.0
+        for i in range(x.size):
+            total, replicates = total + residuals[i], replicates + 1
+            overall += residuals[i] ** 2
+            if i == x.size - 1 or x[i + 1] != x[i]:
+                sums[place], between = (
+                    total / math.sqrt(replicates),
+                    between + total**2 / replicates,
+                )
+                place, total, replicates = place + 1, 0.0, 0
+        seen = correlation(sums, 1)
+        if places > parameter_count:
+            excess = between / (places - parameter_count) / (overall / (x.size - parameter_count))
+    absorbed, seen = parameter_count / places, seen + SHORT_SERIES_MARGIN / places
+    likely = min((seen + absorbed * (1 + seen)) * (1 + absorbed), 1 - CAP * absorbed)
+    inflation = max(1.0, excess / independent_share(max(0.0, likely)))
+    return (inflation - 1) / (inflation + 1)
 
 
-def independent_share(correlation: Floats) -> Floats:
+@kernel(inline=True)
+def independent_share(correlation: float) -> float:
     """The worth of one AR(1) reading, in independent ones, for estimating a smooth curve."""
     return (1 - correlation) / (1 + correlation)
 
@@ -105,59 +111,71 @@ def correlation_allowance(length: ArrayLike, seen: ArrayLike, most: float) -> Fl
     return allowance
 
 
-def effective_degrees_of_freedom(degrees_of_freedom: Integers, correlation: Floats) -> Floats:
+@kernel(inline=True)
+def effective_degrees_of_freedom(degrees_of_freedom: int, correlation: float) -> float:
     """Degrees of freedom, less what correlation takes; it never takes the last few."""
-    return np.maximum(
-        degrees_of_freedom * independent_share(correlation), np.minimum(degrees_of_freedom, 4)
-    )
+    return max(degrees_of_freedom * independent_share(correlation), min(degrees_of_freedom, 4))
 
 
-def resolution(curves: Curves) -> Floats:
-    """The smallest step between readings: the instrument's last digit, if it shows."""
-    steps = np.abs(curves.steps(curves.y))
-    return curves.min(np.where(steps > 0, steps, 1))
+@kernel()
+def resolution(y: Floats) -> float:
+    """The smallest step between scaled readings: the instrument's last digit, if it shows."""
+    least = 1.0
+    for i in range(1, y.size):
+        step = abs(y[i] - y[i - 1])
+        least = step if 0 < step < least else least
+    return least
 
 
-def scatter(curves: Curves, values: Floats) -> Floats:
+def resolutions(curves: Curves) -> Floats:
+    return _resolutions(curves.packed)
+
+
+@kernel(allocates=True)
+def _resolutions(curves: Packed) -> Floats:
+    found = np.empty(curves[0].size - 1)
+    for curve in range(found.size):
+        found[curve] = resolution(points_in(curves, span_of(curves, curve)).y)
+    return found
+
+
+@kernel(sums=True)
+def scatter_of(x: Floats, y: Floats) -> float:
     """The standard deviation of the noise, whatever smooth curve the values follow.
 
     From each value's distance to the line through its neighbours (Gasser, Sroka and
     Jennen-Steinmetz 1986), which suits uneven and repeated x. The distances are not squared, so
     that the few at a sharp edge count for little.
     """
-    return curves.sum(_distances(curves.offsets, curves.x, values)) / (curves.lengths - 2)
+    total = 0.0
+    for i in range(x.size - 2):
+        gap = x[i + 2] - x[i]
+        before = (x[i + 2] - x[i + 1]) / gap if gap != 0 else 0.5
+        after = 1 - before
+        distance = before * y[i] + after * y[i + 2] - y[i + 1]
+        total += abs(distance) / math.sqrt(1 + before * before + after * after)
+    return MEAN_TO_SIGMA * total / (x.size - 2)
+
+
+def scatter(curves: Curves, values: Floats) -> Floats:
+    return _scatters(curves.packed, values)
 
 
 @kernel(allocates=True)
-def _distances(offsets: Integers, x: Floats, y: Floats) -> Floats:
-    sizes = np.empty(x.size)
-    for i in range(1, x.size - 1):
-        gap = x[i + 1] - x[i - 1]
-        before = (x[i + 1] - x[i]) / gap if gap != 0 else 0.5
-        after = 1 - before
-        distance = before * y[i - 1] + after * y[i + 1] - y[i]
-        sizes[i] = MEAN_TO_SIGMA * abs(distance) / math.sqrt(1 + before * before + after * after)
-    for curve in range(offsets.size - 1):
-        sizes[offsets[curve]] = sizes[offsets[curve + 1] - 1] = 0
-    return sizes
+def _scatters(curves: Packed, values: Floats) -> Floats:
+    found = np.empty(curves[0].size - 1)
+    for curve in range(found.size):
+        span = span_of(curves, curve)
+        found[curve] = scatter_of(points_in(curves, span).x, values[span])
+    return found
 
 
-def excess_error(curves: Curves, residuals: Floats, variance: Floats) -> Floats:
-    """The RMS of weighted residuals of this variance beyond their noise, on the scale of y."""
+@kernel()
+def excess_variance(x: Floats, residuals: Floats, variance: float) -> float:
+    """Of residuals of this variance, beyond that of their noise."""
     # The allowance is for the chance difference between two estimates of one variance.
-    allowance = 1 + 2 / np.sqrt(curves.lengths)
-    excess = variance - allowance * scatter(curves, residuals) ** 2
-    rms: Floats = np.sqrt(np.maximum(excess, 0) * curves.lengths / curves.sum(curves.weight**2))
-    return rms
-
-
-def growing_noise(curves: Curves, fitted: Floats) -> Floats:
-    """Each reading's noise relative to the curve's lowest: all ones unless it clearly grows.
-
-    The variance is taken to be linear in the fitted height, as for counted photons or cells.
-    """
-    bottom, top = curves.min(fitted), curves.max(fitted)
-    return _growing_noise(curves.offsets, curves.y, fitted, bottom, top)
+    allowance = 1 + 2 / math.sqrt(x.size)
+    return max(variance - allowance * scatter_of(x, residuals) ** 2, 0.0)
 
 
 @kernel(sums=True)
@@ -174,20 +192,19 @@ def _deviance(y: Floats, fitted: Floats, bottom: float, slope: float) -> float:
     return y.size * math.log(total) + logarithm
 
 
-@kernel(allocates=True)
-def _growing_noise(
-    offsets: Integers, y: Floats, fitted: Floats, bottom: Floats, top: Floats
-) -> Floats:
-    relative = np.empty(fitted.size)
-    for curve in range(offsets.size - 1):
-        span = slice(offsets[curve], offsets[curve + 1])
-        readings, levels, noises, low = y[span], fitted[span], relative[span], bottom[curve]
-        best, best_slope = _deviance(readings, levels, low, 0.0) - GROWTH_EVIDENCE, 0.0
-        for growth in NOISE_GROWTHS:
-            slope = (growth * growth - 1) / (top[curve] - low)
-            deviance = _deviance(readings, levels, low, slope)
-            if deviance < best:
-                best, best_slope = deviance, slope
-        for i in range(levels.size):
-            noises[i] = math.sqrt(1 + best_slope * (levels[i] - low))
-    return relative
+@kernel()
+def growing_noise(points: Points, fitted: Floats, relative: Floats) -> bool:
+    """Whether the noise clearly grows. `relative` gets each reading's, beside the curve's lowest.
+
+    The variance is taken to be linear in the fitted height, as for counted photons or cells.
+    """
+    bottom, top = extremes(fitted)
+    best, best_slope = _deviance(points.y, fitted, bottom, 0.0) - GROWTH_EVIDENCE, 0.0
+    for growth in NOISE_GROWTHS:
+        slope = (growth * growth - 1) / (top - bottom)
+        deviance = _deviance(points.y, fitted, bottom, slope)
+        if deviance < best:
+            best, best_slope = deviance, slope
+    for i in range(fitted.size):
+        relative[i] = math.sqrt(1 + best_slope * (fitted[i] - bottom))
+    return best_slope > 0

@@ -6,8 +6,8 @@ edge or a peak, whose neighbours follow it, is never taken for a spike.
 
 import numpy as np
 
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import Curves, Packed, points_in, span_of
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Scale, scaled
 
@@ -26,9 +26,7 @@ LONE_SPAN, PAIR_SPAN, END_SPAN = 0.2, 0.08, 0.06
 
 def find_spikes(curves: Curves, values: Floats) -> Flags:
     """Spikes in `values`, which are the readings of scaled curves or their residuals."""
-    spikes = np.empty(values.size, dtype=bool)
-    _find_spikes(curves.offsets, curves.x, values, spikes)
-    return spikes
+    return _find_spikes(curves.packed, values)
 
 
 def without_spikes(
@@ -36,7 +34,7 @@ def without_spikes(
 ) -> tuple[Curves, Scale, Flags]:
     """The scaled curves of the other readings, and which are the spikes."""
     curves, scale = scaled(readings, from_first_reading=from_first_reading)
-    if (spikes := find_spikes(curves, curves.y)).any():
+    if np.count_nonzero(spikes := find_spikes(curves, curves.y)):
         # Scale again, since a huge spike flattens the rest.
         curves, scale = scaled(readings.keep(~spikes), from_first_reading=from_first_reading)
     return curves, scale, spikes
@@ -109,19 +107,24 @@ def _is_spike(x: Floats, y: Floats, center: int) -> bool:
 
 
 @kernel()
-def _find_spikes(offsets: Integers, x: Floats, y: Floats, spikes: Flags) -> None:
-    # One vectorised pass rules nearly all out. Its windows are wrong at the ends of a curve.
-    half = NEIGHBOURS // 2
+def mark_spikes(x: Floats, y: Floats, spikes: Flags) -> int:
+    """Of one curve. Returns how many there are."""
+    half, last, count = NEIGHBOURS // 2, y.size - 1, 0
+    # One vectorised pass rules nearly all out. Its windows would be wrong at the ends.
     for first in range(y.size - NEIGHBOURS):
         spikes[first + half] = _excursion(y, first, first + half) != 0
-    for curve in range(offsets.size - 1):
-        span = slice(offsets[curve], offsets[curve + 1])
-        places, values, found = x[span], y[span], spikes[span]
-        for i in range(values.size):
-            if i < half or i >= values.size - half or found[i]:
-                step = max(
-                    abs(values[i] - values[max(i - 1, 0)]),
-                    abs(values[i] - values[min(i + 1, values.size - 1)]),
-                )
-                may_be = values.size >= LEAST_READINGS and step > LEAST_SPIKE
-                found[i] = may_be and _is_spike(places, values, i)
+    for i in range(y.size):
+        if i < half or i > last - half or spikes[i]:
+            step = max(abs(y[i] - y[max(i - 1, 0)]), abs(y[i] - y[min(i + 1, last)]))
+            spikes[i] = y.size >= LEAST_READINGS and step > LEAST_SPIKE and _is_spike(x, y, i)
+            count += spikes[i]
+    return count
+
+
+@kernel(allocates=True)
+def _find_spikes(curves: Packed, values: Floats) -> Flags:
+    spikes = np.empty(values.size, np.bool_)
+    for curve in range(curves[0].size - 1):
+        span = span_of(curves, curve)
+        mark_spikes(points_in(curves, span).x, values[span], spikes[span])
+    return spikes

@@ -1,14 +1,24 @@
 """The way between the user's units and the scaled ones in which curves are fitted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import Enum, auto
-from functools import cached_property
+from enum import IntEnum, auto
+from functools import lru_cache
 
 import numpy as np
 
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
-from ogive.numerics.jit import kernel
+from ogive.numerics.arrays import Flags, Floats, Integers, everything
+from ogive.numerics.curves import (
+    Curves,
+    Packed,
+    extremes,
+    next_points,
+    points_in,
+    room_for,
+    span_of,
+)
+from ogive.numerics.jit import indices, kernel
+from ogive.numerics.lazy import cached_property
 
 # Scaled values are rounded to this grid. A change of units then leaves the very same numbers, where
 # a difference in the last bit could send a search to another optimum and tip a close decision.
@@ -18,10 +28,10 @@ LOG_OF_ZERO = -1e4
 BELOW_DOSES = -0.1  # where it is put instead for comparing neighbours
 
 
-class Dimension(Enum):
+class Dimension(IntEnum):
     """How a quantity changes with the units of x and y."""
 
-    POSITION = auto()  # on the x axis
+    POSITION = 0  # on the x axis
     DISTANCE = auto()  # between two positions, which may coincide
     DURATION = auto()  # never 0
     RATE = auto()  # per unit of x
@@ -37,6 +47,14 @@ class Dimension(Enum):
 
 
 POSITIVE_DIMENSIONS = (Dimension.RATE, Dimension.SHAPE)
+DIMENSIONS = len(Dimension)
+ORIGIN, FACTOR = range(2)
+VALUE, STDERR, LOW, HIGH = range(4)  # the fields of an estimate
+
+
+@lru_cache(maxsize=256)
+def numbered(dimensions: tuple[Dimension, ...]) -> Integers:
+    return np.array(dimensions, dtype=np.int64)
 
 
 @dataclass(frozen=True)
@@ -50,9 +68,15 @@ class Scale:
     log_x: bool = False  # x stands for the logarithm of the user's
 
     def select(self, curves: Flags | Integers) -> "Scale":
-        axes = self.x_origin, self.x_span, self.y_origin, self.y_span
-        x_origin, x_span, y_origin, y_span = (values[curves] for values in axes)
-        return Scale(x_origin, x_span, y_origin, y_span, self.log_x)
+        if curves.dtype == bool and everything(curves):
+            return self
+        x_axis = self.x_origin[curves], self.x_span[curves]
+        return Scale(*x_axis, self.y_origin[curves], self.y_span[curves], self.log_x)
+
+    @cached_property
+    def axes(self) -> Floats:
+        """As a kernel takes them: rows of the four."""
+        return np.array([self.x_origin, self.x_span, self.y_origin, self.y_span], dtype=float)
 
     def scaled_x(self, x: Floats) -> Floats:
         """The user's x values as [curve, place]."""
@@ -67,58 +91,67 @@ class Scale:
         origin, factor = self.conversion([dimension])
         return ((value - origin) / factor)[:, 0]
 
-    def estimates_to_user(self, scaled: Floats, dimensions: list[Dimension]) -> Floats:
-        """[curve, quantity, field], where the fields are value, stderr, low and high."""
-        origin, factor = (each.T for each in self.conversion(dimensions))
-        table = _converted(np.ascontiguousarray(scaled), origin, factor)
-        if self.log_x:
-            is_position = np.array([dimension is Dimension.POSITION for dimension in dimensions])
-            places = np.exp(table[:, is_position])
-            places[..., 1] = places[..., 0] * table[:, is_position, 1]
-            table[:, is_position] = places
-        return table
+    def estimates_to_user(self, scaled: Floats, dimensions: Iterable[Dimension]) -> Floats:
+        """[curve, quantity, field]."""
+        kinds = numbered(tuple(dimensions))
+        return converted(np.ascontiguousarray(scaled), kinds, self.conversions[kinds], self.log_x)
 
-    def conversion(self, dimensions: list[Dimension]) -> tuple[Floats, Floats]:
+    def conversion(self, dimensions: Iterable[Dimension]) -> tuple[Floats, Floats]:
         """The origin and factor, as [curve, dimension], that lead back to the user's units."""
-        rows = [dimension.value - 1 for dimension in dimensions]
-        return self._conversions[rows, 0].T, self._conversions[rows, 1].T
+        table = self.conversions[numbered(tuple(dimensions))]
+        return table[:, ORIGIN].T, table[:, FACTOR].T
 
     @cached_property
-    def _conversions(self) -> Floats:
+    def conversions(self) -> Floats:
         """As [dimension, origin or factor, curve]."""
-        zero, one = np.zeros_like(self.x_span), np.ones_like(self.x_span)
-        conversions = {
-            Dimension.POSITION: (self.x_origin, self.x_span),
-            Dimension.DISTANCE: (zero, self.x_span),
-            Dimension.DURATION: (zero, self.x_span),
-            Dimension.RATE: (zero, 1 / self.x_span),
-            Dimension.SIGNED_RATE: (zero, 1 / self.x_span),
-            Dimension.LEVEL: (self.y_origin, self.y_span),
-            Dimension.HEIGHT: (zero, self.y_span),
-            Dimension.PER_HEIGHT_SQUARED: (zero, self.y_span**-2.0),
-            Dimension.SLOPE: (zero, self.y_span / self.x_span),
-            Dimension.AREA: (self.y_origin * self.x_span, self.y_span * self.x_span),
-            Dimension.RATIO: (zero, one),
-            Dimension.SHAPE: (zero, one),
-            Dimension.PERCENT: (zero, 100 * one),
-        }
-        table: Floats = np.array([conversions[dimension] for dimension in Dimension])
-        # A factor that has underflowed would report a false zero.
-        table[:, 1][~(table[:, 1] > 0)] = np.nan
-        return table
+        return _conversions(self.axes)
 
 
 @kernel(allocates=True)
-def _converted(scaled: Floats, origins: Floats, factors: Floats) -> Floats:
-    table = np.empty(scaled.shape)
+def _conversions(axes: Floats) -> Floats:
+    table = np.empty((DIMENSIONS, 2, axes.shape[1]))
+    for i in indices(axes.shape[1]):
+        x_origin, x_span, y_origin, y_span = axes[0, i], axes[1, i], axes[2, i], axes[3, i]
+        for dimension, origin, factor in (
+            (Dimension.POSITION, x_origin, x_span),
+            (Dimension.DISTANCE, 0.0, x_span),
+            (Dimension.DURATION, 0.0, x_span),
+            (Dimension.RATE, 0.0, 1 / x_span),
+            (Dimension.SIGNED_RATE, 0.0, 1 / x_span),
+            (Dimension.LEVEL, y_origin, y_span),
+            (Dimension.HEIGHT, 0.0, y_span),
+            (Dimension.PER_HEIGHT_SQUARED, 0.0, (1 / y_span) ** 2),
+            (Dimension.SLOPE, 0.0, y_span / x_span),
+            (Dimension.AREA, y_origin * x_span, y_span * x_span),
+            (Dimension.RATIO, 0.0, 1.0),
+            (Dimension.SHAPE, 0.0, 1.0),
+            (Dimension.PERCENT, 0.0, 100.0),
+        ):
+            table[dimension, ORIGIN, i] = origin
+            # A factor that has underflowed would report a false zero; 0 / 0 makes it NaN.
+            table[dimension, FACTOR, i] = factor / (factor > 0)
+    return table
+
+
+@kernel(inline=True)
+def to_user(estimate: Floats, origin: float, factor: float, is_logarithm: bool) -> None:
+    """One estimate, in place."""
+    for field in (VALUE, LOW, HIGH):
+        value = estimate[field] * factor + origin
+        # A level fixed at 0 must not come back as the rounding error of its origin.
+        value = 0.0 if abs(value) < 1e-15 * abs(origin) else value
+        estimate[field] = np.exp(value) if is_logarithm else value
+    estimate[STDERR] *= factor * estimate[VALUE] if is_logarithm else factor
+
+
+@kernel(allocates=True)
+def converted(scaled: Floats, dimensions: Integers, conversions: Floats, log_x: bool) -> Floats:
+    """`conversions` are [quantity, origin or factor, curve]."""
+    table = scaled.copy()
     for curve in range(len(table)):
-        for i in range(len(origins)):
-            origin, factor = origins[i, curve], factors[i, curve]
-            for field in range(4):
-                value = scaled[curve, i, field] * factor + origin
-                # A level fixed at 0 must not come back as the rounding error of its origin.
-                table[curve, i, field] = 0.0 if abs(value) < 1e-15 * abs(origin) else value
-            table[curve, i, 1] = scaled[curve, i, 1] * factor
+        for i in range(dimensions.size):
+            origin, factor = conversions[i, ORIGIN, curve], conversions[i, FACTOR, curve]
+            to_user(table[curve, i], origin, factor, log_x and dimensions[i] == Dimension.POSITION)
     return table
 
 
@@ -132,25 +165,30 @@ def scaled(
         curves, scale = scaled(replace(readings, x=np.log(np.maximum(readings.x, lowest))))
         curves.x[is_zero] = LOG_OF_ZERO
         return curves, replace(scale, log_x=True)
-    x_origin = readings.x[readings.first] if from_first_reading else np.zeros(len(readings))
-    x_span = readings.x[readings.last] - x_origin
-    y_origin = readings.min(readings.y)
-    y_span = readings.max(readings.y) - y_origin
-    y_span[y_span == 0] = 1
-
-    x = _shares(readings.offsets, readings.x, x_origin, x_span, exact)
-    y = _shares(readings.offsets, readings.y, y_origin, y_span, exact)
-    weight = readings.weight.astype(np.float32).astype(float)  # rounded for the same reason
-    return Curves(readings.offsets, x, y, weight), Scale(x_origin, x_span, y_origin, y_span)
+    packed, axes = _scale_all(readings.packed, from_first_reading, exact)
+    return Curves(*packed), Scale(axes[0], axes[1], axes[2], axes[3])
 
 
 @kernel(allocates=True)
-def _shares(offsets: Integers, values: Floats, origin: Floats, span: Floats, exact: bool) -> Floats:
-    shares = np.empty(values.size)
-    for curve in range(origin.size):
-        own = slice(offsets[curve], offsets[curve + 1])
-        given, scaled = values[own], shares[own]
-        for i in range(given.size):
-            share = (given[i] - origin[curve]) / span[curve]
-            scaled[i] = share if exact else np.rint(share * (1 / GRID)) * GRID
-    return shares
+def _scale_all(readings: Packed, from_first_reading: bool, exact: bool) -> tuple[Packed, Floats]:
+    curves, axes = room_for(readings), np.empty((4, readings[0].size - 1))
+    for curve in range(axes.shape[1]):
+        given = points_in(readings, span_of(readings, curve))
+        points = next_points(curves, curve, given.x.size)
+        x_origin = given.x[0] if from_first_reading else 0.0
+        y_origin, top = extremes(given.y)
+        x_span, y_span = given.x[-1] - x_origin, top - y_origin if top > y_origin else 1.0
+        axes[0, curve], axes[1, curve] = x_origin, x_span
+        axes[2, curve], axes[3, curve] = y_origin, y_span
+        _fill_shares(given.x, x_origin, x_span, exact, points.x)
+        _fill_shares(given.y, y_origin, y_span, exact, points.y)
+        for i in range(given.x.size):
+            points.weight[i] = np.float32(given.weight[i])  # rounded for the sake of GRID
+    return curves, axes
+
+
+@kernel()
+def _fill_shares(values: Floats, origin: float, span: float, exact: bool, shares: Floats) -> None:
+    for i in range(values.size):
+        share = (values[i] - origin) / span
+        shares[i] = share if exact else np.rint(share * (1 / GRID)) * GRID

@@ -88,7 +88,7 @@ def smooth(curves: Curves, floor: Floats | None = None) -> Iterator[tuple[Intege
     total = np.add.reduceat(weight, starts)
     x, y = (np.add.reduceat(each * weight, starts) / total for each in (curves.x, curves.y))
     sizes = curves.count(is_first)
-    firsts, resolution = sizes.cumsum() - sizes, noise.resolution(curves).clip(FINEST, COARSEST)
+    firsts, resolution = sizes.cumsum() - sizes, noise.resolutions(curves).clip(FINEST, COARSEST)
     for size in np.unique(sizes[sizes >= LEAST_KNOTS]).tolist():
         members = np.flatnonzero(sizes == size)
         knots = firsts[members, None] + np.arange(size)

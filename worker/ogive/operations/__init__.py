@@ -41,8 +41,8 @@ FIT = Operation(
     warm_up_options=(
         {},
         {"model": "scurve"},
-        {"model": "5pl", "loss": "robust"},
-        {"model": "formula", "formula": "a * x"},
+        {"model": "5pl", "loss": "robust", "at": [0]},
+        {"model": "formula", "formula": "a * x", "parameters": {"a": {"start": 1}}},
         {"model": "scurve", "centers": "steepest", "components": 1, "anchored": True},
     ),
 )

@@ -107,14 +107,24 @@ def _check(
 
 def refuse_lopsided(series: Integers, curves: Curves, notices: Notices) -> Flags:
     """Which curves have no x so far from the rest that these would be fitted as one."""
-    lopsided = curves.max(curves.steps(curves.x)) > MAX_GAP * (
-        curves.x[curves.last] - curves.x[curves.first]
-    )
+    lopsided = _are_lopsided(curves.offsets, curves.x)
     if np.count_nonzero(lopsided):
         gap = f"over {MAX_GAP:.1%} of their range"
         message = f"One gap between x values is {gap}; is an x mistyped?"
         notices.fail(series[lopsided], "lopsided_x", message)
     return ~lopsided
+
+
+@kernel(allocates=True)
+def _are_lopsided(offsets: Integers, x: Floats) -> Flags:
+    lopsided = np.empty(offsets.size - 1, np.bool_)
+    for curve in range(lopsided.size):
+        own = x[offsets[curve] : offsets[curve + 1]]
+        later, widest, is_lopsided = own[1:], MAX_GAP * (own[-1] - own[0]), False
+        for i in range(later.size):
+            is_lopsided |= later[i] - own[i] > widest
+        lopsided[curve] = is_lopsided
+    return lopsided
 
 
 def _canonical_order(owner: Integers, x: Floats, y: Floats, sigma: Floats) -> Integers:

@@ -9,10 +9,10 @@ import numpy as np
 
 from ogive.assays.assay import UNDECIDED, Assay, Call, Findings
 from ogive.fitting.columns import FitColumns, MetricColumns, as_phases
-from ogive.fitting.fitted import VALUE
 from ogive.fitting.notices import outlier_warnings
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
+from ogive.numerics.scaling import VALUE
 from ogive.operations.results import Results
 from ogive.schemas.requests import AssayOptions
 from ogive.schemas.results import Notice, Phase
@@ -52,7 +52,7 @@ class Examination:
             if each.regression.model.name == model and each.members[among].any()
         ]
 
-    def adopted(self, columns: FitColumns, names: list[str]) -> FitColumns:
+    def adopted(self, columns: FitColumns, names: Sequence[str]) -> FitColumns:
         """With the assay's answers among the fit's metrics, for those of `names` that it gives."""
         if not self.answers or not (shared := [name for name in names if name in self.names]):
             return columns

@@ -14,6 +14,7 @@ from ogive.assays.general import GENERAL
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.collector import collector_paused
 from ogive.operations.cleaning import clean
 from ogive.operations.examination import examine
 from ogive.operations.options import OperationOptions
@@ -76,6 +77,7 @@ class Operation:
         points = (lengths + 50) * starts + options.curve_points
         return points * self.seconds_per_point * options.share_of_work(assay)
 
+    @collector_paused()  # it would take a tenth of the compiler's time
     def warm_up(self) -> None:
         """Compile this operation's kernels, or load them from the cache."""
         x = np.linspace(0, 1, 20)

@@ -41,8 +41,9 @@ class OperationOptions(Options):
 
     @model_validator(mode="after")
     def _check_dose_metric(self) -> Self:
-        if self.dose_metric not in OBSERVED_METRICS + (names := self.metric_names):
-            raise ValueError(f"dose_metric must be one of {', '.join(OBSERVED_METRICS + names)}")
+        if self.dose_metric not in OBSERVED_METRICS and self.dose_metric not in self.metric_names:
+            names = ", ".join(OBSERVED_METRICS + self.metric_names)
+            raise ValueError(f"dose_metric must be one of {names}")
         return self
 
     @model_validator(mode="after")

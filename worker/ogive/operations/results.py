@@ -16,16 +16,9 @@ from ogive.fitting.curve import FittedCurve
 from ogive.fitting.notices import Notices
 from ogive.fitting.rivals import Rival
 from ogive.schemas.plates import JointFit
-from ogive.schemas.results import Result
+from ogive.schemas.results import Result, assembled
 
-# Validation copies these, in a tenth of the time that pydantic takes to copy a field's default.
-_USUAL: dict[str, Any] = {
-    "metadata": {},
-    "status": "ok",
-    "metrics": {},
-    "warnings": [],
-    "notes": [],
-}
+_USUAL: dict[str, Any] = {"metadata": {}, "status": "ok", "metrics": {}}  # beyond the defaults
 
 
 class Results:
@@ -38,7 +31,7 @@ class Results:
         self.rivals: list[Rival] = []
         self.metrics: list[MetricColumns] = []  # those that belong to no fit
         self.joint_fit: JointFit | None = None
-        # The operation's own fields of a result, by their name.
+        # The operation's own fields of a result, by their name. Each value has its field's type.
         self.fields: dict[str, dict[int, object]] = defaultdict(dict)
 
     def outcomes(self, tally: str) -> list[str]:
@@ -53,14 +46,17 @@ class Results:
         return FittedCurve.of(well, (columns.fit for columns in self.fits), self.rivals)
 
     def objects(self, kind: type[Result]) -> list[Result]:
-        rows: list[dict[str, Any]] = [
-            _USUAL | {"id": name, "metadata": metadata}
-            for name, metadata in zip(self.wells.ids, self.wells.metadata, strict=True)
-        ]
+        usual, rows = _usual_row(kind), []
+        for name, metadata in zip(self.wells.ids, self.wells.metadata, strict=True):
+            row = usual.copy()
+            row["id"], row["metadata"], row["warnings"] = name, metadata.copy(), []
+            if "notes" in usual:
+                row["metrics"], row["notes"] = {}, []
+            rows.append(row)
         for name, values in self._cells(methodcaller("rows")):
-            for well, value in values:
+            for well, value in values if name in usual else ():
                 rows[well][name] = value
-        return _list_of(kind).validate_python(rows)
+        return assembled(kind, rows)
 
     def json(self, kind: type[Result]) -> bytes:
         """What pydantic would write of `objects`, without the brackets around them."""
@@ -99,7 +95,7 @@ class _Writer:
         field = kind.model_fields[name]
         self._key, self._is_left_out = b',"%b":' % name.encode(), field.exclude_if
         self._adapter: TypeAdapter[Any] = TypeAdapter(field.rebuild_annotation())
-        usual = _USUAL.get(name, field.get_default(call_default_factory=True))
+        usual = _usual_row(kind)[name]
         self._usual = b"" if usual is PydanticUndefined else self._member(usual)
 
     def members(self, values: dict[int, object], count: int) -> list[bytes]:
@@ -123,5 +119,8 @@ _writer = cache(_Writer)
 
 
 @cache
-def _list_of(kind: type[Result]) -> TypeAdapter[list[Result]]:
-    return TypeAdapter(list[kind])  # type: ignore[valid-type]
+def _usual_row(kind: type[Result]) -> dict[str, Any]:
+    return {
+        name: _USUAL.get(name, field.get_default(call_default_factory=True))
+        for name, field in kind.model_fields.items()
+    }

@@ -9,7 +9,8 @@ import numpy as np
 
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.formulas.syntax import parse
-from ogive.models.model import METRIC_DIMENSIONS, potencies
+from ogive.models.metrics import METRIC_DIMENSIONS
+from ogive.models.model import potencies
 from ogive.numerics.arrays import nullable
 from ogive.operations.categorize.schemas import CATEGORIZE_METRICS
 from ogive.operations.distribution.schemas import PROBABILITIES

@@ -3,7 +3,7 @@
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
 from dataclasses import dataclass
 from itertools import starmap
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetPydanticSchema
@@ -18,6 +18,26 @@ class Output(BaseModel):
     """Something Ogive returns."""
 
     model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+
+Kind = TypeVar("Kind", bound=Output)
+_SLOTS = "__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__"
+_set_fields, _set_names, _set_extra, _set_private = (vars(BaseModel)[s].__set__ for s in _SLOTS)
+
+
+def assembled(kind: type[Kind], rows: list[dict[str, Any]]) -> list[Kind]:
+    """From sound values of all its fields, in their order. The models keep the dictionaries.
+
+    This is all that `model_construct` would do, in a fifth of the time that validation takes.
+    """
+    models, names = [], set(rows[0] if rows else ())  # it is full, so nothing is ever added
+    for row in rows:
+        models.append(model := object.__new__(kind))
+        _set_fields(model, row)
+        _set_names(model, names)
+        _set_extra(model, None)
+        _set_private(model, None)
+    return models
 
 
 def absent() -> Any:
@@ -71,13 +91,10 @@ class EstimateRows(Mapping[str, Estimate]):
         return self._places.keys()
 
     def values(self) -> ValuesView[Estimate]:
-        return self._all().values()
+        return _Values(self)
 
     def items(self) -> ItemsView[str, Estimate]:
-        return self._all().items()
-
-    def _all(self) -> dict[str, Estimate]:
-        return dict(zip(self._places, starmap(Estimate, self._lists()), strict=True))
+        return dict(zip(self._places, self.values(), strict=True)).items()
 
     def _lists(self) -> Any:
         first = next(iter(self._places.values()), 0)
@@ -102,6 +119,13 @@ class EstimateRows(Mapping[str, Estimate]):
             name: {"value": value, "stderr": stderr, "low": low, "high": high}
             for name, (value, stderr, low, high) in zip(estimates._places, rows, strict=True)
         }
+
+
+class _Values(ValuesView[Estimate]):
+    _mapping: EstimateRows
+
+    def __iter__(self) -> Iterator[Estimate]:
+        return starmap(Estimate, self._mapping._lists())
 
 
 def _rows_or_dictionary(_: object, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:

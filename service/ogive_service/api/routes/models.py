@@ -8,7 +8,7 @@ from fastapi import APIRouter
 from ogive.assays import ASSAYS
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.formulas.functions import FUNCTIONS
-from ogive.models.model import METRIC_DIMENSIONS
+from ogive.models.metrics import METRIC_DIMENSIONS
 from ogive.numerics.scaling import Dimension
 from ogive.operations import OPERATIONS, Operation
 from ogive.reports.labels import LABELS

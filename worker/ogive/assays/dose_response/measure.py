@@ -3,23 +3,24 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import fdtrc
 
 from ogive.assays.assay import Call, Facts, Findings
 from ogive.assays.dose_response import DOSE_RESPONSE
-from ogive.fitting.estimates import Estimates
-from ogive.fitting.fitted import VALUE
+from ogive.fitting.estimates import Estimates, Quantities
+from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import warnings_where
 from ogive.fitting.potency import BEYOND_DOSES, censor
 from ogive.fitting.reporting import fitted_curves
 from ogive.fitting.robust import find_outliers
 from ogive.models.catalogue import CATALOGUE
 from ogive.models.dose_response import BELL
-from ogive.models.regression import CLOSE_FIT, Candidate, Regression
+from ogive.models.regression import Candidate, Regression
 from ogive.models.sharing import fit_family
+from ogive.models.statistics import CLOSE_FIT
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
-from ogive.numerics.scaling import Dimension, Scale, scaled
-from ogive.numerics.significance import f_test
+from ogive.numerics.scaling import VALUE, Dimension, Scale, scaled
 from ogive.schemas.models import ModelOptions
 from ogive.schemas.requests import AssayOptions
 
@@ -56,11 +57,11 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     for members, fit in _fits(curves, scale, asked, facts["apart"][is_dose] == 1):
         places, own = np.flatnonzero(is_dose)[members], scale.select(members)
         fits.append(Candidate(np.isin(np.arange(len(readings)), places), fit))
-        table[places] = _estimates(fit, own, options.level, "midpoint", "hill")
+        table[places] = _estimates(fit, own, options.level, "hill")
         beyond = censor(table[:, 0], places, own)
-        active = _matters(fit, fit.highest - fit.lowest, own, facts["effect"][places]) & _beats(
-            fit, None
-        )
+        active = _matters(
+            fit, fit["highest"] - fit["lowest"], own, facts["effect"][places]
+        ) & _beats(fit, None)
         table[places[~active], :2] = np.nan
         table[places[beyond], 1] = np.nan
         for place, acts, is_beyond in zip(places.tolist(), active, beyond, strict=True):
@@ -117,9 +118,9 @@ def _dose_model(options: AssayOptions) -> ModelOptions:
     return ModelOptions(model="4pl", loss=options.loss)
 
 
-def _estimates(fit: Regression, scale: Scale, level: float, half: str, steepness: str) -> Floats:
+def _estimates(fit: Regression, scale: Scale, level: float, steepness: str) -> Floats:
     fitted = fitted_curves(fit, np.arange(len(fit.curves)), scale, level)
-    forms = fitted.closed_forms(fit.model.measure)
+    forms = Metrics(fitted, ("midpoint", "decline_midpoint")[: 1 + (fit.model is BELL)])
     # The effect is that within the doses, since a plateau beyond them may be anywhere.
     x = fit.curves.x[np.array([fit.curves.first, fit.curves.last]).T]
     if fit.model is BELL:
@@ -128,32 +129,39 @@ def _estimates(fit: Regression, scale: Scale, level: float, half: str, steepness
         change = np.diff(fitted.rows(x))[..., 0]
         effect = change[:, -1:] + np.c_[np.zeros(len(x)), change[:, :-1] * fitted.perturbations]
     metrics = {
-        "ec50": forms[half],
+        "ec50": forms["midpoint"],
         "hill": np.abs(fitted.perturbed[..., list(fit.model.parameters).index(steepness)]),
         "effect": effect,
-        "second_ec50": forms.get("decline_midpoint", np.full_like(effect, np.nan)),
+        "second_ec50": forms["decline_midpoint"] if fit.model is BELL else np.nan * effect,
     }
     dimensions = {**DOSE_RESPONSE.metrics, "hill": Dimension.RATE}
-    estimates = Estimates(fitted, metrics, dimensions=dimensions)
+    estimates = Estimates(fitted, Quantities.of(metrics, dimensions))
     # Where it is vague, an EC50 is still known to lie on one side of the doses.
     vague = np.isnan(estimates.metrics[:, 0, VALUE])
-    place = np.exp(scale.x_origin + scale.x_span * forms[half][:, 0])
+    place = np.exp(scale.x_origin + scale.x_span * forms["midpoint"][:, 0])
     estimates.metrics[vague, 0, VALUE] = place[vague]
     return estimates.metrics
 
 
 def _beats(fit: Regression, simpler: Regression | None) -> Flags:
     """Whether it fits clearly better than that, or than a flat line."""
-    rss, count = (fit.flat_rss, 1) if simpler is None else (simpler.rss, simpler.free_count)
-    added = np.maximum(fit.free_count - count, 1)
-    p = f_test(rss - fit.rss, added, fit.variance, fit.degrees_of_freedom, np.zeros(rss.size))
-    return ((p < SIGNIFICANT) | (fit.rss < CLOSE_FIT * rss)) & (fit.flat_rss > 0)
+    rss, count = (
+        (fit["flat_rss"], 1) if simpler is None else (simpler["rss"], simpler["free_count"])
+    )
+    added = np.maximum(fit["free_count"] - count, 1)
+    p = fdtrc(
+        added, fit["degrees_of_freedom"], (rss - fit["rss"]).clip(min=0) / added / fit["variance"]
+    )
+    beats: Flags = (p < SIGNIFICANT) | (fit["rss"] < CLOSE_FIT * rss)
+    return beats & (fit["flat_rss"] > 0)
 
 
 def _matters(fit: Regression, change: Floats, scale: Scale, strong: Floats) -> Flags:
     effect = change * scale.y_span
-    response = np.abs(scale.y_origin + scale.y_span * np.array([fit.lowest, fit.highest])).max(0)
-    is_precise = (change > UNMISTAKABLE * np.sqrt(fit.variance)) & ~(effect < MATTERS * strong)
+    response = np.abs(
+        scale.y_origin + scale.y_span * np.array([fit["lowest"], fit["highest"]])
+    ).max(0)
+    is_precise = (change > UNMISTAKABLE * np.sqrt(fit["variance"])) & ~(effect < MATTERS * strong)
     matters: Flags = (effect > MATTERS * response) | is_precise
     return matters
 
@@ -165,21 +173,20 @@ def _bells(
     curves = monotone.curves
     ends = np.array([curves.y[curves.first], curves.y[curves.last]])
     may_be = np.maximum(1 - ends.max(axis=0), ends.min(axis=0)) > RETURN * RETURN
-    may_be &= monotone.rss > CLOSE_FIT * monotone.flat_rss
+    may_be &= monotone["rss"] > CLOSE_FIT * monotone["flat_rss"]
     for members, fit, _ in (
         may_be.any() and BELL.fit(curves.select(may_be), scale.select(may_be), options)
     ) or ():
         may_be[may_be] = members
         own, each = scale.select(may_be), fit.curves.each
-        share = (fit.curves.y - each(fit.parameter("baseline"))) / each(fit.parameter("amplitude"))
         is_bell = _beats(fit, monotone.select(may_be)) & _beats(fit, None)
-        swings = (1 - np.array([fit.first_share, fit.last_share])) * np.abs(
-            fit.parameter("amplitude")
-        )
+        baseline, amplitude = fit.parameter("baseline"), fit.parameter("amplitude")
+        swings = (baseline + amplitude - np.array([fit["first"], fit["last"]])) * np.sign(amplitude)
         is_bell &= swings.min(axis=0) > RETURN * swings.max(axis=0)
         is_bell &= _matters(fit, swings.min(axis=0), own, strong[may_be])
+        share = (fit.curves.y - each(baseline)) / each(amplitude)
         is_bell &= fit.curves.count((share > 0.5) & fit.curves.is_new_x) >= LEAST_DOSES
         if is_bell.any():
-            found = fit.select(is_bell), own.select(is_bell), options.level, "midpoint", "rate"
+            found = fit.select(is_bell), own.select(is_bell), options.level, "rate"
             return np.flatnonzero(may_be)[is_bell], _estimates(*found)
     return np.empty(0, dtype=int), np.empty((0, len(_METRICS), 4))

@@ -9,9 +9,9 @@ import numpy as np
 from ogive.assays.growth.blanks import likely_inoculum
 from ogive.assays.growth.rates import Tangent
 from ogive.assays.intervals import estimate, phases_of
-from ogive.fitting.fitted import HIGH, LOW, STDERR, VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.rises import CLEAR, Rises
+from ogive.numerics.scaling import HIGH, LOW, STDERR, VALUE
 from ogive.numerics.splines import Splines, at
 
 LEAST_DEATH = 0.15  # of the rise

@@ -10,12 +10,11 @@ from ogive.assays.growth.cultures import Cultures, Medium
 from ogive.assays.growth.plate import BLANK_UNKNOWN, BLANKED, LEAST_GROWTH
 from ogive.assays.growth.rates import Tangent
 from ogive.assays.intervals import PHASE, estimate, gathered
-from ogive.fitting.fitted import VALUE
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import find_spikes, without_spikes
 from ogive.numerics.rises import CLEAR, Rises
-from ogive.numerics.scaling import Dimension, Scale
+from ogive.numerics.scaling import VALUE, Dimension, Scale
 from ogive.numerics.splines import Splines, at, residuals, smooth
 from ogive.schemas.requests import AssayOptions
 

@@ -7,12 +7,11 @@ import numpy as np
 from ogive.assays.assay import Call, Facts, Findings
 from ogive.assays.intervals import PHASE, gathered, phases_of
 from ogive.assays.melt import LEAST_RISE
-from ogive.fitting.fitted import HIGH, LOW, STDERR, VALUE
 from ogive.numerics.arrays import Flags
 from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import without_spikes
 from ogive.numerics.rises import CLEAR, Rises
-from ogive.numerics.scaling import Dimension
+from ogive.numerics.scaling import HIGH, LOW, STDERR, VALUE, Dimension
 from ogive.numerics.splines import smooth
 from ogive.schemas.requests import AssayOptions
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.assays.assay import Call, Facts, Findings
-from ogive.fitting.estimates import Estimates
+from ogive.fitting.estimates import Estimates, Quantities
 from ogive.fitting.notices import warnings_where
 from ogive.fitting.reporting import fitted_curves
 from ogive.models import logistic, sigmoid
 from ogive.models.least_squares import least_squares
-from ogive.models.model import Model, stack_starts
+from ogive.models.model import Model
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.curves import Curves
@@ -62,7 +62,7 @@ def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     rate, center = fitted.perturbed[..., 2], fitted.perturbed[..., 3]
     metrics = {"cq": center - BEND / rate, "efficiency": np.exp(rate * cycle[:, None])}
     dimensions = {"cq": Dimension.POSITION, "efficiency": Dimension.SHAPE}
-    table = Estimates(fitted, metrics, dimensions=dimensions, keep_undetermined=True).metrics
+    table = Estimates(fitted, Quantities.of(metrics, dimensions), keep_undetermined=True).metrics
 
     amplified = _has_amplified(fit, curves, scale, height, facts)
     amplified &= metrics["cq"][:, 0] > LEAST_BASELINE * cycle
@@ -87,7 +87,7 @@ def _has_amplified(
     baseline = baseline + drift * np.where(drift > 0, 1, center.clip(max=1))
     rise = np.maximum(curves.y[curves.last] - baseline, fitted_rise)
     rise = np.minimum(rise, SLOW_RISE * height) * scale.y_span
-    clarity = np.minimum(fitted_rise, SLOW_RISE * height) / np.sqrt(fit.variance)
+    clarity = np.minimum(fitted_rise, SLOW_RISE * height) / np.sqrt(fit["variance"])
     level = np.abs(scale.y_origin + baseline * scale.y_span + np.nan_to_num(facts["subtracted"]))
     amplified: Flags = fit.exists & (clarity > CLEAR) & (rise > DRIFT * level)
     amplified &= ~(rise < FAINT * facts["signal"]) | (clarity > UNMISTAKABLE)
@@ -119,6 +119,6 @@ def _fit(curves: Curves, cycle: Floats, steepest: Floats, height: Floats) -> Reg
         "drift": (-20, 20),
     }
     guess = curves.y[curves.first], height, USUAL_RATE / cycle, steepest, np.zeros(len(curves))
-    starts = stack_starts(*(values[:, None] for values in guess))
+    starts = np.column_stack(guess)[:, None]
     bounds = _TAKE_OFF.bounds(len(curves), ranges)
     return least_squares(_TAKE_OFF, curves, bounds, starts, Search(None, 0))

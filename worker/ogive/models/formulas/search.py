@@ -9,7 +9,7 @@ from ogive.models.formulas.evaluation import AXES
 from ogive.models.formulas.program import program_of
 from ogive.models.formulas.starts import best_draws, plain_constants
 from ogive.models.formulas.syntax import Formula
-from ogive.models.regression import CLOSE_FIT
+from ogive.models.statistics import CLOSE_FIT
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ogive.models.metrics import Metric
 from ogive.models.model import ANY_SHAPE, Family, Model
 from ogive.models.scurve.density import evaluate_cdf
 from ogive.models.scurve.shape import evaluate, evaluate_line
@@ -70,11 +71,13 @@ def cdf_model(components: int) -> Model:
     return replace(sum_model(components), evaluate=evaluate_cdf, variant=f"cdf {components}")
 
 
-def _measure_line(parameters: Floats) -> dict[str, Floats]:
+_NOT_OF_A_LINE = ("x_at_max_slope", "lag", "cq", "growth_rate", "doubling_time")
+
+
+def _measure_line(parameters: Floats, found: Floats) -> None:
     """A line has no landmarks, and a search for them would find only rounding error."""
-    names = ("x_at_max_slope", "lag", "cq", "growth_rate", "doubling_time")
-    absent = dict.fromkeys(names, np.full(len(parameters), np.nan))
-    return absent | {"max_slope": parameters[:, 1], "nonlinearity": np.zeros(len(parameters))}
+    found[[Metric[name] for name in _NOT_OF_A_LINE]] = np.nan
+    found[Metric.max_slope], found[Metric.nonlinearity] = parameters[:, 1], 0
 
 
 LINE = Model(
@@ -82,6 +85,7 @@ LINE = Model(
     {"offset": Dimension.LEVEL, "m": Dimension.SLOPE, "center_1": Dimension.POSITION},
     evaluate_line,
     measure=_measure_line,
+    closed_forms=(*_NOT_OF_A_LINE, "max_slope", "nonlinearity"),
     variant="line",
     components=1,
     derived={"a": _SYMBOLS["a"]},

@@ -121,7 +121,7 @@ def steepest_points(sums: Floats, stretches: Floats) -> Floats:
     gradients = np.empty((3, sums.shape[1]))
     for curve in range(len(sums)):
         parameters = sums[curve]
-        turns = breaks(parameters, int(CURVATURE))  # a literal would compile it again
+        turns = breaks(parameters, CURVATURE)
         for phase in range(stretches.shape[1]):
             start, end, sign = stretches[curve, phase]
             x, top = start, -math.inf

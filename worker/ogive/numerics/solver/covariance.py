@@ -6,19 +6,16 @@ For Σ = I this is the usual s²·(JᵀJ)⁻¹, without squaring the condition n
 
 import math
 
-import numpy as np
-
-from ogive.numerics.arrays import Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Points
 from ogive.numerics.jit import kernel
-from ogive.numerics.solver.interface import Bounds, Evaluate, prepared
+from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.linear_algebra import (
     new_rows,
     orthonormalise,
     row_product,
     whole_vectors,
 )
-from ogive.numerics.solver.multistart import Solution
 
 # A prior this vague leaves a determined parameter alone, and gives an undetermined one a huge but
 # finite variance that does not spill into the others through rounding.
@@ -26,31 +23,59 @@ PRIOR_DEVIATION = 1e3
 LEAST_NOISE = 1e-10  # an exact fit must not make every parameter look determined
 
 
+@kernel(allocates=True)
 def covariance_root(
     evaluate: Evaluate,
-    curves: Curves,
+    arguments: Floats,
+    points: Points,
     bounds: Bounds,
-    solution: Solution,
-    correlation: Floats,
-    constants: Floats | None = None,
-) -> Floats:
-    """Each curve's lower triangular A in AᵀA, for AR(1) residuals of this lag-one `correlation`.
+    rss: float,
+    correlation: float,
+    root: Floats,
+) -> None:
+    """Fill in the lower triangular A in AᵀA, for AR(1) residuals of this lag-one `correlation`.
 
     Where parameters cancel, the variance of what they make together is lost to rounding in that
     product, and kept if A is applied to its gradient first.
     """
-    count, size = solution.parameters.shape
-    free = bounds.lower < bounds.upper
-    noise = np.sqrt(solution.rss / curves.lengths).clip(min=LEAST_NOISE)
+    size, length, weight = len(root), points.x.size, points.weight
+    noise = max(math.sqrt(rss / length), LEAST_NOISE)
     ridge = noise / PRIOR_DEVIATION
-    chain = np.where(bounds.logarithmic, solution.parameters, 1.0) * free
-    roots, shares = np.empty((count, size, size)), np.empty((count, size))
-    model, arguments = prepared(evaluate, solution.parameters, constants)
-    readings = curves.offsets, curves.x, curves.weight
-    _factorise(model, arguments, *readings, chain, ridge, correlation, roots, shares)
-    spare = np.maximum(curves.lengths - (shares * free).sum(axis=1), 1)
-    roots *= (chain * (noise * np.sqrt(curves.lengths / spare))[:, None])[:, None, :]
-    return roots
+    # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
+    rows = new_rows(size + 1, whole_vectors(length + size))
+    evaluate(arguments, points.x, rows)
+    rows = rows[:size]
+    for j in range(size):
+        factor = _chain(arguments, bounds, j)
+        for i in range(length):
+            rows[j, i] *= weight[i] * factor
+        for i in range(length, rows.shape[1]):
+            rows[j, i] = ridge if i == length + j else 0.0
+    orthonormalise(rows)
+    for j in range(size):
+        for k in range(size):
+            root[j, k] = rows[j, length + k] / ridge
+    if correlation != 0:
+        _colour(rows, length, correlation)
+    spare = float(length)
+    for j in range(size):
+        if bounds.lower[j] < bounds.upper[j]:
+            spare -= row_product(rows, j, j) if correlation != 0 else 1.0
+    if correlation != 0:
+        _absorb(rows, root)
+    deviation = noise * math.sqrt(length / max(spare, 1.0))
+    for k in range(size):
+        factor = _chain(arguments, bounds, k) * deviation
+        for j in range(size):
+            root[j, k] *= factor
+
+
+@kernel(inline=True)
+def _chain(parameters: Floats, bounds: Bounds, j: int) -> float:
+    """The change in a parameter for a step of 1, as the solver takes them."""
+    if not bounds.lower[j] < bounds.upper[j]:
+        return 0.0
+    return parameters[j] if bounds.logarithmic[j] else 1.0
 
 
 @kernel()
@@ -63,47 +88,6 @@ def _colour(rows: Floats, length: int, correlation: float) -> None:
             later = rows[j, i] + correlation * later
             rows[j, i] = later * innovation
         rows[j, 0] = later
-
-
-@kernel(allocates=True)
-def _factorise(
-    evaluate: Evaluate,
-    arguments: Floats,
-    offsets: Integers,
-    x: Floats,
-    weight: Floats,
-    chain: Floats,
-    ridge: Floats,
-    correlation: Floats,
-    roots: Floats,
-    shares: Floats,
-) -> None:
-    """Fill `roots` with the triangular roots of R⁻¹·(QᵀΣQ)·R⁻ᵀ, and `shares` with diag QᵀΣQ."""
-    count, size = chain.shape
-    for curve in range(count):
-        own = slice(offsets[curve], offsets[curve + 1])
-        weights, length = weight[own], offsets[curve + 1] - offsets[curve]
-        # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
-        rows = new_rows(size + 1, whole_vectors(length + size))
-        evaluate(arguments[curve], x[own], rows)
-        rows = rows[:size]
-        for j in range(size):
-            factor = chain[curve, j]
-            for i in range(weights.size):
-                rows[j, i] *= weights[i] * factor
-            for i in range(length, rows.shape[1]):
-                rows[j, i] = ridge[curve] if i == length + j else 0.0
-        orthonormalise(rows)
-        root = roots[curve]
-        for j in range(size):
-            shares[curve, j] = 1.0
-            for k in range(size):
-                root[j, k] = rows[j, length + k] / ridge[curve]
-        if correlation[curve] != 0:
-            _colour(rows, length, correlation[curve])
-            for j in range(size):
-                shares[curve, j] = row_product(rows, j, j)
-            _absorb(rows, root)
 
 
 @kernel()

@@ -125,7 +125,7 @@ def remove_span(basis: Floats, rows: Floats) -> None:
                 rows[row, i] -= on_a * a + on_b * b + on_c * c + on_d * d
 
 
-@kernel(inline=True)
+@kernel()
 def solve_damped(products: Floats, damping: Floats, factors: Floats, step: Floats) -> bool:
     """Solve (A + diag(damping))·step = b, or return False if that is not positive definite.
 
@@ -133,8 +133,26 @@ def solve_damped(products: Floats, damping: Floats, factors: Floats, step: Float
     without square roots: `factors` gets L below its diagonal and DLᵀ above. An infinite damping
     holds its step at 0.
     """
+    # For the sizes of the standard models, the compiler is shown how long each loop is.
+    if step.size == 4:
+        return _solve_damped(products, damping, factors, step, 4)
+    if step.size == 5:
+        return _solve_damped(products, damping, factors, step, 5)
+    if step.size == 7:
+        return _solve_damped(products, damping, factors, step, 7)
+    return _solve_any(products, damping, factors, step)
+
+
+@kernel()
+def _solve_any(products: Floats, damping: Floats, factors: Floats, step: Floats) -> bool:
     loops_are_short()
-    size = step.size
+    return _solve_damped(products, damping, factors, step, step.size)
+
+
+@kernel(inline=True)
+def _solve_damped(
+    products: Floats, damping: Floats, factors: Floats, step: Floats, size: int
+) -> bool:
     for column in range(size):
         reciprocal = 0.0
         for row in range(column, size + 1):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import Curves, Packed, Points, copy, points_in, span_of
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.interface import Bounds, Evaluate, by_address
 from ogive.numerics.solver.levenberg_marquardt import (
@@ -51,8 +51,6 @@ class Search(NamedTuple):
     seed: int = 0
     usual: Bounds | None = None  # one row for all curves: where those are drawn, if not the bounds
     last_gain: float = FINE_GAIN
-    rough: Effort = ROUGH
-    marks: Floats | None = None  # a row of the fields of `Marks` for each curve
 
 
 PLAIN = Search()  # from the guesses alone
@@ -62,32 +60,31 @@ def solve(
     evaluate: Evaluate, curves: Curves, bounds: Bounds, guesses: Floats, search: Search = PLAIN
 ) -> Solution:
     """Fit each curve from its `guesses[curve]`. One that begins with NaN is passed over."""
-    starts, seed, usual, last_gain, rough, marks = search
-    count, guess_count, size = guesses.shape
-    # All curves share the same draws, so that none depends on its place in the batch.
-    draws = np.empty((0, size))
-    if starts is not None and starts > guess_count:
-        draws = np.random.default_rng(seed).random((starts - guess_count, size))
-    solution = Solution(
-        parameters=np.empty((count, size)),
-        rss=np.empty(count),
-        converged=np.empty(count, dtype=bool),
-        fitted=np.empty(curves.x.size),
-    )
-    shape = bounds.lower.shape
-    box = (
-        bounds
-        if usual is None
-        else usual._replace(
-            lower=np.resize(usual.lower, shape), upper=np.resize(usual.upper, shape)
-        )
-    )
+    starts, seed, usual, last_gain = search
+    box = bounds if usual is None or starts is None else usual
+    draws = draws_for(starts, seed, *guesses.shape[1:])
     guesses = np.ascontiguousarray(guesses[:, :starts])
-    marks = np.tile(NO_MARKS, (count, 1)) if marks is None else marks
-    readings = curves.offsets, curves.x, curves.y, curves.weight
-    model = by_address(evaluate)
-    _solve(model, *readings, bounds, guesses, draws, box, rough, last_gain, marks, solution)
-    return solution
+    problems = curves.packed, bounds.lower, bounds.upper, bounds.logarithmic, guesses
+    return Solution(*_solve(by_address(evaluate), *problems, draws, box[:2], last_gain))
+
+
+def draws_for(starts: int | None, seed: int, guess_count: int, size: int) -> Floats:
+    """As shares of the ranges. All curves have the same, so that none depends on its place."""
+    if starts is None or starts <= guess_count:
+        return np.empty((0, size))
+    return np.random.default_rng(seed).random((starts - guess_count, size))
+
+
+@kernel()
+def place_draws(draws: Floats, box: Bounds, starts: Floats) -> None:
+    for start in range(len(draws)):
+        for j in range(draws.shape[1]):
+            lower, upper, share = box.lower[j], box.upper[j], draws[start, j]
+            starts[start, j] = (
+                lower * (upper / lower) ** share
+                if box.logarithmic[j]
+                else lower + (upper - lower) * share
+            )
 
 
 @kernel()
@@ -129,45 +126,57 @@ def best_of(
 
 
 @kernel(allocates=True)
-def _solve(
+def fit_curve(
     evaluate: Evaluate,
-    offsets: Integers,
-    x: Floats,
-    y: Floats,
-    weight: Floats,
-    all_bounds: Bounds,
-    guesses: Floats,
-    draws: Floats,
-    box: Bounds,
+    points: Points,
+    starts: Floats,
+    bounds: Bounds,
     rough: Effort,
     last_gain: float,
-    marks: Floats,
-    solution: Solution,
-) -> None:
-    curve_count, guess_count, size = guesses.shape
-    starts, trial = np.empty((guess_count + len(draws), size)), np.empty(size)
-    for curve in range(curve_count):
-        for j in range(size):
-            for start in range(guess_count):
-                starts[start, j] = guesses[curve, start, j]
-            lower, upper = box.lower[curve, j], box.upper[curve, j]
-            for start in range(len(draws)):
-                share = draws[start, j]
-                starts[guess_count + start, j] = (
-                    lower * (upper / lower) ** share
-                    if box.logarithmic[j]
-                    else lower + (upper - lower) * share
-                )
-        own = slice(offsets[curve], offsets[curve + 1])
-        fitted = solution.fitted[own]
-        problem = new_problem(x[own], y[own], weight[own], size, trial)
-        bounds = Bounds(all_bounds.lower[curve], all_bounds.upper[curve], all_bounds.logarithmic)
-        fine = Effort(last_gain / fitted.size, FINE_STEPS, 0.0, 0.0)
-        solution.rss[curve], solution.converged[curve] = best_of(
-            evaluate, problem, starts, bounds, rough, fine, Marks(marks[curve, 0], marks[curve, 1])
+    marks: Marks,
+    fitted: Floats,
+) -> tuple[float, bool]:
+    """As `best_of`, and fill in the curve at its readings."""
+    size = starts.shape[1]
+    problem = new_problem(points.x, points.y, points.weight, size, np.empty(size))
+    fine = Effort(last_gain / fitted.size, FINE_STEPS, 0.0, 0.0)
+    found = best_of(evaluate, problem, starts, bounds, rough, fine, marks)
+    evaluate(starts[0], problem.x, problem.rows)
+    copy(problem.rows[size, : fitted.size], fitted)
+    return found
+
+
+@kernel(allocates=True)
+def _solve(
+    evaluate: Evaluate,
+    curves: Packed,
+    lower: Floats,
+    upper: Floats,
+    logarithmic: Flags,
+    guesses: Floats,
+    draws: Floats,
+    box: tuple[Floats, Floats],
+    last_gain: float,
+) -> tuple[Floats, Floats, Flags, Floats]:
+    count, guess_count, size = guesses.shape
+    parameters, fitted = np.empty((count, size)), np.empty(curves[1].size)
+    rss, converged = np.empty(count), np.empty(count, np.bool_)
+    starts = np.empty((guess_count + len(draws), size))
+    for curve in range(count):
+        for start in range(guess_count):
+            copy(guesses[curve, start], starts[start])
+        row = min(curve, len(box[0]) - 1)
+        place_draws(draws, Bounds(box[0][row], box[1][row], logarithmic), starts[guess_count:])
+        span, bounds = span_of(curves, curve), Bounds(lower[curve], upper[curve], logarithmic)
+        rss[curve], converged[curve] = fit_curve(
+            evaluate,
+            points_in(curves, span),
+            starts,
+            bounds,
+            ROUGH,
+            last_gain,
+            NO_MARKS,
+            fitted[span],
         )
-        for j in range(size):
-            solution.parameters[curve, j] = starts[0, j]
-        evaluate(starts[0], problem.x, problem.rows)
-        for i in range(fitted.size):
-            fitted[i] = problem.rows[size, i]
+        copy(starts[0], parameters[curve])
+    return parameters, rss, converged, fitted

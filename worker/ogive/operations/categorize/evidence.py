@@ -1,20 +1,31 @@
-"""The values that the tests compare with their thresholds, for all curves at once.
+"""The values that the tests compare with their thresholds, for one curve.
 
-Each is worked out only if a test asks for it. Unless it says otherwise, none depends on the units
-of x or y, or on the origin of x.
+Unless it says otherwise, none depends on the units of x or y, or on the origin of x.
 """
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ogive.models.regression import Regression
+from ogive.models import double_sigmoid, logistic
+from ogive.models.metrics import METRICS, Metric
+from ogive.models.statistics import Record, Statistics
 from ogive.numerics import noise
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
-from ogive.numerics.lazy import cached_property
-from ogive.numerics.significance import f_test, polynomial_residuals, rhythm_test, swing_test
-from ogive.operations.categorize.fitting import Fits
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Points
+from ogive.numerics.jit import kernel
+from ogive.numerics.significance import (
+    FLAT,
+    LINE,
+    PARABOLA,
+    f_test,
+    fit_trends,
+    rhythm_test,
+    sum_of_sizes,
+    swing_test,
+)
+from ogive.operations.categorize.fitting import DOUBLE, SINGLE, SINGLE_SIZE, double_is_better
 from ogive.operations.categorize.turns import count_turns, second_rise
 
 # A pulse can be put in many places, so chance finds a good one more often than the F-test says.
@@ -44,189 +55,155 @@ DECLINE_BEGUN, LOOK_AHEAD = 0.05, 0.05
 DOUBLE_SHAPE_PARAMETERS = 5
 
 
-@dataclass(frozen=True)
-class Evidence:
-    readings: Curves  # in the user's units, spikes included
-    fits: Fits
-    background: Floats  # the blank that was subtracted from each, which drifts all the same
-    # Whether the values will be shown. If not, a bound that settles every curve will do.
-    exact: bool
+class Evidence(NamedTuple):
+    points: Points
+    parameters: Floats  # [model, parameter]
+    fits: Statistics  # by model
+    double_curve: Floats  # at the readings
+    lags: tuple[float, float]  # by model
+    peak: float  # the double sigmoid's place
+    trends: Floats  # the residuals of each
+    trend_rss: tuple[float, float, float]
+    scatter: float
 
-    @property
-    def curves(self) -> Curves:
-        return self.fits.single.curves
 
-    @cached_property
-    def _trend_residuals(self) -> Floats:
-        return polynomial_residuals(self.curves, 2)
+@kernel(allocates=True)
+def gather(points: Points, parameters: Floats, fits: Statistics, double_curve: Floats) -> Evidence:
+    found, trends = np.empty((METRICS, 1)), np.empty((3, points.x.size))
+    logistic.measure(parameters[SINGLE, :SINGLE_SIZE].reshape((1, -1)), found)
+    single_lag = found[Metric.lag, 0]
+    double_sigmoid.measure(parameters[DOUBLE:], found)
+    landmarks = (single_lag, found[Metric.lag, 0]), found[Metric.x_at_maximum, 0]
+    trend_rss, scatter = fit_trends(points, trends), noise.scatter_of(points.x, points.y)
+    return Evidence(points, parameters, fits, double_curve, *landmarks, trends, trend_rss, scatter)
 
-    @cached_property
-    def _trend_rss(self) -> Floats:
-        return np.add.reduceat(self._trend_residuals**2, self.curves.first, axis=1)
 
-    def _beats_trend(
-        self, fit: Regression, degree: int, correlation: Floats, least_variance: Floats | int = 0
-    ) -> Floats:
-        gain, added = self._trend_rss[degree] - fit.rss, fit.free_count - degree - 1
-        p = f_test(gain, added, fit.variance + least_variance, fit.degrees_of_freedom, correlation)
-        return np.where(fit.exists, p, 1)
+@kernel(inline=True)
+def share(parameters: Floats, level: float) -> float:
+    """How far a level is along the way from the baseline to the maximum."""
+    return float((level - parameters[0]) / parameters[1])
 
-    @cached_property
-    def signal(self) -> Floats:
-        """The p-value of a flat line, against whichever alternative does best."""
-        curves, (single, double) = self.curves, self.fits.both
-        models = self._beats_trend(single, 0, single.autocorrelation)
-        if not self.exact and models.max() < CERTAIN:
-            return models
-        pulse = self._beats_trend(double, 0, double.autocorrelation) * PULSE_SEARCH_PENALTY
-        models = np.minimum(models, pulse)
-        if not self.exact and models.max() < CERTAIN:
-            return models
-        flat, _, parabola = self._trend_rss
-        deviations, _, residuals = self._trend_residuals
-        degrees_of_freedom, correlation = (
-            curves.lengths - 3,
-            noise.autocorrelation(curves, residuals, np.full(len(curves), 3)),
-        )
-        alternatives = [
-            models,
-            f_test(
-                flat - parabola, 2, parabola / degrees_of_freedom, degrees_of_freedom, correlation
-            ),
-            swing_test(curves, deviations),
-            rhythm_test(curves, deviations) * RHYTHM_PENALTY,
-        ]
-        least: Floats = np.min(alternatives, axis=0)
-        return least
 
-    @cached_property
-    def _scatter(self) -> Floats:
-        return noise.scatter(self.curves, self.curves.y)
+@kernel(allocates=True)
+def level_at(parameters: Floats, model: int, x: float) -> float:
+    place, rows = np.empty(1), np.empty((parameters.shape[1] + 1, 1))
+    place[0] = x
+    if model == SINGLE:
+        logistic.evaluate(parameters[SINGLE, :SINGLE_SIZE], place, rows)
+    else:
+        double_sigmoid.evaluate(parameters[DOUBLE], place, rows)
+    return float(rows[-1, 0])
 
-    @cached_property
-    def _resolution(self) -> Floats:
-        return noise.resolution(self.curves)
 
-    @cached_property
-    def _mean_square_weight(self) -> Floats:
-        return self.curves.sum(self.curves.weight**2) / self.curves.lengths
+@kernel(inline=True)
+def _beats_trend(
+    evidence: Evidence, fit: Record, degree: int, correlation: float, least_variance: float
+) -> float:
+    gain, added = evidence.trend_rss[degree] - fit.rss, fit.free_count - degree - 1
+    p = f_test(gain, added, fit.variance + least_variance, fit.degrees_of_freedom, correlation)
+    return p if fit.exists else 1.0
 
-    def beyond_drift(self, single_passes: Flags, double_passes: Flags) -> Floats:
-        """The largest of three ratios; any one above 1 sets a change apart from a blank's drift.
 
-        The first two compare the change with the level, and so depend on the origin of y.
-        """
-        curves, (single, double), scale = self.curves, self.fits.both, self.fits.scale
-        use_double = self.fits.double_is_better
-        lowest = np.where(use_double, double.lowest, single.lowest)
-        fitted_range = np.where(use_double, double.highest, single.highest) - lowest
-        # From absolute deviations, so that a wild first reading or two count for little.
-        deviation = (
-            noise.MEAN_TO_SIGMA * curves.sum(np.abs(self._trend_residuals[0])) / curves.lengths
-        )
-        spread = np.sqrt(np.maximum(deviation**2 / self._mean_square_weight - self._scatter**2, 0))
-        change = np.maximum(fitted_range, SPREADS * spread)  # the latter if neither model fits
-        mean = curves.sum(curves.y) / curves.lengths
-        share: Floats = change / np.abs((scale.y_origin + self.background) / scale.y_span + mean)
-        if not self.exact and (share > DRIFT_SHARE).all():
-            return share / DRIFT_SHARE
-        sigma = np.maximum(self._scatter, self._resolution / np.sqrt(12))
-        ratios = [
-            share / DRIFT_SHARE,
-            np.minimum(change / sigma / DRIFT_NOISES, share / FAINT_SHARE),
-        ]
-        # A model can follow a flip of the last digit exactly, so a digit counts as noise.
-        digit = self._mean_square_weight * self._resolution**2
-        for fit, passes in ((single, single_passes), (double, double_passes)):
-            p = self._beats_trend(fit, 2, fit.autocorrelation, digit).clip(min=1e-300)
-            is_whole = passes & (fit.first_share < CLEAR_START) & (fit.metrics["lag"] > 0)
-            ratios.append(np.where(is_whole, np.log(p) / np.log(CLEAR_SHAPE), 0))
-        largest: Floats = np.fmax.reduce(ratios)
+@kernel()
+def signal(evidence: Evidence, exact: bool) -> float:
+    """The p-value of a flat line, against whichever alternative does best.
+
+    Unless it is to be `exact`, one that is below every threshold will do.
+    """
+    single, double, x = evidence.fits[SINGLE], evidence.fits[DOUBLE], evidence.points.x
+    p = _beats_trend(evidence, single, FLAT, single.autocorrelation, 0.0)
+    if exact or p >= CERTAIN:
+        pulse = _beats_trend(evidence, double, FLAT, double.autocorrelation, 0.0)
+        p = min(p, pulse * PULSE_SEARCH_PENALTY)
+    if exact or p >= CERTAIN:
+        (flat, _, parabola), degrees = evidence.trend_rss, x.size - 3
+        seen = noise.correlation(evidence.trends[PARABOLA], 1)
+        correlation = noise.autocorrelation(seen, x.size, x.size - degrees)
+        p = min(p, f_test(flat - parabola, 2, parabola / degrees, degrees, correlation))
+        deviations = evidence.trends[FLAT]
+        p = min(p, swing_test(x, deviations), rhythm_test(deviations) * RHYTHM_PENALTY)
+    return p
+
+
+@kernel()
+def beyond_drift(evidence: Evidence, zero: float, passes: tuple[bool, bool], exact: bool) -> float:
+    """The largest of three ratios; any one above 1 sets a change apart from a blank's drift.
+
+    The first two compare the change with the level, and so depend on where the `zero` of y is.
+    """
+    y, fits, scatter = evidence.points.y, evidence.fits, evidence.scatter
+    better = fits[DOUBLE if double_is_better(fits) else SINGLE]
+    # From absolute deviations, so that a wild first reading or two count for little.
+    deviation = noise.MEAN_TO_SIGMA * sum_of_sizes(evidence.trends[FLAT]) / y.size
+    spread = math.sqrt(max(deviation**2 / better.mean_square_weight - scatter**2, 0.0))
+    change = max(better.highest - better.lowest, SPREADS * spread)  # the latter if neither fits
+    of_level = change / abs(sum_of_sizes(y) / y.size - zero)  # scaled readings are not negative
+    largest = of_level / DRIFT_SHARE
+    if largest > 1 and not exact:
         return largest
+    resolution = noise.resolution(y)
+    sigma = max(scatter, resolution / math.sqrt(12))
+    largest = max(0.0, largest, min(change / sigma / DRIFT_NOISES, of_level / FAINT_SHARE))
+    # A model can follow a flip of the last digit exactly, so a digit counts as noise.
+    digit = better.mean_square_weight * resolution**2
+    for model in range(2):
+        fit = fits[model]
+        starts_low = share(evidence.parameters[model], fit.first) < CLEAR_START
+        if passes[model] and starts_low and evidence.lags[model] > 0:
+            p = max(_beats_trend(evidence, fit, PARABOLA, fit.autocorrelation, digit), 1e-300)
+            largest = max(largest, math.log(p) / math.log(CLEAR_SHAPE))
+    return largest
 
-    @cached_property
-    def is_wavy(self) -> Flags:
-        swing = np.maximum(WAVE_SHARE, WAVE_NOISES * self._scatter)
-        return count_turns(self.curves.offsets, self.curves.y, swing) >= WAVY_TURNS
 
-    @cached_property
-    def regrowth(self) -> Floats:
-        """The most by which it rises, then falls, then rises again, beyond what noise would."""
-        swing: Floats = (
-            second_rise(self.curves.offsets, self.curves.y) - WAVE_NOISES * self._scatter
-        )
-        return swing.clip(min=0)
+@kernel(inline=True)
+def is_wavy(evidence: Evidence) -> bool:
+    swing = max(WAVE_SHARE, WAVE_NOISES * evidence.scatter)
+    return count_turns(evidence.points.y, swing) >= WAVY_TURNS
 
-    def misfit(self, fit: Regression) -> Floats:
-        """The RMS of the residuals beyond their noise, as a share of the fitted range."""
-        rms = noise.excess_error(self.curves, fit.residuals, fit.variance)
-        return rms / (fit.highest - fit.lowest)
 
-    @cached_property
-    def beats_line(self) -> Floats:
-        """The p-value of a straight line against the logistic."""
-        single = self.fits.single
-        p = self._beats_trend(
-            single, 1, single.autocorrelation.clip(max=noise.MAX_NOISE_CORRELATION)
-        )
-        bend = (self._trend_rss[1] - single.rss) / self.curves.lengths / self._mean_square_weight
-        return np.where(bend > STRAIGHT**2, p, 1)
+@kernel(inline=True)
+def regrowth(evidence: Evidence) -> float:
+    """The most by which it rises, then falls, then rises again, beyond what noise would."""
+    return max(second_rise(evidence.points.y) - WAVE_NOISES * evidence.scatter, 0.0)
 
-    @cached_property
-    def _after_lag(self) -> Flags:
-        return self.curves.x > self.curves.each(self.fits.double.metrics["lag"])
 
-    @cached_property
-    def _count_after_lag(self) -> Integers:
-        return self.curves.count(self._after_lag)
+@kernel(inline=True)
+def beats_line(evidence: Evidence) -> float:
+    """The p-value of a straight line against the logistic."""
+    single = evidence.fits[SINGLE]
+    bend = (evidence.trend_rss[LINE] - single.rss) / single.length / single.mean_square_weight
+    correlation = min(single.autocorrelation, noise.MAX_NOISE_CORRELATION)
+    return _beats_trend(evidence, single, LINE, correlation, 0.0) if bend > STRAIGHT**2 else 1.0
 
-    @cached_property
-    def decline_is_sampled(self) -> Flags:
-        return self._count_after_lag > DOUBLE_SHAPE_PARAMETERS
 
-    @cached_property
-    def beats_sigmoidal(self) -> Floats:
-        """The p-value of the logistic against the double sigmoid."""
-        single, double = self.fits.both
-        # A quiet baseline says nothing of the noise on the plateau, where a decline must show.
-        count = np.maximum(self._count_after_lag, 1)
-        variance = self.curves.sum(double.residuals**2 * self._after_lag) / count
-        p = f_test(
-            gain=single.rss - double.rss,
-            added=double.free_count - single.free_count,
-            variance=np.maximum(variance, double.variance),
-            degrees_of_freedom=np.where(
-                variance > double.variance, count, double.degrees_of_freedom
-            ),
-            correlation=double.autocorrelation.clip(max=PLATEAU_CORRELATION),
-        )
-        return np.where(double.exists, p, 1)
+@kernel(sums=True)
+def beats_sigmoidal(evidence: Evidence) -> tuple[float, bool]:
+    """The p-value of the logistic against the double sigmoid, and whether a decline is sampled."""
+    single, double, (x, y, weight) = evidence.fits[SINGLE], evidence.fits[DOUBLE], evidence.points
+    # A quiet baseline says nothing of the noise on the plateau, where a decline must show.
+    count, rss = 0, 0.0
+    for i in range(x.size):
+        is_after_lag = x[i] > evidence.lags[DOUBLE]
+        count += is_after_lag
+        rss += is_after_lag * ((y[i] - evidence.double_curve[i]) * weight[i]) ** 2
+    variance, degrees = double.variance, double.degrees_of_freedom
+    if rss / max(count, 1) > variance:
+        variance, degrees = rss / max(count, 1), max(count, 1)
+    added = double.free_count - single.free_count
+    correlation = min(double.autocorrelation, PLATEAU_CORRELATION)
+    p = f_test(single.rss - double.rss, added, variance, degrees, correlation)
+    return p if double.exists else 1.0, count > DOUBLE_SHAPE_PARAMETERS
 
-    @cached_property
-    def decline(self) -> Floats:
-        """The share of the double sigmoid's height that it loses after its peak."""
-        double = self.fits.double
-        peak = double.metrics["maximum"]
-        height = peak - np.maximum(double.metrics["baseline"], double.lowest)
-        lost = (peak - double.solution.fitted[self.curves.last]) / height
-        if (begun := self.decline_is_sampled & (lost > DECLINE_BEGUN)).any():
-            soon = double.level_at(np.full(len(self.curves), 1 + LOOK_AHEAD))
-            lost = np.where(begun, (peak - soon) / height, lost)
-        return np.where((double.metrics["x_at_maximum"] < 1) & (height > 0), lost, 0)
 
-    @cached_property
-    def rises_first(self) -> Floats:
-        """The double sigmoid's rise within the readings, as a share of its range there."""
-        double = self.fits.double
-        first = double.solution.fitted[self.curves.first]
-        return (double.highest - first) / (double.highest - double.lowest)
-
-    def start_point(self, fit: Regression) -> Floats:
-        """The lag, in the user's units."""
-        return self.fits.scale.x_origin + self.fits.scale.x_span * fit.metrics["lag"]
-
-    def start_intensity(self, fit: Regression) -> Floats:
-        """The curve at the user's x = 0, in the user's units but put on a floor of 0."""
-        scale = self.fits.scale
-        maximum = scale.y_origin + scale.y_span * fit.metrics["maximum"]
-        return maximum * fit.share(fit.level_at(-scale.x_origin / scale.x_span))
+@kernel()
+def decline(evidence: Evidence, is_sampled: bool) -> float:
+    """The share of the double sigmoid's height that it loses after its peak."""
+    double, baseline = evidence.fits[DOUBLE], evidence.parameters[DOUBLE, 0]
+    peak = baseline + evidence.parameters[DOUBLE, 1]
+    height = peak - max(baseline, double.lowest)
+    if not (evidence.peak < 1 and height > 0):
+        return 0.0
+    lost = (peak - double.last) / height
+    if is_sampled and lost > DECLINE_BEGUN:
+        lost = (peak - level_at(evidence.parameters, DOUBLE, 1 + LOOK_AHEAD)) / height
+    return float(lost)

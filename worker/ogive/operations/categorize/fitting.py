@@ -1,23 +1,47 @@
 """Scale the curves and fit both models to them, as the rules say."""
 
-from dataclasses import dataclass, replace
+import math
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ogive.models import logistic
-from ogive.models.double_sigmoid import DOUBLE_SIGMOID, extend, guess_from_box, sparing
-from ogive.models.least_squares import least_squares
-from ogive.models.model import Model
+from ogive.models import double_sigmoid, logistic, sigmoid
+from ogive.models.double_sigmoid import DOUBLE_SIGMOID
+from ogive.models.logistic import LOGISTIC
 from ogive.models.regression import Regression
+from ogive.models.statistics import STATISTICS, Statistics, count_free, describe
+from ogive.models.steps import cuts_of
 from ogive.numerics import noise
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import (
+    Curves,
+    Packed,
+    Points,
+    copy,
+    extremes,
+    filled,
+    leave_out,
+    next_points,
+    points_in,
+    room_for,
+    span_of,
+)
 from ogive.numerics.jit import kernel
-from ogive.numerics.lazy import cached_property
-from ogive.numerics.outliers import find_spikes, without_spikes
+from ogive.numerics.outliers import mark_spikes, without_spikes
 from ogive.numerics.scaling import Scale, scaled
-from ogive.numerics.solver.multistart import HASTY, ROUGH, Search
+from ogive.numerics.solver.interface import Bounds, Evaluate, by_address
+from ogive.numerics.solver.linear_algebra import dot
+from ogive.numerics.solver.multistart import (
+    FINE_GAIN,
+    HASTY,
+    NO_MARKS,
+    ROUGH,
+    Marks,
+    Solution,
+    draws_for,
+    fit_curve,
+    place_draws,
+)
 from ogive.operations.categorize.rules import Rules
 from ogive.schemas.requests import Options
 
@@ -31,24 +55,50 @@ HOPELESS_GAIN = 3.0
 # One is good enough below this share of the logistic's RSS, and this multiple of the noise's.
 DECISIVE, ONLY_NOISE = 0.5, 1.2
 
+SINGLE, DOUBLE = range(2)
+MODELS = LOGISTIC, DOUBLE_SIGMOID
+SINGLE_SIZE, DOUBLE_SIZE = (len(model.parameters) for model in MODELS)
+SINGLE_RATES = np.transpose([logistic.START_RATES]).copy()
 
-@dataclass(frozen=True)
-class Fits:
+
+class Pair(NamedTuple):
+    """Both models' fits, each as [model, ...] for one curve or as [curve, model, ...] for all."""
+
+    parameters: Floats
+    statistics: Statistics
+    converged: Flags
+    box: Floats  # the same for both: rows of lower and upper bounds
+
+
+class Fits(NamedTuple):
     """Both models, fitted to the same readings with the same weights."""
 
-    single: Regression
-    double: Regression
+    curves: Curves
     scale: Scale
+    pairs: Pair
+    fitted: Floats  # [model, reading]
     spikes: Flags  # which of the given readings were left out
     reweighted: Flags  # which curves were weighted for noise that grows with the signal
 
-    @property
-    def both(self) -> tuple[Regression, Regression]:
-        return self.single, self.double
+    def regression(self, which: int) -> Regression:
+        model, (parameters, statistics, converged, box) = MODELS[which], self.pairs
+        size, described = len(model.parameters), statistics[:, which].copy()
+        bounds = Bounds(box[:, 0, :size].copy(), box[:, 1, :size].copy(), model.logarithmic)
+        found = parameters[:, which, :size].copy(), described["rss"], converged[:, which]
+        solution = Solution(*found, self.fitted[which])
+        return Regression(model, bounds, self.curves, solution, described=described)
 
-    @cached_property
-    def double_is_better(self) -> Flags:
-        return self.double.exists & (self.double.bic < self.single.bic)
+
+class Plan(NamedTuple):
+    """How every curve is searched."""
+
+    box: Floats
+    logarithmic: Flags  # the logistic's parameters are the first of these
+    lowest_baseline_after_lag: float  # or NaN
+    most_starts: int
+    single_draws: Floats
+    double_draws: Floats
+    cuts_short: bool  # the double sigmoid's search ends where it could change no verdict
 
 
 def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
@@ -59,106 +109,193 @@ def fit_both(readings: Curves, rules: Rules, options: Options) -> Fits:
     else:
         curves, scale = scaled(readings, from_first_reading=rules.from_first_reading)
         spikes = np.zeros(readings.x.size, dtype=bool)
-    single, double = _fit(curves, rules, options)
-    fits = Fits(single, double, scale, spikes, np.zeros(len(curves), dtype=bool))
-    return _refit_for_noise(fits, rules, options) if rules.models_noise else fits
+    return _fit(curves, scale, spikes, _plan(rules, options), rules.models_noise)
 
 
 def finish_double(fits: Fits, losers: Flags, rules: Rules, options: Options) -> Regression:
     """For showing the double sigmoid where it lost, and its search may have been cut short."""
-    if not losers.any() or not _cuts_short(rules, options):
-        return fits.double
-    _, refit = _fit(fits.double.curves.select(losers), rules, options, in_full=True)
-    return fits.double.updated(losers, refit)
+    plan, double = _plan(rules, options), fits.regression(DOUBLE)
+    if not losers.any() or not plan.cuts_short:
+        return double
+    some = fits.curves.select(losers), fits.scale.select(losers), fits.spikes
+    refit = _fit(*some, plan._replace(cuts_short=False), models_noise=False)
+    return double.updated(losers, refit.regression(DOUBLE))
 
 
-def _cuts_short(rules: Rules, options: Options) -> bool:
-    return options.start_count(rules.quick_starts) is None and "beats_sigmoidal" in rules.thresholds
+def _plan(rules: Rules, options: Options) -> Plan:
+    count, after_lag = options.start_count(rules.quick_starts), rules.lowest_baseline_after_lag
+    return Plan(
+        rules.box,
+        DOUBLE_SIGMOID.logarithmic,
+        math.nan if after_lag is None else after_lag,
+        count or double_sigmoid.STARTS,
+        draws_for(count, options.seed, len(SINGLE_RATES), SINGLE_SIZE),
+        draws_for(count, options.seed, double_sigmoid.STARTS, DOUBLE_SIZE),
+        count is None and "beats_sigmoidal" in rules.thresholds,
+    )
+
+
+def _fit(curves: Curves, scale: Scale, spikes: Flags, plan: Plan, models_noise: bool) -> Fits:
+    single, double = by_address(LOGISTIC.evaluate), by_address(DOUBLE_SIGMOID.evaluate)
+    kept, pairs, fitted, reweighted = _fit_all(
+        single, double, curves.packed, plan, models_noise, spikes
+    )
+    return Fits(Curves(*kept), scale, Pair(*pairs), fitted, spikes, reweighted)
 
 
 @kernel(allocates=True)
-def _shows_lag(offsets: Integers, x: Floats, y: Floats, margin: Floats) -> Flags:
+def _fit_all(
+    single: Evaluate, double: Evaluate, given: Packed, plan: Plan, models_noise: bool, spikes: Flags
+) -> tuple[Packed, tuple[Floats, Statistics, Flags, Floats], Floats, Flags]:
+    """Any further spikes are added to `spikes`, whose others are the `given` readings."""
+    count, room = given[0].size - 1, room_for(given)
+    parameters, box = np.empty((count, 2, DOUBLE_SIZE)), np.empty((count, 2, DOUBLE_SIZE))
+    statistics, converged = np.empty((count, 2), STATISTICS), np.empty((count, 2), np.bool_)
+    fitted, reweighted = np.empty((2, given[1].size)), np.empty(count, np.bool_)
+    hidden = np.empty(given[1].size, np.bool_)
+    for curve in range(count):
+        span = span_of(given, curve)
+        source = points_in(given, span)
+        points = next_points(room, curve, source.x.size)
+        for column in range(3):
+            copy(source[column], points[column])
+        pair = Pair(parameters[curve], statistics[curve], converged[curve], box[curve])
+        reweighted[curve] = False
+        for is_first_fit in (True, False):
+            own = span_of(room, curve)
+            curves = fitted[SINGLE][own], fitted[DOUBLE][own]
+            _fit_pair(single, double, points, plan, pair, curves)
+            if not (models_noise and is_first_fit):
+                break
+            kept, reweighted[curve] = _heed_noise(points, pair, curves, hidden[span])
+            if kept == points.x.size and not reweighted[curve]:
+                break
+            points = next_points(room, curve, kept)
+    if room[0][-1] < hidden.size:
+        place = 0
+        for i in range(spikes.size):
+            if not spikes[i]:
+                spikes[i], place = hidden[place], place + 1
+    return (
+        filled(room),
+        (parameters, statistics, converged, box),
+        fitted[:, : room[0][-1]],
+        reweighted,
+    )
+
+
+@kernel(inline=True)
+def double_is_better(statistics: Statistics) -> bool:
+    return bool(statistics[DOUBLE].exists and statistics[DOUBLE].bic < statistics[SINGLE].bic)
+
+
+@kernel()
+def _shows_lag(points: Points, margin: float) -> bool:
     """Whether the readings stay low for a good part of the time that they take to get high."""
-    lag = np.empty(offsets.size - 1, dtype=np.bool_)
-    for curve in range(lag.size):
-        high = offsets[curve]
-        while high < offsets[curve + 1] - 1 and y[high] <= HIGH:
-            high += 1
-        lag[curve] = False
-        for i in range(offsets[curve], high):
-            for level in LOW_LEVELS:
-                if y[i] < level and (level / HIGH + margin[curve]) * x[high] < x[i] < x[high]:
-                    lag[curve] = True
-    return lag
+    x, y, high = points.x, points.y, 0
+    while high < x.size - 1 and y[high] <= HIGH:
+        high += 1
+    for i in range(high - 1, -1, -1):
+        for level in LOW_LEVELS:
+            if y[i] < level and (level / HIGH + margin) * x[high] < x[i] < x[high]:
+                return True
+    return False
 
 
-def _fit(
-    curves: Curves, rules: Rules, options: Options, *, in_full: bool = False
-) -> tuple[Regression, Regression]:
-    count = options.start_count(rules.quick_starts)
-    ranges: dict[str, tuple[ArrayLike, ArrayLike]] = dict(rules.ranges)
-    scatter = noise.scatter(curves, curves.y)
-    if rules.lowest_baseline_after_lag is not None:
-        lowest, highest = rules.ranges["baseline"]
-        margin = np.minimum(LAG_NOISES * scatter, LAG_MARGIN)
-        lag = _shows_lag(curves.offsets, curves.x, curves.y, margin)
-        ranges["baseline"] = np.where(lag, rules.lowest_baseline_after_lag, lowest), highest
+@kernel(allocates=True)
+def _fit_pair(
+    single: Evaluate,
+    double: Evaluate,
+    points: Points,
+    plan: Plan,
+    pair: Pair,
+    fitted: tuple[Floats, Floats],
+) -> None:
+    scatter, cuts = noise.scatter_of(points.x, points.y), cuts_of(points)
+    copy(plan.box[0], pair.box[0])
+    copy(plan.box[1], pair.box[1])
+    after_lag = plan.lowest_baseline_after_lag
+    if not math.isnan(after_lag) and _shows_lag(points, min(LAG_NOISES * scatter, LAG_MARGIN)):
+        pair.box[0, 0] = after_lag
 
-    cuts_short = not in_full and _cuts_short(rules, options)
-    rough = HASTY if cuts_short else ROUGH
+    starts = np.empty((len(SINGLE_RATES) + len(plan.single_draws), SINGLE_SIZE))
+    sigmoid.put_step_starts(cuts, SINGLE_RATES, starts)
+    _search(single, points, starts, plan.single_draws, plan, NO_MARKS, pair, fitted)
 
-    def fit(model: Model, guesses: Floats, marks: Floats | None = None) -> Regression:
-        search = Search(count, options.seed, rough=rough, marks=marks)
-        return least_squares(model, curves, model.bounds(len(curves), ranges), guesses, search)
+    starts = np.empty((double_sigmoid.STARTS + len(plan.double_draws), DOUBLE_SIZE))
+    double_sigmoid.put_starts(cuts, pair.parameters[SINGLE], starts)
+    marks, rss = NO_MARKS, pair.statistics[SINGLE].rss
+    if plan.cuts_short:
+        double_sigmoid.spare_starts(starts)
+        only_noise = ONLY_NOISE * scatter**2 * dot(points.weight, points.weight)
+        marks = Marks(
+            rss * math.exp(-HOPELESS_GAIN / points.x.size), min(DECISIVE * rss, only_noise)
+        )
+    _search(double, points, starts, plan.double_draws, plan, marks, pair, fitted)
 
-    single = fit(logistic.LOGISTIC, logistic.guess(curves))
-    guesses = np.hstack([guess_from_box(curves), extend(single.solution.parameters)])
-    if not cuts_short:
-        return single, fit(DOUBLE_SIGMOID, guesses)
-    hopeless = single.rss * np.exp(-HOPELESS_GAIN / curves.lengths)
-    enough = np.minimum(
-        DECISIVE * single.rss, ONLY_NOISE * scatter**2 * curves.sum(curves.weight**2)
+
+@kernel()
+def _search(
+    evaluate: Evaluate,
+    points: Points,
+    starts: Floats,
+    draws: Floats,
+    plan: Plan,
+    marks: Marks,
+    pair: Pair,
+    fitted: tuple[Floats, Floats],
+) -> None:
+    """For the model that has so many parameters. The last of the `starts` are to be drawn."""
+    size = starts.shape[1]
+    which = SINGLE if size == SINGLE_SIZE else DOUBLE
+    bounds = Bounds(pair.box[0, :size], pair.box[1, :size], plan.logarithmic[:size])
+    place_draws(draws, bounds, starts[len(starts) - len(draws) :])
+    rough, curve = HASTY if plan.cuts_short else ROUGH, fitted[which]
+    rss, pair.converged[which] = fit_curve(
+        evaluate, points, starts[: plan.most_starts], bounds, rough, FINE_GAIN, marks, curve
     )
-    return single, fit(DOUBLE_SIGMOID, sparing(guesses), np.column_stack([hopeless, enough]))
+    copy(starts[0], pair.parameters[which])
+    free_count = count_free(bounds.lower, bounds.upper)
+    describe(points, curve, rss, free_count, 1, pair.statistics[which])
 
 
-def _noise_growth(curves: Curves, fitted: Floats) -> Floats:
-    has_sigma = curves.min(curves.weight) < curves.max(curves.weight)
-    is_noise = noise.lagged_correlation(curves, curves.y - fitted) < noise.MAX_NOISE_CORRELATION
-    return np.where(curves.each(is_noise & ~has_sigma), noise.growing_noise(curves, fitted), 1)
+@kernel(allocates=True)
+def _heed_noise(
+    points: Points, pair: Pair, fitted: tuple[Floats, Floats], spikes: Flags
+) -> tuple[int, bool]:
+    """Leave out spikes that a slope hid, and weigh for noise that grows, in place.
 
-
-def _refit_for_noise(fits: Fits, rules: Rules, options: Options) -> Fits:
-    """Fit again where the residuals show spikes that a slope hid, or noise that grows."""
-    before = fits.single.curves
-    fitted = np.where(
-        before.each(fits.double_is_better), fits.double.solution.fitted, fits.single.solution.fitted
-    )
+    Returns how many readings are left, and whether they were weighted.
+    """
+    x, y, weight = points
+    better = fitted[DOUBLE if double_is_better(pair.statistics) else SINGLE]
+    growth, misses, also = np.empty(x.size), np.empty(x.size), np.empty(x.size, np.bool_)
     # A reading is judged against the noise at its own height, and that noise without the spikes.
-    growth = _noise_growth(before, fitted)
-    found = find_spikes(before, (before.y - fitted) / growth)
+    grows = _noise_grows(points, better, misses, growth)
+    count = 0
     # The double sigmoid can bend to a spike on the rise and hide it.
-    found |= find_spikes(before, (before.y - fits.single.solution.fitted) / growth)
-    if not np.count_nonzero(found | (growth > 1)):
-        return fits
-    kept = ~found
-    curves = before.keep(kept)
-    shortened = curves.lengths < before.lengths
-    if shortened.any():
-        growth, again = growth[kept], curves.each(shortened)
-        growth[again] = _noise_growth(curves.select(shortened), fitted[kept][again])
-    reweighted = curves.max(growth) > 1
-    changed = reweighted | shortened
-    if not changed.any():
-        return fits
-    curves = replace(curves, weight=curves.weight / growth)
+    for curve, found in ((better, spikes), (fitted[SINGLE], also)):
+        for i in range(x.size):
+            misses[i] = (y[i] - curve[i]) / growth[i]
+        count += mark_spikes(x, misses, found)
+    kept = x.size
+    if count:
+        for i in range(x.size):
+            spikes[i] |= also[i]
+        for column in (x, y, weight, better):
+            kept = leave_out(column, spikes)
+        points = Points(x[:kept], y[:kept], weight[:kept])
+        grows = _noise_grows(points, better[:kept], misses[:kept], growth[:kept])
+    for i in range(kept if grows else 0):
+        weight[i] /= growth[i]
+    return kept, grows
 
-    def merge(old: Regression, refit: Regression) -> Regression:
-        solution = old.solution._replace(fitted=old.solution.fitted[kept])
-        return replace(old, curves=curves, solution=solution).updated(changed, refit)
 
-    spikes = fits.spikes.copy()
-    spikes[~fits.spikes] = found
-    single, double = _fit(curves.select(changed), rules, options)
-    single, double = merge(fits.single, single), merge(fits.double, double)
-    return Fits(single, double, fits.scale, spikes, reweighted)
+@kernel()
+def _noise_grows(points: Points, fitted: Floats, misses: Floats, growth: Floats) -> bool:
+    """As `growing_noise`, unless the user gave sigmas or the residuals are misfit."""
+    for i in range(fitted.size):
+        misses[i], growth[i] = points.y[i] - fitted[i], 1.0
+    lightest, heaviest = extremes(points.weight)
+    is_noise = noise.correlation(misses, 1) < noise.MAX_NOISE_CORRELATION
+    return is_noise and lightest == heaviest and noise.growing_noise(points, fitted, growth)

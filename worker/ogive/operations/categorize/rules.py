@@ -1,7 +1,14 @@
 """The two rule sets. They are data: one sequence of tests reads either."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.models.double_sigmoid import DOUBLE_SIGMOID
+from ogive.numerics.arrays import Floats
+from ogive.numerics.lazy import cached_property
 from ogive.operations.categorize.schemas import CategorizeOptions
 
 
@@ -16,6 +23,24 @@ class Rules:
     quick_starts: int | None  # None: only the guesses from the data
     keeps_undetermined: bool  # a value that the readings do not determine is reported all the same
     thresholds: dict[str, float]  # a test whose threshold is absent is not run
+
+    @cached_property
+    def box(self) -> Floats:
+        """Rows of lower and upper bounds. The logistic's parameters are the first."""
+        return np.array([self.ranges[name] for name in DOUBLE_SIGMOID.parameters], float).T.copy()
+
+    @cached_property
+    def limits(self) -> NDArray[np.void]:
+        """The thresholds as one record for a kernel, with NaN for those that are absent."""
+        names = [*SICEGAR.thresholds | ADAPTIVE.thresholds]
+        values = tuple(self.thresholds.get(name, np.nan) for name in names)
+        return np.array([values], _record_of(*names))
+
+
+@cache
+def _record_of(*names: str) -> np.dtype[np.void]:
+    """numba knows a type again quickly only by the very same object."""
+    return np.dtype([(name, float) for name in names])
 
 
 SICEGAR = Rules(

@@ -8,12 +8,12 @@ from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns
 from ogive.fitting.estimates import Estimates
-from ogive.fitting.fitted import VALUE, FittedCurves
+from ogive.fitting.fitted import FittedCurves
 from ogive.fitting.notices import OUT_OF_RANGE, warnings_where
 from ogive.models.scurve.density import density_of
 from ogive.models.scurve.family import cdf_model, in_order, sum_model
 from ogive.numerics.arrays import Floats
-from ogive.numerics.scaling import Scale
+from ogive.numerics.scaling import VALUE, Scale
 from ogive.operations.distribution.fitting import EcdfFits, even_shares, fit_ecdfs
 from ogive.operations.distribution.sample import Samples, tally
 from ogive.operations.distribution.schemas import DistributionOptions
@@ -71,7 +71,7 @@ def _columns(
         critical_value=unknown,
         constants=None if options.raw else samples.size[:, None] * 1.0,
     )
-    estimates, metrics = Estimates(fitted, {}), np.full((*peaks.shape, 4), np.nan)
+    estimates, metrics = Estimates(fitted), np.full((*peaks.shape, 4), np.nan)
     metrics[..., VALUE], curves = peaks, None
     if at is not None:
         shares = enumerate(even_shares(samples, options))

@@ -8,12 +8,11 @@ from ogive.assays.assay import Assay
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import FitColumns, as_phases
 from ogive.fitting.estimates import Estimates
-from ogive.fitting.fitted import HIGH, LOW, STDERR
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import extrapolation_warnings, outlier_warnings
 from ogive.fitting.phases import FIELDS, find_phases
 from ogive.fitting.potency import censor
-from ogive.fitting.reporting import fit_columns, fit_warnings, fitted_curves
+from ogive.fitting.reporting import fit_columns, fit_warnings, fitted_curves, uncertainty
 from ogive.fitting.rivals import Rival, widened
 from ogive.fitting.robust import find_outliers
 from ogive.fitting.selection import Selection
@@ -22,7 +21,7 @@ from ogive.models.model import Family, potencies
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
-from ogive.numerics.scaling import scaled
+from ogive.numerics.scaling import HIGH, LOW, STDERR, scaled
 from ogive.operations.cleaning import clean, refuse_lopsided
 from ogive.operations.examination import Examination, examine
 from ogive.operations.fit.joint import joint_fit
@@ -134,12 +133,13 @@ def _fit(
 
     def measure(family: Family, regression: Regression, chosen: Flags) -> tuple[Metrics, Estimates]:
         fit = fitted_curves(regression, wells[chosen], scale.select(chosen), options.level)
-        metrics = Metrics(fit, options.blank, options.threshold)
-        values = metrics.named(name for name in names_of(family) if name not in examined.names)
-        if (flat := regression.lacks_signal | is_silent[chosen]).any():
-            for name in values.keys() - LEVEL_METRICS:
-                values[name] = np.where(flat[:, None], np.nan, values[name])
-        return metrics, Estimates(fit, values)
+        names = tuple(name for name in names_of(family) if name not in examined.names)
+        metrics = Metrics(fit, names, options.blank, options.threshold)
+        quantities = metrics.quantities
+        if np.count_nonzero(flat := regression.lacks_signal | is_silent[chosen]):
+            is_void = np.outer([name not in LEVEL_METRICS for name in names], flat)[..., None]
+            quantities = quantities._replace(table=np.where(is_void, np.nan, quantities.table))
+        return metrics, Estimates(fit, quantities)
 
     rivals, theirs, winners = [], [], []
     for family, regression, own, won, reach in selection.contenders():
@@ -174,7 +174,7 @@ def _allow_for_inoculum(estimates: Estimates) -> None:
     if "growth_rate" not in estimates.metric_names:
         return
     fit, names = estimates.fit, ("growth_rate", "doubling_time")
-    slowest = Estimates(fit, Metrics(fit, blank=0).named(names)).metrics
+    slowest = Estimates(fit, Metrics(fit, names, blank=0).quantities).metrics
     slowest[fit.scale.y_origin <= 0] = np.nan
     rate, doubling = (estimates.metrics[:, estimates.metric_names.index(name)] for name in names)
     np.copyto(rate[:, LOW], slowest[:, 0, LOW], where=slowest[:, 0, LOW] < rate[:, LOW])
@@ -212,7 +212,7 @@ def _report(
     results, fit = examined.results, estimates.fit
     if fit.frame:
         # A formula has the conventional standard errors, which NIST certifies and others print.
-        root = regression.covariance_root(np.zeros(fit.wells.size))
+        root, _ = uncertainty(regression, options.level, correlated=False)
         stderr = estimates.table[:, : root.shape[2], STDERR]
         np.copyto(stderr, np.linalg.norm(root, axis=1) * fit.frame.size, where=~np.isnan(stderr))
     for place, name in enumerate(fit.model.parameters):

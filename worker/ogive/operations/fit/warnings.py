@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ogive.fitting.fitted import FittedCurves
+from ogive.fitting.landmarks import MOVES_AT_END, MOVES_AT_START, STEEPEST_AT_EDGE
 from ogive.fitting.metrics import Metrics
 from ogive.fitting.notices import warnings_where
 from ogive.fitting.potency import BEYOND_DOSES
 from ogive.models.regression import SEEN, Regression
 from ogive.schemas.results import Notice
-
-STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its rise made
 
 
 def shape_warnings(
@@ -52,14 +51,15 @@ def _course_warnings(
     fit: Regression, metrics: Metrics, names: list[str]
 ) -> Iterator[tuple[int, Notice]]:
     flat = fit.lacks_signal
-    first, last = fit.solution.fitted[fit.curves.first], fit.solution.fitted[fit.curves.last]
     if "amplitude" in fit.model.parameters and not fit.model.frame:
         baseline, final = metrics["baseline"][:, 0], metrics["final_level"][:, 0]
         seen = SEEN * np.abs(fit.parameter("amplitude"))
-        began_before, goes_on = np.abs(first - baseline) > seen, np.abs(last - final) > seen
+        began_before, goes_on = (
+            np.abs(fit["first"] - baseline) > seen,
+            np.abs(fit["last"] - final) > seen,
+        )
     else:
-        ends = np.abs(metrics.course.secants[:, [0, -1]].T)
-        began_before, goes_on = ends > STILL_MOVING * np.abs(metrics.max_slope[:, 0])
+        began_before, goes_on = metrics.edges[:, MOVES_AT_START], metrics.edges[:, MOVES_AT_END]
     yield from warnings_where(
         began_before & ~flat,
         "baseline_not_seen",
@@ -80,7 +80,7 @@ def _course_warnings(
         )
     if "max_slope" in names:
         yield from warnings_where(
-            ~metrics.steepest.is_inside & ~flat,
+            metrics.edges[:, STEEPEST_AT_EDGE] & ~flat,
             "max_slope_at_edge",
             "The curve is steepest at the first or last reading, so take max_slope as a bound.",
         )
@@ -91,7 +91,7 @@ def model_warnings(
 ) -> Iterator[tuple[int, Notice]]:
     if fit.frame:
         yield from warnings_where(
-            regression.autocorrelation != 0,
+            regression["autocorrelation"] != 0,
             "autocorrelated",
             "The residuals are autocorrelated. The intervals allow for that, but a parameter's "
             "stderr is the conventional one, which does not.",

@@ -12,8 +12,8 @@ from ogive.assays.growth.reader import are_optical_densities, limits_of
 from ogive.experiment.clock import time_at
 from ogive.experiment.wells import Wells
 from ogive.fitting.columns import MetricColumns
-from ogive.fitting.fitted import STDERR
 from ogive.numerics.arrays import Floats
+from ogive.numerics.scaling import STDERR
 from ogive.operations.cleaning import clean, refuse_lopsided
 from ogive.operations.forecast.crossing import band_crossing
 from ogive.operations.forecast.culture.outlooks import Culture, culture_outlooks

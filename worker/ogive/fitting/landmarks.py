@@ -1,0 +1,303 @@
+"""Each metric, defined once for every model by what is found along its curve.
+
+All are on scaled x and y. `found` is [metric, perturbation] for one curve, and NaN where a metric
+does not apply. A model's closed form, such as an asymptote, is there already and comes first.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogive.fitting.course import (
+    CURVATURE,
+    DY,
+    LEVEL,
+    SLOPE,
+    Course,
+    X,
+    Y,
+    bracket,
+    find_crossing,
+    find_summit,
+    highest_place,
+    new_course,
+    put_integral,
+    put_level,
+    secant,
+    steepest_cell,
+    trace,
+    visit,
+)
+from ogive.models.metrics import METRICS, Metric
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import copy, extremes
+from ogive.numerics.jit import kernel
+from ogive.numerics.solver.interface import Evaluate
+
+MONOTONE_CELLS, CELLS, CLOSE_UP_CELLS = 48, 512, 31
+# Nearer the blank than this share of its growth, a culture's specific rate is mostly error.
+DETECTION_SHARE = 0.05
+STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its rise made
+MOVES_AT_START, MOVES_AT_END, STEEPEST_AT_EDGE = range(3)
+
+
+class Survey(NamedTuple):
+    """What is to be found of all the curves."""
+
+    asked: Flags  # by metric, like the next
+    closed: Flags
+    shares: Floats  # of the whole change; where each is made fills one more row
+    monotone: bool
+    growth_column: int  # of the parameter that is the specific rate of a sparse culture, or -1
+
+
+@kernel(allocates=True)
+def measure_all(
+    evaluate: Evaluate,
+    arguments: Floats,
+    perturbations: Floats,
+    axes: Floats,
+    log_x: bool,
+    survey: Survey,
+    blank: float,
+    threshold: float,
+    table: Floats,
+) -> Flags:
+    """Fill in [metric, curve, perturbation], given levels in the user's units or NaN.
+
+    Returns how each curve meets the ends of its readings, as [curve, one of the three ways].
+    """
+    count, size = perturbations.shape
+    room = new_course(size, MONOTONE_CELLS if survey.monotone else CELLS)
+    found, edges = np.empty((len(table), size + 1)), np.empty((count, 3), np.bool_)
+    for curve in range(count):
+        for metric in range(METRICS):
+            if survey.closed[metric]:
+                copy(table[metric, curve], found[metric])
+        x_span, y_origin, y_span = axes[1, curve], axes[2, curve], axes[3, curve]
+        course = trace(evaluate, arguments[curve], perturbations[curve], 0.0, room)
+        sign = _direction(course, survey.monotone)
+        _levels(evaluate, course, survey, sign, found)
+        _steepest(evaluate, course, survey, sign, found, edges[curve])
+        _crossings(
+            evaluate, course, survey, -y_origin / y_span, (threshold - y_origin) / y_span, found
+        )
+        if _is_sought(survey, Metric.growth_rate) or _is_sought(survey, Metric.doubling_time):
+            _growth(evaluate, course, survey, sign, (blank - y_origin) / y_span, found)
+        if _is_sought(survey, Metric.nonlinearity):
+            _nonlinearity(course, found[Metric.nonlinearity])
+        if _is_sought(survey, Metric.cq):
+            if log_x:  # by the cycle itself, and not its logarithm
+                course = trace(evaluate, arguments[curve], perturbations[curve], x_span, room)
+            _cq(evaluate, course, sign, found[Metric.cq])
+        for metric in range(len(table)):
+            if metric >= METRICS or _is_sought(survey, metric):
+                copy(found[metric], table[metric, curve])
+    return edges
+
+
+@kernel(inline=True)
+def _is_sought(survey: Survey, metric: int) -> bool:
+    return bool(survey.asked[metric] and not survey.closed[metric])
+
+
+@kernel(inline=True)
+def _fill(row: Floats, value: float) -> None:
+    for i in range(row.size):
+        row[i] = value
+
+
+@kernel()
+def _direction(course: Course, monotone: bool) -> float:
+    """1 if it goes further above its first level than below, or else -1."""
+    if monotone:
+        return 1.0 if course.arguments[1] > 0 else -1.0  # the amplitude
+    lowest, highest = extremes(course.rows[-1])
+    return 1.0 if highest + lowest > 2 * course.rows[-1, 0] else -1.0
+
+
+@kernel()
+def _levels(evaluate: Evaluate, course: Course, survey: Survey, sign: float, found: Floats) -> None:
+    y, landmark, half = course.rows[-1], course.landmark, course.spare[0]
+    if not survey.closed[Metric.baseline]:
+        put_level(course, 0, found[Metric.baseline])
+    if not survey.closed[Metric.final_level]:
+        put_level(course, y.size - 1, found[Metric.final_level])
+    if _is_sought(survey, Metric.auc):
+        put_integral(course, 1.0, 0.0, found[Metric.auc])
+    if _is_sought(survey, Metric.maximum) or _is_sought(survey, Metric.x_at_maximum):
+        find_summit(evaluate, course, LEVEL, 1.0, highest_place(y, 1.0))
+        copy(landmark[Y], found[Metric.maximum])
+        copy(landmark[X], found[Metric.x_at_maximum])
+    needs_midpoint = survey.asked[Metric.midpoint] or survey.asked[Metric.slope]
+    if needs_midpoint and not survey.closed[Metric.midpoint]:
+        far = found[Metric.final_level]
+        if not survey.monotone:
+            find_summit(evaluate, course, LEVEL, sign, highest_place(y, sign))
+            far = landmark[Y]
+        for i in range(half.size):
+            half[i] = (found[Metric.baseline, i] + far[i]) / 2
+        find_crossing(evaluate, course, half, 0)
+        copy(landmark[X], found[Metric.midpoint])
+    if _is_sought(survey, Metric.slope):
+        visit(evaluate, course, found[Metric.midpoint])
+        copy(landmark[DY], found[Metric.slope])
+
+
+@kernel()
+def _steepest(
+    evaluate: Evaluate, course: Course, survey: Survey, sign: float, found: Floats, edges: Flags
+) -> None:
+    """Of the main change, even if the way back is steeper."""
+    x, y, landmark, cell = (
+        course.grid[0],
+        course.rows[-1],
+        course.landmark,
+        steepest_cell(course, sign),
+    )
+    moving = STILL_MOVING * abs(secant(x, y, cell))
+    edges[MOVES_AT_START] = abs(secant(x, y, 0)) > moving
+    edges[MOVES_AT_END] = abs(secant(x, y, x.size - 2)) > moving
+    edges[STEEPEST_AT_EDGE] = False
+    asked = survey.asked
+    if asked[Metric.max_slope] or asked[Metric.x_at_max_slope] or asked[Metric.lag]:
+        edges[STEEPEST_AT_EDGE] = not find_summit(evaluate, course, SLOPE, sign, cell)
+        for i in range(found.shape[1]):
+            place, climb, slope = (
+                landmark[X, i],
+                landmark[Y, i] - found[Metric.baseline, i],
+                landmark[DY, i],
+            )
+            found[Metric.x_at_max_slope, i], found[Metric.max_slope, i] = place, slope
+            found[Metric.lag, i] = place - climb / slope
+
+
+@kernel()
+def _crossings(
+    evaluate: Evaluate, course: Course, survey: Survey, zero: float, threshold: float, found: Floats
+) -> None:
+    baseline, final, level = found[Metric.baseline], found[Metric.final_level], course.spare[0]
+    if survey.asked[Metric.x_at_threshold]:
+        _fill(level, threshold)
+        find_crossing(evaluate, course, level, 0)
+        copy(course.landmark[X], found[Metric.x_at_threshold])
+    if survey.asked[Metric.ic50]:  # half the response at dose 0
+        for i in range(level.size):
+            level[i] = (baseline[i] + zero) / 2
+        find_crossing(evaluate, course, level, 0)
+        copy(course.landmark[X], found[Metric.ic50])
+    for row, share in enumerate(survey.shares, METRICS):
+        for i in range(level.size):
+            level[i] = baseline[i] + (final[i] - baseline[i]) * share
+        find_crossing(evaluate, course, level, 0)
+        copy(course.landmark[X], found[row])
+
+
+@kernel()
+def _growth(
+    evaluate: Evaluate, course: Course, survey: Survey, sign: float, given: float, found: Floats
+) -> None:
+    """`given` is the blank, or NaN."""
+    rate, column = found[Metric.growth_rate], survey.growth_column
+    if sign < 0:
+        _fill(rate, math.nan)
+    elif math.isnan(given) and column >= 0:
+        _fill(rate, course.arguments[column])
+        rate[column + 1] += course.perturbations[column]
+    else:
+        y, blank, drift = course.rows[-1], course.spare[0], course.spare[1]
+        peak = highest_place(y, 1.0)
+        foot = highest_place(y[: peak + 1], -1.0)
+        _fill(blank, given)
+        _fill(drift, 0.0)
+        if math.isnan(given) and survey.closed[Metric.baseline]:
+            copy(found[Metric.baseline], blank)
+        elif math.isnan(given):
+            # The lowest level is more than the blank if the culture already grows there. In
+            # exponential growth y' is a straight line in y, whose slope needs no blank.
+            visit(evaluate, course, course.grid[0, foot : foot + 1])
+            copy(course.landmark[Y], blank)
+            if course.landmark[DY, 0] > 0:
+                copy(course.landmark[DY], drift)
+        _specific_rate(evaluate, course, foot, peak, blank, drift, rate)
+    for i in range(rate.size):
+        found[Metric.doubling_time, i] = math.log(2) / rate[i]
+
+
+@kernel(allocates=True)
+def _specific_rate(
+    evaluate: Evaluate,
+    course: Course,
+    foot: int,
+    peak: int,
+    blank: Floats,
+    drift: Floats,
+    rate: Floats,
+) -> None:
+    """The highest y' / (y - blank), from where the culture stands clear of the blank."""
+    grid, landmark, limit = course.grid[0], course.landmark, course.spare[2]
+    put_level(course, peak, limit)
+    for i in range(limit.size):
+        limit[i] = blank[i] + DETECTION_SHARE * (limit[i] - blank[i])
+    levels = blank[0], drift[0], limit[0]
+    low, high = bracket(grid, _fastest_cell(grid, course.rows[-1], foot, peak, levels), 1)
+    x, rows = np.empty(CLOSE_UP_CELLS + 1), np.empty((rate.size, CLOSE_UP_CELLS + 1))
+    for i in range(x.size):
+        x[i] = low + (high - low) * (i / CLOSE_UP_CELLS)
+    evaluate(course.arguments, x, rows)
+    cell = _fastest_cell(x, rows[-1], 0, x.size - 1, levels)
+    x[0] = (x[cell] + x[cell + 1]) / 2
+    visit(evaluate, course, x[:1])
+    for i in range(rate.size):
+        rate[i] = (landmark[DY, i] - drift[i]) / (landmark[Y, i] - blank[i])
+    find_crossing(evaluate, course, limit, foot)
+    if (landmark[DY, 0] - drift[0]) / (limit[0] - blank[0]) > rate[0]:
+        for i in range(rate.size):
+            rate[i] = (landmark[DY, i] - drift[i]) / (limit[i] - blank[i])
+    if not (rate[0] > 0 and limit[0] > blank[0]):
+        _fill(rate, math.nan)
+
+
+@kernel()
+def _fastest_cell(
+    x: Floats, y: Floats, first: int, end: int, levels: tuple[float, float, float]
+) -> int:
+    (blank, drift, limit), fastest, top = levels, 0, -math.inf
+    for cell in range(first, end):
+        rate = (secant(x, y, cell) - drift) / ((y[cell] + y[cell + 1]) / 2 - blank)
+        if y[cell] >= limit and rate > top:
+            fastest, top = cell, rate
+    return fastest
+
+
+@kernel()
+def _cq(evaluate: Evaluate, course: Course, sign: float, cq: Floats) -> None:
+    """The maximum of the second derivative."""
+    x, y, place, top = course.grid[0], course.rows[-1], 0, -math.inf
+    # The end of a decline bends upward too.
+    for i in range(steepest_cell(course, 1.0) if sign > 0 else 0):
+        bend = (secant(x, y, i + 1) - secant(x, y, i)) / (x[i + 2] - x[i])
+        place, top = (i, bend) if bend > top else (place, top)
+    _fill(cq, math.nan)
+    if place > 0 and find_summit(evaluate, course, CURVATURE, 1.0, place):
+        span, bend_x = course.span, course.landmark[X]
+        for i in range(cq.size):
+            cq[i] = math.log1p(bend_x[i] * math.expm1(span)) / span if span else bend_x[i]
+
+
+@kernel()
+def _nonlinearity(course: Course, row: Floats) -> None:
+    """The largest distance from the curve's own least-squares line, as a share of its range."""
+    x, y, distances = course.grid[0], course.rows[-1], course.grid[2]
+    mean, trend, top, bottom = course.spare[0], course.spare[1], course.spare[2], course.spare[3]
+    put_integral(course, 1.0, 0.0, mean)
+    put_integral(course, -6.0, 12.0, trend)
+    for i in range(x.size):
+        distances[i] = abs(y[i] - mean[0] - trend[0] * (x[i] - 0.5))
+    far = highest_place(distances, 1.0)
+    put_level(course, far, row)
+    put_level(course, highest_place(y, 1.0), top)
+    put_level(course, highest_place(y, -1.0), bottom)
+    for i in range(row.size):
+        row[i] = abs(row[i] - mean[i] - trend[i] * (x[far] - 0.5)) / (top[i] - bottom[i])
