@@ -76,10 +76,15 @@ class Estimates:
             count, points, size = fit.perturbed.shape
             derived = model.derive(fit.perturbed.reshape(-1, size)).values()
             others = np.array([*(each.reshape(count, points) for each in derived), *others])
-        self.table, self.undetermined, self.overflowed = _estimate(
-            *(fit.parameters, fit.perturbations, others, fit.covariance_root, fit.critical_value),
-            *(kinds, fit.conversions(kinds), fit.scale.log_x),
+        shape = fit.wells.size, kinds.size
+        self.table, self.undetermined = np.empty((*shape, 4)), np.empty(shape, dtype=bool)
+        self.overflowed = np.zeros(shape[0], dtype=bool)  # a number is too large for its units
+        _estimate(
+            (fit.parameters, fit.perturbations, fit.covariance_root, fit.critical_value),
+            *(others, kinds, fit.conversions(kinds), fit.scale.log_x),
             *(len(self.parameter_names), model.redundant, keep_undetermined),
+            np.empty((len(model.parameters) + 3, kinds.size)),
+            (self.table, self.undetermined, self.overflowed),
         )
 
     def select(self, curves: Flags) -> "Estimates":
@@ -96,30 +101,25 @@ class Estimates:
         return self.table[:, len(self.parameter_names) :]
 
 
-@kernel(allocates=True)
+@kernel()
 def _estimate(
-    parameters: Floats,
-    perturbations: Floats,
+    fits: tuple[Floats, Floats, Floats, Floats],
     others: Floats,
-    roots: Floats,
-    critical: Floats,
     kinds: Integers,
     conversions: Floats,
     log_x: bool,
     first_metric: int,
     redundant: bool,
     keep_undetermined: bool,
-) -> tuple[Floats, Flags, Flags]:
-    """The table, which of its quantities are undetermined, and which curves have one too large."""
+    scratch: Floats,
+    found: tuple[Floats, Flags, Flags],
+) -> None:
+    (parameters, perturbations, roots, critical), (table, undetermined, overflowed) = fits, found
     (count, size), quantities = parameters.shape, kinds.size
-    table, undetermined = np.empty((count, quantities, 4)), np.empty((count, quantities), np.bool_)
-    overflowed = np.empty(count, np.bool_)
-    gradient, scratch = np.empty((size, quantities)), np.empty((3, quantities))
-    values, stderr, errors = scratch[0], scratch[1], scratch[2]
+    values, stderr, errors, gradient = scratch[0], scratch[1], scratch[2], scratch[3:]
     for curve in range(count):
         _differentiate(parameters[curve], perturbations[curve], others, curve, values, gradient)
         propagate(roots[curve], gradient, errors, stderr)
-        overflowed[curve] = False
         for i in range(quantities):
             estimate, is_position = table[curve, i], kinds[i] == Dimension.POSITION
             errors[i] = _put_interval(estimate, values[i], stderr[i], critical[curve], kinds[i])
@@ -135,15 +135,13 @@ def _estimate(
             if is_vague or stderr[i] == 0:  # 0 is a fixed value's
                 estimate[STDERR] = estimate[LOW] = estimate[HIGH] = math.nan
             # Redundant parameters are nearly always undetermined, but together they are the curve.
-            undetermined[curve, i] = is_vague and (
-                i >= first_metric or (i < size and not redundant)
-            )
+            is_telling = i >= first_metric or (i < size and not redundant)
+            undetermined[curve, i] = is_vague and is_telling
             # A step between two readings has no known slope, but its place is known to that gap.
             is_placed = is_position and 0 < values[i] < 1
             is_exact = math.isnan(critical[curve])  # no reading is left over to tell the error by
             if undetermined[curve, i] and not (keep_undetermined or is_placed or is_exact):
                 estimate[VALUE] = math.nan
-    return table, undetermined, overflowed
 
 
 @kernel(inline=True)

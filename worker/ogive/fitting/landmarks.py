@@ -72,29 +72,53 @@ def measure_all(
     room = new_course(size, MONOTONE_CELLS if survey.monotone else CELLS)
     found, edges = np.empty((len(table), size + 1)), np.empty((count, 3), np.bool_)
     for curve in range(count):
-        for metric in range(METRICS):
-            if survey.closed[metric]:
-                copy(table[metric, curve], found[metric])
         x_span, y_origin, y_span = axes[1, curve], axes[2, curve], axes[3, curve]
-        course = trace(evaluate, arguments[curve], perturbations[curve], 0.0, room)
-        sign = _direction(course, survey.monotone)
-        _levels(evaluate, course, survey, sign, found)
-        _steepest(evaluate, course, survey, sign, found, edges[curve])
-        _crossings(
-            evaluate, course, survey, -y_origin / y_span, (threshold - y_origin) / y_span, found
-        )
-        if _is_sought(survey, Metric.growth_rate) or _is_sought(survey, Metric.doubling_time):
-            _growth(evaluate, course, survey, sign, (blank - y_origin) / y_span, found)
-        if _is_sought(survey, Metric.nonlinearity):
-            _nonlinearity(course, found[Metric.nonlinearity])
-        if _is_sought(survey, Metric.cq):
-            if log_x:  # by the cycle itself, and not its logarithm
-                course = trace(evaluate, arguments[curve], perturbations[curve], x_span, room)
-            _cq(evaluate, course, sign, found[Metric.cq])
-        for metric in range(len(table)):
-            if metric >= METRICS or _is_sought(survey, metric):
-                copy(found[metric], table[metric, curve])
+        levels = -y_origin / y_span, (blank - y_origin) / y_span, (threshold - y_origin) / y_span
+        fit = arguments[curve], perturbations[curve], x_span if log_x else 0.0
+        _fetch(table, curve, survey, found)
+        _measure(evaluate, fit, levels, survey, room, found, edges[curve])
+        _file(found, survey, table, curve)
     return edges
+
+
+@kernel()
+def _fetch(table: Floats, curve: int, survey: Survey, found: Floats) -> None:
+    for metric in range(METRICS):
+        if survey.closed[metric]:
+            copy(table[metric, curve], found[metric])
+
+
+@kernel()
+def _file(found: Floats, survey: Survey, table: Floats, curve: int) -> None:
+    for metric in range(len(table)):
+        if metric >= METRICS or _is_sought(survey, metric):
+            copy(found[metric], table[metric, curve])
+
+
+@kernel()
+def _measure(
+    evaluate: Evaluate,
+    fit: tuple[Floats, Floats, float],
+    levels: tuple[float, float, float],
+    survey: Survey,
+    room: Course,
+    found: Floats,
+    edges: Flags,
+) -> None:
+    (arguments, perturbations, log_span), (zero, blank, threshold) = fit, levels
+    course = trace(evaluate, arguments, perturbations, 0.0, room)
+    sign = _direction(course, survey.monotone)
+    _levels(evaluate, course, survey, sign, found)
+    _steepest(evaluate, course, survey, sign, found, edges)
+    _crossings(evaluate, course, survey, zero, threshold, found)
+    if _is_sought(survey, Metric.growth_rate) or _is_sought(survey, Metric.doubling_time):
+        _growth(evaluate, course, survey, sign, blank, found)
+    if _is_sought(survey, Metric.nonlinearity):
+        _nonlinearity(course, found[Metric.nonlinearity])
+    if _is_sought(survey, Metric.cq):
+        if log_span:  # by the cycle itself, and not its logarithm
+            course = trace(evaluate, arguments, perturbations, log_span, room)
+        _cq(evaluate, course, sign, found[Metric.cq])
 
 
 @kernel(inline=True)

@@ -127,25 +127,11 @@ def points_in(curves: Packed, span: slice) -> Points:
     return Points(x[span], y[span], weight[span])
 
 
-@kernel(allocates=True)
-def room_for(curves: Packed) -> Packed:
-    """For a kernel to fill with as many curves, each of which begins where the last one ended."""
-    offsets, size = np.empty(curves[0].size, np.int64), curves[1].size
-    offsets[0] = 0
-    return offsets, np.empty(size), np.empty(size), np.empty(size)
-
-
 @kernel(inline=True)
 def next_points(room: Packed, curve: int, size: int) -> Points:
-    """Give a curve so many readings of the room. Those before it must have had theirs."""
+    """Give a curve so many readings of the room, from where the one before it ended."""
     room[0][curve + 1] = room[0][curve] + size
     return points_in(room, span_of(room, curve))
-
-
-@kernel(inline=True)
-def filled(room: Packed) -> Packed:
-    x, y, weight = points_in(room, slice(0, room[0][-1]))
-    return room[0], x, y, weight
 
 
 @kernel()

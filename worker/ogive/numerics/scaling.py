@@ -12,9 +12,7 @@ from ogive.numerics.curves import (
     Curves,
     Packed,
     extremes,
-    next_points,
     points_in,
-    room_for,
     span_of,
 )
 from ogive.numerics.jit import indices, kernel
@@ -165,16 +163,19 @@ def scaled(
         curves, scale = scaled(replace(readings, x=np.log(np.maximum(readings.x, lowest))))
         curves.x[is_zero] = LOG_OF_ZERO
         return curves, replace(scale, log_x=True)
-    packed, axes = _scale_all(readings.packed, from_first_reading, exact)
-    return Curves(*packed), Scale(axes[0], axes[1], axes[2], axes[3])
+    rows, axes = np.empty((3, readings.x.size)), np.empty((4, len(readings)))
+    curves = Curves(readings.offsets, rows[0], rows[1], rows[2])
+    _scale_all(readings.packed, from_first_reading, exact, curves.packed, axes)
+    return curves, Scale(axes[0], axes[1], axes[2], axes[3])
 
 
-@kernel(allocates=True)
-def _scale_all(readings: Packed, from_first_reading: bool, exact: bool) -> tuple[Packed, Floats]:
-    curves, axes = room_for(readings), np.empty((4, readings[0].size - 1))
+@kernel()
+def _scale_all(
+    readings: Packed, from_first_reading: bool, exact: bool, curves: Packed, axes: Floats
+) -> None:
     for curve in range(axes.shape[1]):
-        given = points_in(readings, span_of(readings, curve))
-        points = next_points(curves, curve, given.x.size)
+        span = span_of(readings, curve)
+        given, points = points_in(readings, span), points_in(curves, span)
         x_origin = given.x[0] if from_first_reading else 0.0
         y_origin, top = extremes(given.y)
         x_span, y_span = given.x[-1] - x_origin, top - y_origin if top > y_origin else 1.0
@@ -184,7 +185,6 @@ def _scale_all(readings: Packed, from_first_reading: bool, exact: bool) -> tuple
         _fill_shares(given.y, y_origin, y_span, exact, points.y)
         for i in range(given.x.size):
             points.weight[i] = np.float32(given.weight[i])  # rounded for the sake of GRID
-    return curves, axes
 
 
 @kernel()

@@ -56,19 +56,16 @@ def _flat_rss(curves: Packed) -> Floats:
 
 
 @kernel()
-def fit_trends(points: Points, residuals: Floats) -> tuple[float, float, float]:
-    """The RSS of the best constant, line and parabola. Their weighted `residuals` are rows.
+def fit_trends(
+    points: Points, residuals: tuple[Floats, Floats, Floats]
+) -> tuple[float, float, float]:
+    """The RSS of the best constant, line and parabola. Their weighted `residuals` are filled in.
 
     Each adds a term that is orthogonal to those before, by Forsythe's recurrence.
     """
-    (x, y, weight), flat, line, parabola = (
-        points,
-        residuals[FLAT],
-        residuals[LINE],
-        residuals[PARABOLA],
-    )
+    (x, y, weight), (flat, line, parabola) = points, residuals
     center, mean = mean_of(x, weight), mean_of(y, weight)
-    for i in range(x.size):  # the last two rows hold their terms at first
+    for i in range(x.size):  # the last two hold their terms at first
         flat[i], line[i] = (y[i] - mean) * weight[i], (x[i] - center) * weight[i]
     second_center, variance = mean_of(x, line), dot(line, line) / dot(weight, weight)
     for i in range(x.size):

@@ -11,12 +11,12 @@ from ogive.models.formulas.starts import best_draws, plain_constants
 from ogive.models.formulas.syntax import Formula
 from ogive.models.statistics import CLOSE_FIT
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.curves import Curves, Packed, points_in, span_of
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import Scale
 from ogive.numerics.significance import flat_rss
 from ogive.numerics.solver.interface import Bounds, Evaluate, prepared
-from ogive.numerics.solver.levenberg_marquardt import FIRST_DAMPING, Effort, descend, new_problem
+from ogive.numerics.solver.levenberg_marquardt import FIRST_DAMPING, Effort, descend, pose, room_for
 from ogive.numerics.solver.predict import largest_slopes
 from ogive.schemas.models import ModelOptions
 
@@ -154,8 +154,7 @@ class _Descents:
         found = Optima(points, np.empty(points.shape[:2]), np.empty(points.shape[:2], dtype=bool))
         model, arguments = prepared(program_of(self.formula), points[:, 0], self.constants)
         bounds = Bounds(self.lower / size, self.upper / size, np.zeros(size.shape[1], dtype=bool))
-        readings = curves.offsets, curves.x, curves.y, curves.weight
-        _descend_all(model, arguments, *readings, bounds, effort, steps, found)
+        _descend_all(model, arguments, curves.packed, bounds, effort, steps, found)
         return found._replace(parameters=points * size[:, None])
 
 
@@ -163,10 +162,7 @@ class _Descents:
 def _descend_all(
     evaluate: Evaluate,
     arguments: Floats,
-    offsets: Integers,
-    x: Floats,
-    y: Floats,
-    weight: Floats,
+    curves: Packed,
     all_bounds: Bounds,
     most: Effort,
     steps: Integers,
@@ -174,8 +170,8 @@ def _descend_all(
 ) -> None:
     _, count, size = found.parameters.shape
     for curve in range(len(arguments)):
-        own = slice(offsets[curve], offsets[curve + 1])
-        problem = new_problem(x[own], y[own], weight[own], size, arguments[curve])
+        points = points_in(curves, span_of(curves, curve))
+        problem = pose(points, arguments[curve], room_for(points.x.size, size))
         bounds = Bounds(all_bounds.lower[curve], all_bounds.upper[curve], all_bounds.logarithmic)
         effort = Effort(most.tolerance, steps[curve], most.nearness, most.caution)
         for start in range(count):

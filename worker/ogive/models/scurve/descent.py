@@ -6,9 +6,10 @@ import numpy as np
 
 from ogive.models.scurve.projection import Readings, full_parameters, new_table
 from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.curves import Points
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.interface import Bounds, Evaluate
-from ogive.numerics.solver.levenberg_marquardt import Effort, Problem, new_problem
+from ogive.numerics.solver.levenberg_marquardt import Effort, Problem, pose, room_for
 from ogive.numerics.solver.multistart import NO_MARKS, best_of
 
 
@@ -58,7 +59,7 @@ def best_descents(
         zeros, ones = np.empty(table.shape[1]), np.empty(table.shape[1])
         for i in range(zeros.size):
             zeros[i], ones[i] = 0.0, 1.0
-        scratch = new_problem(zeros, zeros, ones, size, np.empty(size))
+        scratch = pose(Points(zeros, zeros, ones), np.empty(size), room_for(zeros.size, size))
         problem = Problem(table.reshape(table.size), *scratch[1:])
         bounds = Bounds(box[0, curve], box[1, curve], logarithmic)
         if rough.steps:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import Points
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.linear_algebra import (
@@ -56,21 +57,26 @@ class Problem(NamedTuple):
 
 
 @kernel(allocates=True)
-def new_problem(x: Floats, y: Floats, weight: Floats, size: int, arguments: Floats) -> Problem:
+def room_for(length: int, size: int) -> tuple[Floats, Floats]:
+    """For a problem with so many readings and parameters."""
+    return new_rows(size + 4, whole_vectors(length)), np.empty((3, size + 4, size + 4))
+
+
+@kernel()
+def pose(points: Points, arguments: Floats, room: tuple[Floats, Floats]) -> Problem:
     """Readings without weight fill the last vector. The model's `arguments` become its trial."""
-    width = whole_vectors(x.size)
-    table = new_rows(size + 4, width)
+    (x, y, weight), (table, small) = points, room
     for i in range(x.size):
         table[0, i], table[1, i], table[2, i] = x[i], y[i], weight[i] * weight[i]
-    for i in range(x.size, width):
+    for i in range(x.size, table.shape[1]):
         table[0, i], table[1, i], table[2, i] = x[-1], 0.0, 0.0
-    matrices, vectors = np.empty((2, size + 4, size + 4)), np.empty((4, size))
+    size, vectors = len(table) - 4, small[2]
     for j in range(size):
         vectors[3, j] = math.nan
     return Problem(
         *(table[0], table[1], table[2], table[3:]),
-        *(matrices[0], matrices[1]),
-        *(vectors[0], vectors[1], vectors[2], arguments, vectors[3]),
+        *(small[0], small[1]),
+        *(vectors[0, :size], vectors[1, :size], vectors[2, :size], arguments, vectors[3, :size]),
     )
 
 
@@ -99,6 +105,12 @@ def _linearise(problem: Problem, parameters: Floats, logarithmic: Flags) -> None
 
 
 @kernel(inline=True)
+def _growth(step: float) -> float:
+    """Padé's approximant of exp. A step need only be near what was proposed, and this is quick."""
+    return (12 + step * (step + 6)) / (12 + step * (step - 6))
+
+
+@kernel(inline=True)
 def _propose(problem: Problem, parameters: Floats, bounds: Bounds, damping: float) -> float:
     """Put the next point in `problem.trial`, and return the gain in RSS that is expected there."""
     loops_are_short()
@@ -116,7 +128,7 @@ def _propose(problem: Problem, parameters: Floats, bounds: Bounds, damping: floa
     for j in range(size):
         if logarithmic[j]:
             step[j] = min(max(step[j], -MAX_LOG_STEP), MAX_LOG_STEP)
-            target = parameters[j] * math.exp(step[j])
+            target = parameters[j] * _growth(step[j])
         else:
             target = parameters[j] + step[j]
         trial[j] = min(max(target, lower[j]), upper[j])

@@ -14,7 +14,8 @@ from ogive.numerics.solver.levenberg_marquardt import (
     Effort,
     Problem,
     descend,
-    new_problem,
+    pose,
+    room_for,
 )
 
 # Every start is run only far enough to rank it; the best one is then polished.
@@ -138,11 +139,28 @@ def fit_curve(
 ) -> tuple[float, bool]:
     """As `best_of`, and fill in the curve at its readings."""
     size = starts.shape[1]
-    problem = new_problem(points.x, points.y, points.weight, size, np.empty(size))
     fine = Effort(last_gain / fitted.size, FINE_STEPS, 0.0, 0.0)
+    room = np.empty(size), room_for(fitted.size, size)
+    return _fit_in(room, evaluate, points, starts, bounds, rough, fine, marks, fitted)
+
+
+@kernel()
+def _fit_in(
+    room: tuple[Floats, tuple[Floats, Floats]],
+    evaluate: Evaluate,
+    points: Points,
+    starts: Floats,
+    bounds: Bounds,
+    rough: Effort,
+    fine: Effort,
+    marks: Marks,
+    fitted: Floats,
+) -> tuple[float, bool]:
+    """Apart, so that references to the parts of the problem need not be counted."""
+    problem = pose(points, *room)
     found = best_of(evaluate, problem, starts, bounds, rough, fine, marks)
     evaluate(starts[0], problem.x, problem.rows)
-    copy(problem.rows[size, : fitted.size], fitted)
+    copy(problem.rows[-1, : fitted.size], fitted)
     return found
 
 

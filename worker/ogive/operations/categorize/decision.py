@@ -59,17 +59,38 @@ class Decision(NamedTuple):
     warnings: Flags  # [curve, one of WARNINGS]
 
 
+class Well(NamedTuple):
+    """What is known of a curve besides its fits."""
+
+    readings: Floats  # as they were given, with any spikes
+    scale: tuple[float, float, float, float]
+    background: float  # the blank that was subtracted, which drifts all the same
+    signal: float  # by the assay's call: 1, 0, or NaN if it has made none
+    is_sigmoid: bool  # likewise
+
+
 def decide(
     readings: Curves, fits: Fits, rules: Rules, calls: list[Call], background: Floats, exact: bool
 ) -> Decision:
-    """`background` is the blank that was subtracted from each, which drifts all the same."""
+    """Only an `exact` decision has all its tests."""
     said = np.array([(call.signal, bool(call.sigmoidal)) for call in calls], dtype=float)
-    found = fits.pairs.parameters, fits.pairs.statistics, fits.fitted[DOUBLE], fits.reweighted
-    curves = readings.packed, fits.curves.packed, fits.scale.axes, background
-    return Decision(*_decide_all(*curves, *found, said, rules.limits, exact))
+    count, (parameters, statistics, _, _) = len(calls), fits.pairs
+    decision = Decision(
+        verdicts=np.empty(count, np.int64),
+        models=np.empty(count, np.int64),
+        shares=np.empty(count),
+        sheets=np.empty((count, 4, TESTS, 3)),
+        warnings=np.empty((count, WARNINGS), dtype=bool),
+    )
+    _decide_all(
+        *(readings.packed, fits.curves.packed, fits.scale.axes, background),
+        *(parameters, statistics, fits.fitted[DOUBLE], fits.reweighted),
+        *(said, rules.limits, exact, of.room_for(fits.curves), decision),
+    )
+    return decision
 
 
-@kernel(allocates=True)
+@kernel()
 def _decide_all(
     readings: Packed,
     curves: Packed,
@@ -82,82 +103,74 @@ def _decide_all(
     said: Floats,
     thresholds: Statistics,
     exact: bool,
-) -> tuple[Integers, Integers, Floats, Floats, Flags]:
-    """`said` has a row for each: the assay's signal as 1, 0 or NaN, and whether it is a sigmoid."""
-    count, limits = background.size, thresholds[0]
-    verdicts, models = np.empty(count, np.int64), np.empty(count, np.int64)
-    shares, sheets = np.empty(count), np.empty((count, 4, TESTS, 3))
-    warnings = np.empty((count, WARNINGS), np.bool_)
-    for curve in range(count):
-        span, sheet, fits = span_of(curves, curve), sheets[curve], statistics[curve]
-        for group in range(len(sheet)):
-            for test in range(TESTS):
-                sheet[group, test, THRESHOLD] = math.nan
-        evidence = of.gather(points_in(curves, span), parameters[curve], fits, double_curves[span])
+    room: tuple[Floats, Floats],
+    decision: Decision,
+) -> None:
+    for curve in range(background.size):
+        span, own, fits = span_of(curves, curve), parameters[curve], statistics[curve]
         given = points_in(readings, span_of(readings, curve)).y
-        called, scale = (
-            said[curve, 0],
-            (axes[0, curve], axes[1, curve], axes[2, curve], axes[3, curve]),
-        )
+        scale = axes[0, curve], axes[1, curve], axes[2, curve], axes[3, curve]
+        well = Well(given, scale, background[curve], said[curve, 0], said[curve, 1] == 1)
+        evidence = of.gather(points_in(curves, span), own, fits, double_curves[span], room)
+        verdict, model = _judge(evidence, well, thresholds[0], exact, decision.sheets[curve])
+        decision.verdicts[curve], decision.models[curve] = verdict, model
+        decision.shares[curve] = share(own[model], fits[model].last)
+        mark_warnings(given.size, reweighted[curve], model, own, fits, decision.warnings[curve])
 
-        p = math.nan if math.isnan(limits.signal) else of.signal(evidence, exact)
-        declines = _declines(evidence, limits, sheet[OF_DOUBLE])
-        is_single = is_double = False
-        # A proven decline rules the sigmoid out, even if the double sigmoid fails on other grounds.
-        is_unopposed = math.isnan(limits.beats_sigmoidal)
-        is_unopposed = is_unopposed or below(sheet[OF_SINGLE], Test.no_decline, declines * 1.0, 1.0)
-        if exact or is_unopposed or not fits[DOUBLE].exists:
-            is_single = _fits_well(evidence, SINGLE, p, scale, limits, sheet[OF_SINGLE])
-            is_single &= _is_sigmoid(evidence, limits, sheet[OF_SINGLE]) & is_unopposed
-        if exact or declines:
-            is_double = _fits_well(evidence, DOUBLE, p, scale, limits, sheet[OF_DOUBLE])
-            is_double &= _is_one_pulse(evidence, limits, called == 1, sheet[OF_DOUBLE]) & declines
 
-        zero, drift = -(scale[2] + background[curve]) / scale[3], math.nan
-        if not math.isnan(limits.beyond_drift):
-            drift = of.beyond_drift(evidence, zero, (is_single, is_double), exact)
-        is_few = evidence.points.x.size < LEAST_READINGS
-        if not _has_signal(given, called, p, drift, is_few, limits, sheet[OF_SIGNAL]):
-            verdict, model = Verdict.NO_SIGNAL, NEITHER
-        elif is_single and (not is_double or _wins_tie(fits, limits, sheet[OF_TIE])):
-            verdict, model = Verdict.SIGMOID, SINGLE
-        elif is_double:
-            regrows = sheet[OF_DOUBLE, Test.regrowth, VALUE] > limits.regrowth
-            verdict, model = Verdict.REGROWS if regrows else Verdict.DOUBLE_SIGMOID, DOUBLE
-        elif said[curve, 1] and fits[SINGLE].exists:
-            verdict, model = Verdict.VOUCHED_FOR, SINGLE
-        elif declines and fits[DOUBLE].exists:
-            verdict, model = Verdict.NO_DOUBLE_SIGMOID, NEITHER
-        else:
-            verdict, model = Verdict.NO_SIGMOID, NEITHER
-        verdicts[curve], models[curve] = verdict, model
-        shares[curve] = share(parameters[curve, model], fits[model].last)
-        mark_warnings(
-            given.size, reweighted[curve], model, parameters[curve], fits, warnings[curve]
-        )
-    return verdicts, models, shares, sheets, warnings
+@kernel()
+def _judge(
+    evidence: Evidence, well: Well, limits: Record, exact: bool, sheet: Floats
+) -> tuple[Verdict, int]:
+    """The verdict and the chosen model. The tests are entered on the sheet."""
+    for group in range(len(sheet)):
+        for test in range(TESTS):
+            sheet[group, test, THRESHOLD] = math.nan
+    fits, single, double = evidence.fits, sheet[OF_SINGLE], sheet[OF_DOUBLE]
+    p = math.nan if math.isnan(limits.signal) else of.signal(evidence, exact)
+    declines = _declines(evidence, limits, double)
+    # A proven decline rules the sigmoid out, even if the double sigmoid fails on other grounds.
+    is_unopposed = math.isnan(limits.beats_sigmoidal)
+    is_unopposed = is_unopposed or below(single, Test.no_decline, declines * 1.0, 1.0)
+    is_single = is_double = False
+    if exact or is_unopposed or not fits[DOUBLE].exists:
+        is_single = _fits_well(evidence, SINGLE, p, well, limits, single)
+        is_single &= _is_sigmoid(evidence, limits, single) & is_unopposed
+    if exact or declines:
+        is_double = _fits_well(evidence, DOUBLE, p, well, limits, double)
+        is_double &= _is_one_pulse(evidence, limits, well.signal == 1, double) & declines
+
+    drift, (_, _, y_origin, y_span) = math.nan, well.scale
+    if not math.isnan(limits.beyond_drift):
+        zero = -(y_origin + well.background) / y_span
+        drift = of.beyond_drift(evidence, zero, (is_single, is_double), exact)
+    if not _has_signal(well, p, drift, fits[SINGLE].length, limits, sheet[OF_SIGNAL]):
+        return Verdict.NO_SIGNAL, NEITHER
+    if is_single and (not is_double or _wins_tie(fits, limits, sheet[OF_TIE])):
+        return Verdict.SIGMOID, SINGLE
+    if is_double:
+        regrows = double[Test.regrowth, VALUE] > limits.regrowth
+        return Verdict.REGROWS if regrows else Verdict.DOUBLE_SIGMOID, DOUBLE
+    if well.is_sigmoid and fits[SINGLE].exists:
+        return Verdict.VOUCHED_FOR, SINGLE
+    is_decline = declines and fits[DOUBLE].exists
+    return Verdict.NO_DOUBLE_SIGMOID if is_decline else Verdict.NO_SIGMOID, NEITHER
 
 
 @kernel()
 def _has_signal(
-    given: Floats,
-    called: float,
-    p: float,
-    drift: float,
-    is_few: bool,
-    limits: Record,
-    group: Floats,
+    well: Well, p: float, drift: float, length: int, limits: Record, group: Floats
 ) -> bool:
-    """Of the readings as they were `given`. An assay's call takes the place of the last two."""
-    lowest, highest = extremes(given)
+    """An assay's call takes the place of the last two tests."""
+    lowest, highest = extremes(well.readings)
     least = limits.minimum_for_intensity_maximum
     passes = above(group, Test.minimum_for_intensity_maximum, highest, least)
     passes &= above(group, Test.intensity_range, highest - lowest, limits.intensity_range)
-    is_called = not math.isnan(called)
+    is_called = not math.isnan(well.signal)
     if is_called:
-        passes &= above(group, Test.assay, called, 0.0)
+        passes &= above(group, Test.assay, well.signal, 0.0)
     # Few readings can hardly prove a signal, so a hint of one makes them ambiguous instead.
-    most = limits.signal_in_few_readings if is_few else limits.signal
+    most = limits.signal_in_few_readings if length < LEAST_READINGS else limits.signal
     passes &= enter(group, Test.signal, p, most, is_called or p < most)
     least = limits.beyond_drift
     return passes & enter(group, Test.beyond_drift, drift, least, is_called or drift > least)
@@ -165,16 +178,11 @@ def _has_signal(
 
 @kernel()
 def _fits_well(
-    evidence: Evidence,
-    model: int,
-    p: float,
-    scale: tuple[float, float, float, float],
-    limits: Record,
-    group: Floats,
+    evidence: Evidence, model: int, p: float, well: Well, limits: Record, group: Floats
 ) -> bool:
     """The tests that both models face."""
     fit, parameters = evidence.fits[model], evidence.parameters[model]
-    x_origin, x_span, y_origin, y_span = scale
+    x_origin, x_span, y_origin, y_span = well.scale
     passes = above(group, Test.fitted, fit.exists * 1.0, 0.0)
     passes &= below(group, Test.signal, p, limits.signal)
     # Real curves are never exactly the model, but one that goes up and down must be near it.

@@ -13,7 +13,7 @@ from ogive.models.metrics import METRICS, Metric
 from ogive.models.statistics import Record, Statistics
 from ogive.numerics import noise
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Points
+from ogive.numerics.curves import Curves, Points
 from ogive.numerics.jit import kernel
 from ogive.numerics.significance import (
     FLAT,
@@ -62,15 +62,27 @@ class Evidence(NamedTuple):
     double_curve: Floats  # at the readings
     lags: tuple[float, float]  # by model
     peak: float  # the double sigmoid's place
-    trends: Floats  # the residuals of each
+    trends: tuple[Floats, Floats, Floats]  # the residuals of each
     trend_rss: tuple[float, float, float]
     scatter: float
 
 
-@kernel(allocates=True)
-def gather(points: Points, parameters: Floats, fits: Statistics, double_curve: Floats) -> Evidence:
-    found, trends = np.empty((METRICS, 1)), np.empty((3, points.x.size))
-    logistic.measure(parameters[SINGLE, :SINGLE_SIZE].reshape((1, -1)), found)
+def room_for(curves: Curves) -> tuple[Floats, Floats]:
+    """In which to `gather` the evidence of each in turn."""
+    return np.empty((METRICS, 1)), np.empty((3, curves.x.size))
+
+
+@kernel()
+def gather(
+    points: Points,
+    parameters: Floats,
+    fits: Statistics,
+    double_curve: Floats,
+    room: tuple[Floats, Floats],
+) -> Evidence:
+    (found, rows), n = room, points.x.size
+    trends = rows[FLAT, :n], rows[LINE, :n], rows[PARABOLA, :n]
+    logistic.measure(parameters[SINGLE, :SINGLE_SIZE].reshape((1, SINGLE_SIZE)), found)
     single_lag = found[Metric.lag, 0]
     double_sigmoid.measure(parameters[DOUBLE:], found)
     landmarks = (single_lag, found[Metric.lag, 0]), found[Metric.x_at_maximum, 0]

@@ -19,11 +19,9 @@ from ogive.numerics.curves import (
     Points,
     copy,
     extremes,
-    filled,
     leave_out,
     next_points,
     points_in,
-    room_for,
     span_of,
 )
 from ogive.numerics.jit import kernel
@@ -136,52 +134,56 @@ def _plan(rules: Rules, options: Options) -> Plan:
 
 
 def _fit(curves: Curves, scale: Scale, spikes: Flags, plan: Plan, models_noise: bool) -> Fits:
-    single, double = by_address(LOGISTIC.evaluate), by_address(DOUBLE_SIGMOID.evaluate)
-    kept, pairs, fitted, reweighted = _fit_all(
-        single, double, curves.packed, plan, models_noise, spikes
+    """The `curves` are what the `spikes` have left. Any that the fits reveal are added to those."""
+    count, size = len(curves), curves.x.size
+    room = np.zeros(count + 1, np.int64), np.empty(size), np.empty(size), np.empty(size)
+    pairs = Pair(
+        parameters=np.empty((count, 2, DOUBLE_SIZE)),
+        statistics=np.empty((count, 2), STATISTICS),
+        converged=np.empty((count, 2), dtype=bool),
+        box=np.empty((count, 2, DOUBLE_SIZE)),
     )
-    return Fits(Curves(*kept), scale, Pair(*pairs), fitted, spikes, reweighted)
+    fitted, hidden, reweighted = np.empty((2, size)), np.empty(size, bool), np.zeros(count, bool)
+    models = by_address(LOGISTIC.evaluate), by_address(DOUBLE_SIGMOID.evaluate)
+    _fit_all(*models, curves.packed, plan, models_noise, (room, pairs, fitted, hidden, reweighted))
+    if (kept := room[0][-1]) < size:
+        spikes[~spikes], fitted = hidden, fitted[:, :kept]
+        room = room[0], room[1][:kept], room[2][:kept], room[3][:kept]
+    return Fits(Curves(*room), scale, pairs, fitted, spikes, reweighted)
 
 
-@kernel(allocates=True)
+@kernel()
 def _fit_all(
-    single: Evaluate, double: Evaluate, given: Packed, plan: Plan, models_noise: bool, spikes: Flags
-) -> tuple[Packed, tuple[Floats, Statistics, Flags, Floats], Floats, Flags]:
-    """Any further spikes are added to `spikes`, whose others are the `given` readings."""
-    count, room = given[0].size - 1, room_for(given)
-    parameters, box = np.empty((count, 2, DOUBLE_SIZE)), np.empty((count, 2, DOUBLE_SIZE))
-    statistics, converged = np.empty((count, 2), STATISTICS), np.empty((count, 2), np.bool_)
-    fitted, reweighted = np.empty((2, given[1].size)), np.empty(count, np.bool_)
-    hidden = np.empty(given[1].size, np.bool_)
-    for curve in range(count):
+    single: Evaluate,
+    double: Evaluate,
+    given: Packed,
+    plan: Plan,
+    models_noise: bool,
+    found: tuple[Packed, Pair, Floats, Flags, Flags],
+) -> None:
+    room, pairs, fitted, hidden, reweighted = found
+    for curve in range(reweighted.size):
         span = span_of(given, curve)
         source = points_in(given, span)
         points = next_points(room, curve, source.x.size)
         for column in range(3):
             copy(source[column], points[column])
-        pair = Pair(parameters[curve], statistics[curve], converged[curve], box[curve])
-        reweighted[curve] = False
+        pair = Pair(
+            pairs.parameters[curve],
+            pairs.statistics[curve],
+            pairs.converged[curve],
+            pairs.box[curve],
+        )
         for is_first_fit in (True, False):
             own = span_of(room, curve)
             curves = fitted[SINGLE][own], fitted[DOUBLE][own]
             _fit_pair(single, double, points, plan, pair, curves)
             if not (models_noise and is_first_fit):
                 break
-            kept, reweighted[curve] = _heed_noise(points, pair, curves, hidden[span])
+            kept, reweighted[curve] = _heed_noise(points, pair.statistics, curves, hidden[span])
             if kept == points.x.size and not reweighted[curve]:
                 break
             points = next_points(room, curve, kept)
-    if room[0][-1] < hidden.size:
-        place = 0
-        for i in range(spikes.size):
-            if not spikes[i]:
-                spikes[i], place = hidden[place], place + 1
-    return (
-        filled(room),
-        (parameters, statistics, converged, box),
-        fitted[:, : room[0][-1]],
-        reweighted,
-    )
 
 
 @kernel(inline=True)
@@ -261,14 +263,14 @@ def _search(
 
 @kernel(allocates=True)
 def _heed_noise(
-    points: Points, pair: Pair, fitted: tuple[Floats, Floats], spikes: Flags
+    points: Points, fits: Statistics, fitted: tuple[Floats, Floats], spikes: Flags
 ) -> tuple[int, bool]:
     """Leave out spikes that a slope hid, and weigh for noise that grows, in place.
 
     Returns how many readings are left, and whether they were weighted.
     """
     x, y, weight = points
-    better = fitted[DOUBLE if double_is_better(pair.statistics) else SINGLE]
+    better = fitted[DOUBLE if double_is_better(fits) else SINGLE]
     growth, misses, also = np.empty(x.size), np.empty(x.size), np.empty(x.size, np.bool_)
     # A reading is judged against the noise at its own height, and that noise without the spikes.
     grows = _noise_grows(points, better, misses, growth)
