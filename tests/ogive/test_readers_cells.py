@@ -90,7 +90,7 @@ def test_a_time_of_unknown_unit_is_left_as_it_is():
         ("Day,Time [h],y\n1,0,1\n2,5,2\n", {}, "x_column", "times that differ"),
         ("x\ty\n0\t1,234\n1\t2,345\n", {}, "file", '"1,234" in line 2, column 2 may be 1234 or'),
         ('"Title\nx,y\n0,1\n1,2\n', {}, "file", "line 1 opens a quotation mark"),
-        ("dose,y\n0 uM,1\n1 uM,2\n", {}, "file", '"1 uM" in line 3, column 1 is not a number'),
+        ("x,y\n0 uM,1\n1 uM,2\n", {}, "file", '"1 uM" in line 3, column 1 is not a number'),
         ("x,y\n0,5%\n1,7%\n", {}, "file", '"5%" in line 2, column 2 is not a number'),
         ("", {}, "file", "the file is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", {}, "file", "neither text nor a workbook"),

@@ -9,7 +9,7 @@ from ogive.readers import grids
 from ogive.readers.columns import Column
 from ogive.readers.down import axis_columns, is_in_a_header
 from ogive.readers.facts import unlabelled
-from ogive.readers.names import AXES, MAX_NAME_LENGTH, Heading, heading_of
+from ogive.readers.names import AXES, MAX_NAME_LENGTH, TIME_AXES, Heading, heading_of
 from ogive.readers.numbers import is_marker, is_number, rough_number
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
 from ogive.readers.tables import Table, padded
@@ -113,7 +113,7 @@ def last_series(rows: list[Row], header: int, start: int) -> int:
         is_well = any(map(well_position, labels))
         if position > end + LOOK_AHEAD:
             break
-        if labels and not is_well and heading_of(labels[-1]) in (Heading.TIME, Heading.CYCLE):
+        if labels and not is_well and heading_of(labels[-1]) in TIME_AXES:
             if begun or labels[-1] in axes:
                 break
             axes.add(labels[-1])

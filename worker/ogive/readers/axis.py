@@ -11,17 +11,27 @@ import numpy as np
 from ogive.experiment.experiment import UNDATED, AxisKind
 from ogive.numerics.arrays import Floats, Integers
 from ogive.readers import times
-from ogive.readers.cells import stated_unit
+from ogive.readers.cells import concentrations_of, spells_doses, stated_unit
 from ogive.readers.columns import Column, factorized
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import READ, Heading, unit_in, words_of
+from ogive.readers.names import (
+    READ,
+    TIME_AXES,
+    Heading,
+    names_a_logarithm,
+    names_a_temperature,
+    unit_in,
+    words_of,
+)
 from ogive.readers.sheets import Cell, text_of
 from ogive.readers.tables import Table
 from ogive.readers.times import DAY, HOUR, SECONDS_IN, UNIT_CHOICES
 from ogive.schemas.files import FileOptions
 
 # As in "Age (days)". A lone m, d or s could as well be metres, a diameter or siemens.
-_ENDS_IN_UNIT = re.compile(r"^[^/]*[(\[_ ](?:h|hrs?|hours?|min|minutes|sec|seconds|days?)[)\]]?$")
+_ENDS_IN_UNIT = re.compile(
+    r"^[^/]*[(\[_ ](?:h|hrs?|hours?|min|minutes|sec|seconds|days?)[)\]]?$", re.IGNORECASE
+)
 EARLIEST_HOUR = 6  # a first read before this may as well be so long after the start
 
 _HOURS_FIRST = re.compile(r"h:mm(?!:s)", re.IGNORECASE)
@@ -48,7 +58,7 @@ class Axis:
 
     @property
     def is_time(self) -> bool:
-        return self.unit == "h" or self.column.heading in (Heading.TIME, Heading.CYCLE)
+        return self.unit == "h" or self.column.heading in TIME_AXES
 
     @property
     def quantity(self) -> Quantity:
@@ -59,8 +69,10 @@ class Axis:
             is_cycle = words_of(name)[0].startswith(("cycle", "zyklus"))
             return Quantity("cycle", "cycle") if is_cycle else Quantity("read", "read")
         if heading is Heading.CONCENTRATION:
-            return Quantity("dose", stated_unit(name) or self.unit)
-        if heading is Heading.AMBIENT and name[0] in "Tt":
+            return Quantity(
+                None if names_a_logarithm(name) else "dose", stated_unit(name) or self.unit
+            )
+        if names_a_temperature(name):
             scale = words_of(name)[-1]
             return Quantity("temperature", {"k": "K", "f": "°F"}.get(scale, "°C"))
         return Quantity(None, self.unit)
@@ -82,12 +94,24 @@ def restarts(x: Floats) -> Integers:
     return starts if is_whole else starts[:0]
 
 
+def seconds_in(x_unit: str | None) -> float | None:
+    return SECONDS_IN.get((x_unit or "").strip().lower())
+
+
+def no_unit_of_time(x_unit: str) -> FileError:
+    message = f"{quoted(x_unit)} is not a unit of time; use one of {named(UNIT_CHOICES)}"
+    return FileError("x_unit", message, UNIT_CHOICES)
+
+
 def read_axis(table: Table, column: Column, options: FileOptions) -> Axis:
     """`x_unit` is used only where the file states none."""
+    if spells_doses(column):
+        doses, unit = concentrations_of(table, column)
+        return Axis(column, np.array(doses, dtype=float), unit)
     x_unit = options.x_unit
     if column.name == READ or (column.heading is Heading.CYCLE and options.interval):
         x_unit = None  # it is that of the interval
-    given = SECONDS_IN.get((x_unit or "").strip().lower())
+    given = seconds_in(x_unit)
     is_time = column.heading in (Heading.TIME, Heading.X) or _ENDS_IN_UNIT.search(column.name)
     stated = (unit_in(column.name) if is_time else None) or SECONDS_IN.get(column.unit or "")
     numbers = table.numbers.read(column)
@@ -101,8 +125,7 @@ def read_axis(table: Table, column: Column, options: FileOptions) -> Axis:
         return Axis(column, numbers if seconds == HOUR else _hours(numbers, seconds), "h")
     if column.heading is Heading.TIME:
         if x_unit is not None:
-            message = f"{quoted(x_unit)} is not a unit of time; use one of {named(UNIT_CHOICES)}"
-            raise FileError("x_unit", message, UNIT_CHOICES)
+            raise no_unit_of_time(x_unit)
         message = (
             f"{quoted(column.name)} states no unit, so x is as in the file; "
             "set x_unit to get hours."

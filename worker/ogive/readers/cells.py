@@ -8,12 +8,22 @@ from typing import NamedTuple
 from ogive.experiment.vocabulary import NOT_GIVEN, names_a_blank
 from ogive.readers.columns import Column
 from ogive.readers.messages import FileError, quoted
+from ogive.readers.names import Heading
 from ogive.readers.numbers import is_number, rough_number
+from ogive.readers.sheets import Cell
 from ogive.readers.tables import Table
 from ogive.schemas import limits
 
-YES = frozenset({"1", "x", "y", "yes", "t", "true", "ja", "wahr", "blank", "exclude", "excluded"})
-NO = NOT_GIVEN | {"0", "n", "no", "f", "false", "nein", "falsch"}
+_ANSWERS = dict.fromkeys(["1", "x", "y", "yes", "t", "true", "ja", "wahr"], True) | dict.fromkeys(
+    [*NOT_GIVEN, "0", "n", "no", "f", "false", "nein", "falsch"], False
+)
+_LEFT_OUT = {"exclude": True, "excluded": True, "include": False, "included": False}
+_FLAGS = {
+    Heading.BLANK: _ANSWERS | {"blank": True},
+    Heading.EXCLUDED: _ANSWERS | _LEFT_OUT,
+    Heading.INCLUDED: _ANSWERS | {word: not flag for word, flag in _LEFT_OUT.items()},
+}
+_UNDILUTED = frozenset({"neat", "undiluted"})
 PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
 
 _QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?) ?([^\d\s.,:/+-][^\d\s]*)")
@@ -56,32 +66,62 @@ def _numbers(table: Table, column: Column) -> list[float | None]:
     return [None if math.isnan(value) else value for value in table.numbers.read(column).tolist()]
 
 
+def _bare_numbers(table: Table, column: Column, cells: list[Cell]) -> list[float | None]:
+    """Of a column's cells without their units, which may then show the decimal mark too."""
+    bare = Column(column.name, cells, column.place)
+    if cells == list(column.cells):
+        return _numbers(table, bare)
+    wider = Table(table.sheet, [bare, *table.columns])
+    values = _numbers(wider, bare)
+    table.numbers.doubt = table.numbers.doubt or wider.numbers.doubt
+    return values
+
+
+def _is_absent(text: str) -> bool:
+    return text.lower() in NOT_GIVEN or names_a_blank(text)
+
+
 def flags_of(column: Column) -> list[bool]:
+    flags = _FLAGS[column.heading]
     texts = [text.lower() for text in column.texts()]
     for point, text in enumerate(texts):
-        if text not in YES and text not in NO:
+        if text not in flags:
             raise FileError(
                 "file",
                 f"{quoted(column.text(point))} in {column.place(point)} is neither yes nor no; "
                 f"write yes, no or nothing under {quoted(column.name)}",
             )
-    return [text in YES for text in texts]
+    return [flags[text] for text in texts]
 
 
-def dilutions_of(column: Column) -> list[float | None] | None:
-    """From 10, 1:10 or 10x. None if any is not such a number."""
-    found = []
-    for text in column.texts():
-        match = None if text.lower() in NOT_GIVEN else _DILUTION.fullmatch(text)
-        found.append(rough_number(match[1] or match[2]) if match else None)
-        if match and (found[-1] or 0) < 1:
+def dilutions_of(table: Table, column: Column) -> list[float | None] | None:
+    """From 10, 1:10, 10x or neat. None, with a warning, if any is not such a number."""
+    texts = ["1" if text.lower() in _UNDILUTED else text for text in column.texts()]
+    matches = (_DILUTION.fullmatch(text) for text in texts)
+    values = _bare_numbers(table, column, [m[1] or m[2] if m else "" for m in matches])
+    for point, (text, value) in enumerate(zip(texts, values, strict=True)):
+        if (value or 0) < 1 and not _is_absent(text):
+            table.warn(
+                "unread_dilutions",
+                f"{quoted(text)} in {column.place(point)} is not a dilution such as 10, 1:10 or "
+                f"10x, so {quoted(column.name)} is a factor and no quantity is multiplied by it.",
+            )
             return None
-    return found
+    return values
+
+
+def spells_doses(column: Column) -> bool:
+    """Whether it has concentrations with their units, of which "1 M" would pass for a minute."""
+    return column.heading is Heading.CONCENTRATION and any(map(_quantity, column.factor().levels))
+
+
+def _quantity(text: str) -> re.Match[str] | None:
+    return None if is_number(text) else _QUANTITY.fullmatch(text)
 
 
 def holds_levels(column: Column) -> bool:
     """Whether it has words such as Low and High, and no amount other than 0."""
-    texts = [t for t in set(column.texts()) if t.lower() not in NOT_GIVEN and not names_a_blank(t)]
+    texts = [text for text in set(column.texts()) if not _is_absent(text)]
     amounts = [rough_number(m[1] if (m := _QUANTITY.fullmatch(t)) else t) for t in texts]
     return None in amounts and not any(amounts)
 
@@ -101,17 +141,14 @@ def concentrations_of(table: Table, column: Column) -> Concentrations:
     """In the unit of the heading, or else of the first that has one."""
     stated = stated_unit(column.name)
     texts = column.texts()
-    matches = [None if is_number(text) else _QUANTITY.fullmatch(text) for text in texts]
+    matches = list(map(_quantity, texts))
     sizes = [match[1] if match else cell for match, cell in zip(matches, column.cells, strict=True)]
-    bare = Column(column.name, sizes, column.place)
-    values = _numbers(Table(table.sheet, [bare, *table.columns]) if any(matches) else table, bare)
+    values = _bare_numbers(table, column, sizes)
     unit = next((match[2] for match in matches if match), stated)
     unit = stated if stated and _conversion(unit, stated) else unit
     converted = False
     for point, (text, match, value) in enumerate(zip(texts, matches, values, strict=True)):
-        if value is None and text.lower() in NOT_GIVEN:
-            continue
-        if value is None and names_a_blank(text):
+        if value is None and _is_absent(text):
             continue
         factor = _conversion(match[2] if match else stated, unit) if value else 1.0
         if value is None or value < 0 or factor is None:
@@ -127,6 +164,14 @@ def concentrations_of(table: Table, column: Column) -> Concentrations:
         message = f"The concentrations under {quoted(column.name)} were converted to {unit}."
         table.warn("converted_concentrations", message)
     return Concentrations(values, unit)
+
+
+def common_unit(first: str | None, second: str | None, whose: str) -> str | None:
+    """Of the concentrations of two sets of wells that become one experiment."""
+    if first and second and _conversion(first, second) != 1:
+        message = f"the concentrations of {whose} are in {second}, and not in {first}"
+        raise FileError("file", f"{message}; write all in one unit")
+    return first or second
 
 
 def _conversion(unit: str | None, wanted: str | None) -> float | None:

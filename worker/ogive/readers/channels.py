@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ogive.readers.axis import Quantity
+from ogive.readers.cells import common_unit
 from ogive.readers.intervals import apply_interval
 from ogive.readers.messages import FileError, named, too_large
 from ogive.readers.parts import Part
@@ -124,8 +125,12 @@ def _signal(name: str | None, parts: list[Part]) -> Signal:
         signal.names_give_way |= part.names_give_way
         signal.notices += [*part.table.notices, *part.notices]
         if part.description:
-            signal.columns += [c for c in part.description.columns if c not in signal.columns]
-            signal.concentration_unit = part.description.concentration_unit
+            signal.add_columns(part.description.columns)
+            signal.concentration_unit = common_unit(
+                signal.concentration_unit,
+                part.description.concentration_unit,
+                f"the table at {part.table.columns[0].place(0)}",
+            )
     repeated = []
     for trace, unique in zip(traces, distinct(f"{t.plate}\0{t.name}" for t in traces), strict=True):
         if (unique := unique.partition("\0")[2]) != trace.name:

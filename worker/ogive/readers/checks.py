@@ -91,6 +91,16 @@ def check_orientation(table: Table, axis: Axis | None, readings: list[Column]) -
         )
 
 
+def warn_of_ignored(table: Table, columns: list[str]) -> None:
+    if columns:
+        table.warn("ignored_columns", f"These were not read as series: {name_some(columns)}.")
+
+
+def warn_of_empty(table: Table, series: list[str]) -> None:
+    if series:
+        table.warn("empty_series", f"These have no readings: {name_some(series)}.")
+
+
 class Missing:
     """Counts the cells of a channel that hold no reading."""
 

@@ -8,9 +8,10 @@ from ogive.experiment.positions import are_of_a_plate, well_position
 from ogive.numerics.arrays import Floats
 from ogive.readers import times
 from ogive.readers.axis import read_axis, rises
+from ogive.readers.cells import spells_doses
 from ogive.readers.columns import Column, are_wells, first_with
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import AXES, READ, Heading, unit_in
+from ogive.readers.names import AXES, READ, TIME_AXES, Heading, names_a_temperature, unit_in
 from ogive.readers.numbers import rough_number
 from ogive.readers.sheets import text_of
 from ogive.readers.tables import Table
@@ -38,7 +39,7 @@ def _spells_times(column: Column) -> bool:
 
 def _may_be_times(column: Column, cycles: list[Column]) -> bool:
     """Whatever its name. A gene is called 18S and a treatment 24h, but they have few levels."""
-    if column.heading is Heading.TARGET or not _spells_times(column):
+    if column.heading in (Heading.TARGET, Heading.CONCENTRATION) or not _spells_times(column):
         return False
     levels = [text for text in column.factor().levels if text]
     least = max([min(MIN_TIMES, len(column.cells)), *(len(c.factor().levels) // 2 for c in cycles)])
@@ -46,13 +47,13 @@ def _may_be_times(column: Column, cycles: list[Column]) -> bool:
 
 
 def _holds_values(column: Column) -> bool:
-    return any(map(times.is_value, column.cells))
+    return any(map(times.is_value, column.cells)) or spells_doses(column)
 
 
 def is_time_course(table: Table) -> bool:
     """Whether it is an instrument's export, and so no table with a sample in each column."""
     columns = table.columns[:PROBED]
-    timed = any(c.heading in (Heading.TIME, Heading.CYCLE) or _spells_times(c) for c in columns)
+    timed = any(c.heading in TIME_AXES or _spells_times(c) for c in columns)
     return (timed and are_wells(columns)) if table.rows else (timed or are_wells(columns))
 
 
@@ -89,7 +90,11 @@ def choose_axis(table: Table, options: FileOptions, required: bool) -> Column | 
             if candidates:
                 return candidates[0]
     numeric = [column for column in free if _holds_values(column)]
-    for column in numeric[: PROBED if first_with(free, Heading.WELL) else 1]:
+    # After a column that may be x, a temperature that rises is an incubator's.
+    may_follow = first_with(free, Heading.WELL) or not all(
+        is_ordered(table, column, strictly=False) for column in numeric[:1]
+    )
+    for column in numeric if may_follow else numeric[:1]:
         if _is_a_ramp(table, column):
             return column
     measured = [column for column in numeric if column.heading is not Heading.AMBIENT]
@@ -114,7 +119,7 @@ def _unreadable(table: Table, x: Column) -> FileError:
 
 
 def _is_a_ramp(table: Table, column: Column) -> bool:
-    if column.heading is not Heading.AMBIENT or column.name[0] not in "Tt":
+    if not names_a_temperature(column.name):
         return False
     values = table.numbers.read(column)
     values = values[~np.isnan(values)]

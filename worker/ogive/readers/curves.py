@@ -9,7 +9,7 @@ import numpy as np
 
 from ogive.readers import facts
 from ogive.readers.axis import read_axis
-from ogive.readers.checks import check_decimal_mark, check_order, check_sizes
+from ogive.readers.checks import check_decimal_mark, check_order, check_sizes, warn_of_empty
 from ogive.readers.columns import Column
 from ogive.readers.groups import grouped
 from ogive.readers.messages import FileError, quoted, too_large
@@ -20,7 +20,6 @@ from ogive.readers.sheets import Cell, Sheet
 from ogive.readers.tables import Curve, Table, check_size, choice_meant
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
-from ogive.schemas.results import name_some
 
 Listed = tuple[str, Sequence[Cell], Sequence[Cell], dict[str, str]]
 """A well, its x and y, and what is known of it."""
@@ -93,8 +92,7 @@ def read_curves(table: Table, options: FileOptions) -> list[Part]:
     curves = [curve for curve in table.curves if tried[curve.points].any()]
     if not curves:
         return []
-    if empty := [curve.well for curve in table.curves if not tried[curve.points].any()]:
-        table.warn("empty_series", f"These have no readings: {name_some(empty)}.")
+    warn_of_empty(table, [curve.well for curve in table.curves if not tried[curve.points].any()])
     placed = ~np.isnan(axis.values)
     if not placed.all():
         usable_points(table, axis, values)  # for its warning

@@ -13,7 +13,7 @@ from ogive.experiment.vocabulary import NOT_GIVEN, is_medium, names_a_blank
 from ogive.readers import cells, replicates
 from ogive.readers.columns import Column, first_with
 from ogive.readers.messages import FileError, quoted
-from ogive.readers.names import MAX_NAME_LENGTH, Heading, words_of
+from ogive.readers.names import MAX_NAME_LENGTH, Heading, names_a_logarithm, words_of
 from ogive.readers.tables import Table, distinct
 from ogive.readers.times import is_word
 from ogive.schemas import limits
@@ -87,10 +87,15 @@ class _Reader:
             self._set(column, "excluded", [bool(text) and not flag for flag, text in flags])
 
     def take_amounts(self, *, strictly: bool) -> None:
-        if (column := self._named(_DILUTION)) and (dilutions := cells.dilutions_of(column)):
+        column = self._named(_DILUTION)
+        if column and (dilutions := cells.dilutions_of(self.table, column)):
             self._set(column, "dilution", dilutions)
         named = (column for column in self.free if column.heading is Heading.CONCENTRATION)
-        doses = [column for column in named if not cells.holds_levels(column)]
+        doses = [
+            column
+            for column in named
+            if not (cells.holds_levels(column) or names_a_logarithm(column.name))
+        ]
         if not doses or (doses[1:] and not strictly):
             return
         if doses[1:]:

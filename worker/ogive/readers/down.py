@@ -7,7 +7,7 @@ from ogive.experiment.positions import well_position
 from ogive.readers import grids
 from ogive.readers.facts import MAP_HEADINGS, REPLICATE, unlabelled
 from ogive.readers.messages import FileError, quoted
-from ogive.readers.names import AXES, Heading, heading_of, is_summary, unit_in
+from ogive.readers.names import AXES, TIME_AXES, Heading, heading_of, is_summary, unit_in
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.reads import reads_under_header, table_of_reads
 from ogive.readers.sheets import Cell, Row, Sheet, text_of
@@ -48,9 +48,7 @@ def _adds_to_header(row: Row, header: Row, x: int) -> bool:
     heading = heading_of(text_of(label))
     if _is_unit(label) or heading in MAP_HEADINGS - {Heading.CONCENTRATION}:
         return True
-    if heading in (Heading.TIME, Heading.CYCLE, Heading.X) or 2 * len(row.texts()) < len(
-        header.texts()
-    ):
+    if heading in (*TIME_AXES, Heading.X) or 2 * len(row.texts()) < len(header.texts()):
         return _wells_in(header) > 1 and heading is Heading.OTHER and not row.gap
     if heading is Heading.CONCENTRATION:
         amounts = any(text[0].isdigit() for text in row.texts())
@@ -187,7 +185,7 @@ def is_in_a_header(rows: list[Row], position: int) -> bool:
     for at in range(position, min(position + MAX_HEADER_ROWS, len(rows) - 1)):
         if not is_word(label := rows[at].at(0)):
             return False
-        if heading_of(text_of(label)) in (Heading.TIME, Heading.CYCLE):
+        if heading_of(text_of(label)) in TIME_AXES:
             return at > position and not is_value(rows[at].at(1)) and is_value(rows[at + 1].at(0))
     return False
 
@@ -263,7 +261,7 @@ def _table(
     table = table_under(sheet, names, body)
     for at, row in enumerate(described):
         label = _label_of(row, x)
-        if heading_of(label) in (Heading.TIME, Heading.CYCLE):
+        if heading_of(label) in TIME_AXES:
             label = text_of(row.at(0)) if x else ""
         key = label or unlabelled(at)
         for column, text in zip(table.columns[1:], map(text_of, row.cells[1:]), strict=False):

@@ -12,7 +12,7 @@ from ogive.readers import across, down, grids, lists
 from ogive.readers.choice import is_time_course
 from ogive.readers.facts import MAP_HEADINGS
 from ogive.readers.messages import FileError
-from ogive.readers.names import Heading, heading_of
+from ogive.readers.names import TIME_AXES, Heading, heading_of, names_a_temperature
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.reads import Read, TimedReads, UntimedReads, holds_numbers, table_of_reads
 from ogive.readers.sheets import Row, Sheet, text_of
@@ -79,10 +79,7 @@ def find_tables(
 def _is_plate_map(block: _Block) -> bool:
     """A list of wells with their concentrations would pass for a dose response."""
     headings = {column.heading for column in block.tables[0].columns}
-    return {Heading.WELL, Heading.CONCENTRATION} <= headings and not headings & {
-        Heading.TIME,
-        Heading.CYCLE,
-    }
+    return {Heading.WELL, Heading.CONCENTRATION} <= headings and headings.isdisjoint(TIME_AXES)
 
 
 class _Scan:
@@ -241,7 +238,13 @@ def _plain_header(rows: list[Row], first: int, floor: int) -> tuple[int | None, 
     if any(is_value(below.at(at)) and is_word(row.at(at)) for at in range(values[0])):
         return None, []  # itself a header, with numbers for names
     header = first - 1
-    while header > floor and not rows[header].gap and _is_unreadable_point(rows[header]):
+    while (
+        header > floor
+        and not rows[header].gap
+        and (
+            _is_unreadable_point(rows[header]) or _outranks(rows[header - 1], rows[header], values)
+        )
+    ):
         header -= 1
     if header >= floor:
         named = sum(bool(text_of(rows[header].at(at))) for at in values)
@@ -253,6 +256,15 @@ def _plain_header(rows: list[Row], first: int, floor: int) -> tuple[int | None, 
 def _is_unreadable_point(row: Row) -> bool:
     """A row such as "NA" or "about 0.3", which must not be taken for the header."""
     return all(is_marker(text) or _DECIMAL.search(text) for text in row.texts())
+
+
+def _outranks(above: Row, row: Row, values: list[int]) -> bool:
+    """Whether `above` has the names, and `row` their units or a first point with a word for x."""
+    if not all(is_word(above.at(at)) for at in values):
+        return False
+    x, *readings = values
+    is_point = 2 * sum(is_number(row.at(at)) for at in readings) > len(readings)
+    return is_point or names_a_temperature(text_of(above.at(x)))
 
 
 def _why_none(sheets: list[Sheet]) -> str:

@@ -1,8 +1,8 @@
 """Times for readings that a file only numbers."""
 
 from ogive.readers import times
-from ogive.readers.axis import Quantity
-from ogive.readers.messages import FileError, named, quoted
+from ogive.readers.axis import Quantity, no_unit_of_time, seconds_in
+from ogive.readers.messages import FileError, quoted
 from ogive.readers.numbers import rough_number
 from ogive.readers.traces import Signal
 from ogive.schemas.files import FileOptions
@@ -37,12 +37,11 @@ def apply_interval(signal: Signal, options: FileOptions) -> None:
 
 
 def _step(interval: str, x_unit: str | None) -> tuple[float, str | None]:
-    size, seconds = rough_number(interval), times.SECONDS_IN.get((x_unit or "").strip().lower())
+    size, seconds = rough_number(interval), seconds_in(x_unit)
     if size is None and times.clock_fields(interval) != 2:  # 0:20 may be minutes or seconds
         size, seconds = times.seconds_of(interval), 1.0
     elif x_unit is not None and seconds is None:
-        message = f"{quoted(x_unit)} is not a unit of time; use one of {named(times.UNIT_CHOICES)}"
-        raise FileError("x_unit", message, times.UNIT_CHOICES)
+        raise no_unit_of_time(x_unit)
     step = (size or 0) * (seconds or times.HOUR) / times.HOUR
     if not 0 < step < LONGEST:
         message = f"{quoted(interval)} is not a time between reads; write it as 10 min or 0:10:00"

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from ogive.experiment.positions import in_capitals, well_position
-from ogive.readers.cells import echoed, labels_of
+from ogive.readers.cells import common_unit, echoed, labels_of
+from ogive.readers.checks import check_decimal_mark
 from ogive.readers.columns import Column
-from ogive.readers.description import describe
-from ogive.readers.maps import Key, find_map, key_of
+from ogive.readers.description import Description, describe
+from ogive.readers.maps import Key, find_map, well_key
 from ogive.readers.messages import FileError, named, quoted
 from ogive.readers.names import Heading, words_of
 from ogive.readers.sheets import Sheet
@@ -26,7 +27,7 @@ _NUMBERED_PLATE = re.compile(r"(?:p|plate)?[ _#-]*0*(\d{1,9})")
 
 def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
     traces = signal.traces
-    table, notices = find_map(sheets, {key_of(name) for t in traces for name in (t.id, t.name)})
+    table, notices = find_map(sheets, {well_key(name) for t in traces for name in (t.id, t.name)})
     for column in table.columns:
         _unguard(column)
     wells, *columns = table.columns
@@ -69,6 +70,7 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
 
     if has_sample and "sample" in found.fields:
         _keep_samples(signal, found.columns)
+    _take_unit(signal, found, matched)
     for trace, row in zip(traces, matched, strict=True):
         if row is not None:
             trace.describe(found, row)
@@ -76,8 +78,8 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
                 check_metadata(trace.metadata)
             except ValueError as error:
                 raise FileError("layout", f"the cells beside {wells.place(row)} {error}") from None
-    signal.columns += [column for column in found.columns if column not in signal.columns]
-    signal.concentration_unit = found.concentration_unit or signal.concentration_unit
+    signal.add_columns(found.columns)
+    check_decimal_mark(table)
 
     if unmapped := [trace.id for trace, row in zip(traces, matched, strict=True) if row is None]:
         message = f"The plate map says nothing of {name_some(unmapped)}."
@@ -87,6 +89,19 @@ def apply_map(signal: Signal, sheets: list[Sheet]) -> list[Notice]:
         message = f"The file has no readings of {absent}, which the plate map names."
         notices.append(Notice(code="wells_not_in_file", message=message))
     return notices + table.notices
+
+
+def _take_unit(signal: Signal, found: Description, matched: list[int | None]) -> None:
+    """The map's, which must be the file's too if any well keeps its concentration from there."""
+    if not found.concentration_unit:
+        return
+    doses = found.fields["concentration"]
+    is_mixed = any(
+        trace.contents.concentration and (row is None or doses[row] is None)
+        for trace, row in zip(signal.traces, matched, strict=True)
+    )
+    own = signal.concentration_unit if is_mixed else None
+    signal.concentration_unit = common_unit(own, found.concentration_unit, "the plate map")
 
 
 def _unguard(column: Column) -> None:
@@ -99,12 +114,12 @@ def _first(rows: dict[Key, int], trace: Trace, name: str) -> int | None:
     """The row for its id or its name, or for its well if that has several targets."""
     names = [name] if trace.id == trace.name else [trace.id, name]
     names += filter(well_position, name.split("/")[:1])
-    return next((rows[key] for key in map(key_of, names) if key in rows), None)
+    return next((rows[key] for key in map(well_key, names) if key in rows), None)
 
 
 def _plate_column(wells: Column, columns: list[Column], traces: list[Trace]) -> Column | None:
     """A run, a batch or a file is a plate only if that is what tells the wells apart."""
-    repeats = len(set(map(key_of, wells.texts()))) < len(wells.cells)
+    repeats = len(set(map(well_key, wells.texts()))) < len(wells.cells)
     known = {spelling_key(name) for t in traces for name in (t.plate, t.file) if name}
     for column in columns:
         words = words_of(column.name)
@@ -126,7 +141,7 @@ def _index(wells: Column, plates: list[str], columns: list[Column]) -> dict[tupl
     for row, (plate, name) in enumerate(zip(plates, wells.texts(), strict=True)):
         if not name:
             raise FileError("layout", f"{wells.place(row)} names no well; fill it in")
-        first = rows.setdefault((spelling_key(plate), key_of(name)), row)
+        first = rows.setdefault((spelling_key(plate), well_key(name)), row)
         if first != row and any(column.cells[first] != column.cells[row] for column in columns):
             raise FileError(
                 "layout",

@@ -65,6 +65,5 @@ def _add_columns(signal: Signal) -> None:
     for use in _FIELDS:
         if use not in uses and any(getattr(well, use) != getattr(NOTHING, use) for well in wells):
             signal.columns.append(MapColumn(name=use, taken_as=use))
-    for name in dict.fromkeys(name for well in wells for name in well.factors):
-        if (column := MapColumn(name=name, taken_as="factor")) not in signal.columns:
-            signal.columns.append(column)
+    factors = dict.fromkeys(name for well in wells for name in well.factors)
+    signal.add_columns([MapColumn(name=name, taken_as="factor") for name in factors])

@@ -10,7 +10,7 @@ from ogive.readers.columns import Column
 from ogive.readers.down import axis_columns
 from ogive.readers.long import row_and_column
 from ogive.readers.messages import FileError, named, quoted
-from ogive.readers.names import Heading, heading_of
+from ogive.readers.names import TIME_AXES, Heading, heading_of
 from ogive.readers.numbers import is_marker, is_number
 from ogive.readers.sections import by_plate
 from ogive.readers.sheets import Row, Sheet, text_of
@@ -34,7 +34,7 @@ _MAP_HEADINGS = frozenset(Heading) - {
 Key = tuple[int, int] | str
 
 
-def key_of(name: str) -> Key:
+def well_key(name: str) -> Key:
     """The same for all spellings of a well or an id."""
     return well_position(name) or spelling_key(name)
 
@@ -110,7 +110,7 @@ def _list_in(sheet: Sheet, ids: set[Key]) -> Table | None:
             keys := _well_columns(table_under(sheet, names, body[:PROBED]).columns, ids)
         ):
             continue
-        if key_of(names[keys[0]]) in ids or well_position(names[keys[0]]):
+        if well_key(names[keys[0]]) in ids or well_position(names[keys[0]]):
             raise FileError(
                 "layout",
                 f"the list of wells in {sheet.span(header.line, header.line)} has no header; add "
@@ -139,7 +139,7 @@ def _list_in(sheet: Sheet, ids: set[Key]) -> Table | None:
 
 def _is_timed(row: Row) -> bool:
     headings = (heading_of(text_of(row.at(at))) for at in axis_columns(row, None))
-    return any(heading in (Heading.TIME, Heading.CYCLE) for heading in headings)
+    return any(heading in TIME_AXES for heading in headings)
 
 
 def _states_units(row: Row, keys: list[int]) -> bool:
@@ -152,7 +152,7 @@ def _well_columns(columns: list[Column], ids: set[Key]) -> list[int]:
     """The column that names the wells, or the two that give their rows and columns."""
 
     def names_series(column: Column) -> bool:
-        keys = [key_of(text) for text in column.texts()]
+        keys = [well_key(text) for text in column.texts()]
         known = [key in ids or isinstance(key, tuple) for key in keys]
         return bool(column.name) and known[:1] == [True] and 2 * sum(known) > len(known)
 

@@ -40,6 +40,7 @@ class Heading(Enum):
 
 AXES = (Heading.TIME, Heading.CYCLE, Heading.X, Heading.CONCENTRATION)
 """In order of preference."""
+TIME_AXES = (Heading.TIME, Heading.CYCLE)
 
 _NUMBERED = r"(?: ?(?:nr|no|num|number|index|id|name|label))?"
 _UNIT = "|".join(SECONDS_IN)
@@ -89,6 +90,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 # "T° 600" and "Temp. [°C]". After a trip through the wrong encoding the sign may be anything.
 _DEGREES = re.compile(r"t(?:[^\0-\x7f]{1,3}|\?{1,3})(?: |$|c$)|(?:t|temp\w*)\W*[°º]", re.IGNORECASE)
+_LOGARITHM = re.compile(r"log\d*|ln|lg")
 _SUMMARIES = frozenset(
     {"total", "grand total", "sum", "count", "mean", "average", "avg", "median", "max", "min"}
     | {"sd", "std", "stdev", "sem"}
@@ -121,8 +123,19 @@ def heading_of(name: str) -> Heading:
 
 def unit_in(name: str) -> float | None:
     """The seconds in the unit that a name such as "Time [min]" states."""
-    units = {SECONDS_IN[word] for word in words_of(name) if word in SECONDS_IN}
+    if (words := words_of(name)) == ["x", "m"]:  # metres, or molar
+        return None
+    units = {SECONDS_IN[word] for word in words if word in SECONDS_IN}
     return units.pop() if len(units) == 1 and ":" not in name.rstrip(":") else None
+
+
+def names_a_temperature(name: str) -> bool:
+    return heading_of(name) is Heading.AMBIENT and "o2" not in name.lower()
+
+
+def names_a_logarithm(name: str) -> bool:
+    """As "Concentration (log nM)" does, whose numbers are no doses."""
+    return any(map(_LOGARITHM.fullmatch, words_of(name)))
 
 
 def is_summary(label: str) -> bool:

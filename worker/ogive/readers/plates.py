@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from ogive.readers import formats
+from ogive.readers.cells import common_unit
 from ogive.readers.channels import read_channels
 from ogive.readers.curves import with_columns_named
 from ogive.readers.documents import Document
@@ -196,19 +197,16 @@ def _joined(channel: dict[str, Signal], lacking: list[str]) -> Signal:
     names = list(dict.fromkeys(each.name for each in channel.values() if each.name))
     joined = replace(signal, name=next(iter(names), None), traces=[], columns=[], notices=[])
     for source, each in channel.items():
-        joined.concentration_unit = joined.concentration_unit or each.concentration_unit
         if each.quantity.unit != signal.quantity.unit:
             message = (
                 f"x is not in one unit in {named([first, source])}; state it in both, or set x_unit"
             )
             raise FileError("x_unit", message)
-        if each.concentration_unit not in (None, joined.concentration_unit):
-            message = (
-                f"the concentrations of {quoted(source)} are not in {joined.concentration_unit}"
-            )
-            raise FileError("file", f"{message}; write all in one unit")
+        joined.concentration_unit = common_unit(
+            joined.concentration_unit, each.concentration_unit, quoted(source)
+        )
         joined.traces += each.traces
-        joined.columns += [column for column in each.columns if column not in joined.columns]
+        joined.add_columns(each.columns)
         joined.notices += prefixed(source, each.notices)
     if len({name.casefold() for name in names}) > 1:
         message = f"The plates' channels {named(names)} were taken for one."

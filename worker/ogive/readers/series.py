@@ -10,13 +10,20 @@ from ogive.numerics.arrays import Integers
 from ogive.readers import facts, long
 from ogive.readers.axis import Axis, read_axis
 from ogive.readers.cells import labels_of
-from ogive.readers.checks import check_decimal_mark, check_order, check_orientation, check_sizes
+from ogive.readers.checks import (
+    check_decimal_mark,
+    check_order,
+    check_orientation,
+    check_sizes,
+    warn_of_empty,
+    warn_of_ignored,
+)
 from ogive.readers.choice import choose_axis, counts_rows, is_ordered, is_time_course, mark_counters
 from ogive.readers.columns import PROBED, Column, are_wells, first_with
 from ogive.readers.curves import read_curves
 from ogive.readers.groups import grouped
 from ogive.readers.messages import FileError, named, quoted, too_large
-from ogive.readers.names import AXES, Heading, heading_of, is_summary
+from ogive.readers.names import AXES, TIME_AXES, Heading, heading_of, is_summary
 from ogive.readers.numbers import is_marker
 from ogive.readers.parts import Part, part_of
 from ogive.readers.points import Readings, restore_days, runs_of, usable_points, with_readings
@@ -24,9 +31,8 @@ from ogive.readers.tables import Table
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
 from ogive.schemas.requests import XMode
-from ogive.schemas.results import name_some
 
-_NOT_READINGS = (Heading.TIME, Heading.CYCLE, Heading.AMBIENT)
+_NOT_READINGS = (*TIME_AXES, Heading.AMBIENT)
 
 
 def read_table(table: Table, options: FileOptions, x: XMode) -> list[Part]:
@@ -162,7 +168,7 @@ class _Reader:
         """A time never is. An x or a concentration that is in no order has been measured."""
         if self.options.x_column is not None:
             return column is self.table.column(self.options.x_column, "x_column")
-        if column.heading in (Heading.TIME, Heading.CYCLE):
+        if column.heading in TIME_AXES:
             return True
         return column.heading in AXES and is_ordered(self.table, column, strictly=False)
 
@@ -174,11 +180,8 @@ class _Reader:
                 quoted(column.name) if column.name else f"the one at {column.place(0)}"
                 for column in unused
             ]
-            self.table.warn(
-                "ignored_columns", f"These were not read as series: {name_some(names)}."
-            )
-        if empty := [column.name for column in self.others if column in self.empty and column.name]:
-            self.table.warn("empty_series", f"These have no readings: {name_some(empty)}.")
+            warn_of_ignored(self.table, names)
+        warn_of_empty(self.table, [c.name for c in self.others if c in self.empty and c.name])
 
     def _wide(
         self, readings: list[Column], labels: list[Column], keys: list[Column], points: Integers

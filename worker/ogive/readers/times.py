@@ -36,18 +36,24 @@ _CLOCK = (
 DURATION = re.compile(rf"(?P<minus>-)?(?:{_CLOCK}|(?:{_AMOUNT.pattern})+)", re.IGNORECASE)
 _ISO_DATE = re.compile(r"(\d{4})([-/])(\d\d?)(?:\2(\d\d?))?(?:[T ]+(\d.*?))?(Z|[-+]\d\d:?\d\d)?")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*"
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
+_MONTH_FIRST = re.compile(rf"({_MONTH})\.? (\d\d?),? (?=\d{{4}})", re.IGNORECASE)
 _LOCAL_DATE = re.compile(
-    rf"(\d\d?)([-/.]| (?=[a-z]))({_MONTH})\2(\d{{4}}|\d\d)(?:,? +(\d.*))?",
+    rf"(\d\d?)([-/.]| (?=[a-z]))(\d\d?|{_MONTH})\2(\d{{4}}|\d\d)(?:,? +(\d.*))?",
     re.IGNORECASE,
 )
+
+
+def _day_before_month(text: str) -> str:
+    match = _MONTH_FIRST.match(text)
+    return f"{match[2]} {match[1]} {text[match.end() :]}" if match else text
 
 
 def is_time(cell: Cell) -> bool:
     """Whether it is a duration or a date by its own spelling, which a bare number is not."""
     if not isinstance(cell, str):
         return isinstance(cell, dt.time | dt.date | dt.timedelta)
-    text = cell.strip()
+    text = _day_before_month(cell.strip())
     if not text.lstrip("-")[:1].isdigit() or text.replace(".", "", 1).isdecimal():
         return False
     return any(pattern.fullmatch(text) for pattern in (DURATION, _ISO_DATE, _LOCAL_DATE))
@@ -126,7 +132,7 @@ def date_of(cell: Cell, day_first: bool = True) -> dt.datetime | None:
     zone = None
     if match := _ISO_DATE.fullmatch(cell.strip()):
         year, _, month, day, clock, zone = match.groups()
-    elif match := _LOCAL_DATE.fullmatch(cell.strip()):
+    elif match := _LOCAL_DATE.fullmatch(_day_before_month(cell.strip())):
         day, mark, month, year, clock = match.groups()
         if month.isalpha():
             month = str(_MONTHS.index(month[:3].casefold()) + 1)

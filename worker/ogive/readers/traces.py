@@ -61,6 +61,9 @@ class Signal:
     names_give_way: bool = False  # its samples were typed at the instrument, so a map's are better
     quantity: Quantity = field(default_factory=Quantity)
 
+    def add_columns(self, columns: list[MapColumn]) -> None:
+        self.columns += [column for column in columns if column not in self.columns]
+
     def packed(self) -> Wells:
         traces = self.traces
         x = [np.full(one.y.size, np.nan) if one.x is None else one.x for one in traces]

@@ -21,7 +21,7 @@ from ogive.schemas import limits
 
 Node = dict[str, Any]
 
-UNITS = {"absorbance": "OD", "fluorescence": "RFU", "luminescence": "RLU"}
+SINGLE_READINGS = ("absorbance", "fluorescence", "luminescence")
 ROLES = ("blank", "standard", "negative", "positive")
 REPORTER = "normalized reporter"
 MOST_OD = 10
@@ -137,7 +137,7 @@ def _readings(fields: Node, when: str) -> Iterator[tuple[_Channel, list[Cell], l
     for name, cube in fields.items():
         if name.endswith("data cube") and isinstance(cube, dict):
             yield from _cube(cube, name.removesuffix(" data cube"), optics)
-        elif name in UNITS and isinstance(cube, dict):
+        elif name in SINGLE_READINGS and isinstance(cube, dict):
             value = _cell(cube.get("value"))
             # A converter writes -0.0 in place of a reading that failed.
             if "error document" in fields and str(value) == "-0.0":

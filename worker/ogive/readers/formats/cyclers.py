@@ -114,7 +114,7 @@ def _may_be_ours(sheet: Sheet) -> bool:
     headers = (sheet.rows[at] for at in headers_with(sheet, WELL))
     # A sheet of a workbook may hold the samples alone.
     return any(
-        sheet.name or not SIGNS.isdisjoint(map(key_of, row.cells)) or "Reading 1" in row.cells
+        sheet.name or not (SIGNS | {"reading1"}).isdisjoint(map(key_of, row.cells))
         for row in headers
     )
 

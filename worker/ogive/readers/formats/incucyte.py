@@ -3,12 +3,12 @@
 import re
 
 from ogive.experiment.positions import well_position
+from ogive.readers.checks import warn_of_ignored
 from ogive.readers.down import sums_up
 from ogive.readers.formats.headers import key_of, names_in, opening_with
 from ogive.readers.sheets import Row, Sheet
 from ogive.readers.tables import Table, table_under
 from ogive.readers.times import is_value
-from ogive.schemas.results import name_some
 
 _ERROR = re.compile(r"\((?:std|standard) (?:err|dev)", re.IGNORECASE)
 
@@ -46,8 +46,7 @@ def _tables(sheet: Sheet) -> list[Table]:
             n[1:].strip() if n[:1] == ":" and well_position(n[1:]) else n for n in names_in(row)
         ]
         table = table_under(sheet, names, rows[at + 1 : end])
-        if errors := [name for name in names if _ERROR.search(name)]:
-            table.warn("ignored_columns", f"These were not read as series: {name_some(errors)}.")
+        warn_of_ignored(table, [name for name in names if _ERROR.search(name)])
         table.columns = [column for column in table.columns[1:] if not _ERROR.search(column.name)]
         table.x, table.titles = table.columns[0], [metric] if metric else []
         table.x.unit = "h"

@@ -140,7 +140,7 @@ def _curves(run: Element, point: str, x: str, contents: _Contents) -> Iterator[L
         for data in react.findall("data"):
             points = [(_value(each, x), _value(each, "fluor")) for each in data.findall(point)]
             if all(isinstance(at, float) for at, _ in points):
-                points.sort(key=lambda pair: float(str(pair[0])))
+                points.sort(key=lambda pair: pair[0])
             if points:
                 yield (
                     well,

@@ -313,7 +313,7 @@ def _full_clock(cell: Cell) -> Cell:
 def _samples(sheet: Sheet) -> dict[tuple[int, int] | None, dict[str, str]]:
     """From the tables of groups. Each sample is named in the row of its first well."""
     found: dict[tuple[int, int] | None, dict[str, str]] = {}
-    starts = list(starting_with(sheet, ["group"]))
+    starts = starting_with(sheet, ["group"])
     for start, end in pairwise([*starts, len(sheet.rows)]):
         title, *rows = sheet.rows[start:end]
         keys = [key_of(cell) for row in rows[:1] for cell in row.cells]
