@@ -224,7 +224,8 @@ def test_groups_and_comparisons(visit, client):
     assert float(row["Adjusted p"]) == slow["adjusted_p_value"]
     assert float(row["Difference, low"]) == slow["difference"]["low"]
 
-    expect(figure(page, "Groups")).to_contain_text("auxotrophn = 0 of 3")
+    expect(figure(page, "Groups")).to_contain_text("auxotrophn = 3")
+    assert cells(page, "Groups", "auxotroph")["Growth rate (1/h)"] == "0 ± 0"
     lag = job["plate"]["groups"][1]["metrics"]["lag"]
     mean, sd = map(float, cells(page, "Groups", "slow")["Lag (h)"].split("±"))
     assert (mean, sd) == (pytest.approx(lag["mean"], rel=SHOWN), pytest.approx(lag["sd"], rel=0.05))
@@ -249,14 +250,6 @@ def test_dose_responses_of_a_table_and_of_a_plate(visit, client):
     page.goto(f"{job['url']}&view=doses")
     expect(chart).to_contain_text("Area under the readings (OD·h)")
     assert cells(page, "Dose responses", "resistant")["MIC"] == "> 64"
-    # The curve that the page works out, where the server sends none, is the server's.
-    response = job["plate"]["dose_responses"][0]
-    script = """async (response) => {
-        const { curveOf4pl } = await import("./web/views/doses.js");
-        return curveOf4pl(response, response.fit.curve.x.length);
-    }"""
-    for name, own in page.evaluate(script, response).items():
-        assert own == pytest.approx(response["fit"]["curve"][name])
 
 
 def test_a_standard_curve_and_its_quantities(visit, client):
@@ -291,6 +284,8 @@ def test_a_forecast_gives_each_crossing_with_its_chance_and_clock_time(page, cli
     expect(figure(page, "Forecast")).to_contain_text(f"Threshold crossing {shown} h")
     expect(figure(page, "Crossings")).to_contain_text(well)
     expect(page.locator("#view")).to_contain_text(f"It may cross 0.6, at {shown[2:]} h at the earl")
+    page.get_by_role("table").get_by_text("A1").click()
+    expect(page.locator("#view")).to_contain_text("If it crosses 0.6, that should be at")
 
     page.get_by_label("Reference run").set_input_files(CULTURES[0])
     job = client.get(f"/v1/jobs/{analyse(page, 'Analyse again')}").json()
@@ -299,6 +294,8 @@ def test_a_forecast_gives_each_crossing_with_its_chance_and_clock_time(page, cli
     crossing, row = job["results"][0]["crossing"], cells(page, "Forecasts", "A1")
     assert row["By the clock"] == crossing["time"][:16].replace("T", " ")
     assert number(row["Chance of crossing"]) == pytest.approx(100 * crossing["probability"], abs=1)
+    page.get_by_role("table").get_by_text("A1").click()
+    expect(page.locator("#view")).to_contain_text("It should cross 0.6 at")
 
 
 def test_relative_expression_a_screens_quality_and_a_joint_fit(visit, client, tmp_path):

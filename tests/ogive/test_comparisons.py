@@ -186,3 +186,74 @@ def test_a_name_gives_a_role_but_a_calibrator_without_an_amount_is_a_sample(tmp_
         tmp_path, "Time (h)", HOURS, dict.fromkeys(layout, HOURS), layout
     ).wells.mapped
     assert [well.role for well in found] == ["sample", "negative", "positive"]
+
+
+def test_a_control_in_several_groups_serves_each_with_its_own_wells():
+    rows = []
+    for group, scale in (("warm", 1), ("cold", 0.1)):
+        for sample, readings in (("wt", CONTROL), ("a", SLOW)):
+            rows += wells(np.multiply(readings, scale), sample=sample, group=group)
+    found, warnings = compared(rows + wells(SLOW, sample="b", group="dark"))
+    assert [each.ratio.value for each in found] == pytest.approx([0.723] * 2, abs=1e-3)
+    assert ([each.control_n for each in found], warnings) == ([4, 4], ["no_control"])
+
+
+def test_a_control_in_one_group_serves_all_the_others():
+    rows = wells(CONTROL, sample="wt", group="controls") + wells(SLOW, sample="a", group="tests")
+    assert compared(rows)[0][0].ratio.value == pytest.approx(0.723, abs=1e-3)
+
+
+def titration(ec50, gain=1, **well):
+    return [
+        (gain * error * 100 / (1 + dose / ec50), {"concentration": dose, **well})
+        for dose in (0, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)
+        for error in (0.999, 1.001)
+    ]
+
+
+def test_an_ec50_is_measured_against_the_control_of_its_own_group():
+    rows = []
+    for group, ec50 in (("warm", 1), ("cold", 10)):
+        rows += titration(ec50, sample="wt", group=group)
+        rows += titration(3 * ec50, sample="a", group=group)
+    responses = endpoint(rows, control="wt").plate.dose_responses
+    ratios = [each.ec50_ratio and each.ec50_ratio.value for each in responses]
+    assert ratios == [None, None, pytest.approx(3, rel=0.01), pytest.approx(3, rel=0.01)]
+
+
+def test_a_lost_reading_does_not_keep_a_screen_from_its_controls():
+    rows = titration(3, sample="a", plate=1) + titration(3, gain=5, sample="a", plate=2)
+    rows.append((None, {"sample": "a", "concentration": 1, "plate": 1}))
+    (response,) = endpoint(rows).plate.dose_responses
+    assert (response.metric, max(response.y)) == ("percent_of_control", pytest.approx(100.1))
+
+
+def test_every_dose_response_of_a_large_screen_has_its_curve():
+    rows = [row for number in range(30) for row in titration(3, sample=number)]
+    curve = endpoint(rows).plate.dose_responses[-1].fit.curve
+    assert curve.y == pytest.approx(100 / (1 + np.array(curve.x) / 3), abs=0.05)
+
+
+def test_a_groups_mean_rate_is_the_one_that_is_compared():
+    random = np.random.default_rng(0)
+    series = [
+        {"y": random.normal(1 / (1 + 99 * np.exp(-rate * HOURS)), 5e-4).tolist(), "sample": sample}
+        for sample, rates in {"wt": (0.8, 0.8), "frail": (0.8, 0), "dead": (0, 0)}.items()
+        for rate in rates
+    ]
+    analysis = ogive.fit(experiment(series, HOURS.tolist()), assay="growth", control="wt")
+    plate = analysis.plate
+    wt, frail, dead = (group.metrics["growth_rate"] for group in plate.groups)
+    assert (frail.n, frail.mean, dead.mean) == (2, pytest.approx(wt.mean / 2, rel=0.03), 0)
+    assert plate.comparisons[0].difference.value == pytest.approx(frail.mean - wt.mean)
+    assert plate.groups[1].metrics["doubling_time"].n == 1
+    assert [group.wells_without_growth for group in plate.groups] == [[], ["3"], ["4", "5"]]
+    assert analysis.to_pandas("groups")["wells_without_growth"][2] == "4, 5"
+    (warning,) = (each for each in plate.warnings if each.code == "partial_growth")
+    assert "a replicate did: 3." in warning.message
+
+
+def test_a_mean_curve_counts_every_reading_at_a_repeated_x():
+    series = [{"y": [1, 3, 5, 7, 9, 13], "sample": "a"}] * 2
+    (group,) = ogive.fit(experiment(series, [0, 0, 1, 1, 2, 2])).plate.groups
+    assert group.curve.y == [2, 6, 11]

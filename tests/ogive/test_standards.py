@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -97,6 +99,50 @@ def test_expression_is_corrected_for_efficiency_and_for_every_reference():
         experiment(series, CYCLES.tolist()), **options | {"reference_targets": ["b2m"]}
     )
     assert (lacking.plate.expression, "no_expression" in codes(lacking.plate)) == ([], True)
+
+
+def expression_of(series):
+    options = {"assay": "qpcr", "control": "wt", "reference_targets": ["18S"]}
+    return ogive.fit(experiment(series, CYCLES.tolist()), **options).plate
+
+
+def genes(myc, reference=15, dilution=None, **well):
+    return amplified(myc, factors={"Gene name": "myc"}, **well) + amplified(
+        reference, factors={"Gene name": "18S"}, dilution=dilution, **well
+    )
+
+
+def test_expression_allows_for_the_dilution_of_a_well():
+    (found,) = expression_of(genes(25, sample="wt") + genes(24, 18, 8, sample="a")).expression
+    assert found.ratio.value == pytest.approx(2, rel=1e-3)
+
+
+def test_expression_keeps_the_groups_of_a_sample_apart():
+    series = genes(25, sample="wt", group="warm") + genes(28, sample="wt", group="cold")
+    series += genes(24, sample="a", group="warm") + genes(25, sample="a", group="cold")
+    found = {each.factors["group"]: each.ratio.value for each in expression_of(series).expression}
+    assert found == pytest.approx({"warm": 2, "cold": 8}, rel=1e-3)
+
+
+def test_a_control_at_dose_0_serves_the_expression_at_every_dose():
+    control = genes(25, sample="wt", concentration=0)
+    (found,) = expression_of(control + genes(23, sample="a", concentration=5)).expression
+    assert found.ratio.value == pytest.approx(4, rel=1e-3)
+    assert codes(expression_of(control)) == ["no_expression"]
+
+
+def test_the_efficiency_of_a_target_is_the_mean_over_its_plates():
+    series = genes(25, sample="wt") + genes(24, sample="a")
+    for efficiency, amount in product((1.8, 2.0), (1, 10, 100)):
+        well = {"role": "standard", "concentration": amount, "plate": efficiency}
+        cq = 30 - np.log(amount) / np.log(efficiency)
+        series += amplified(cq, factors={"Gene name": "myc"}, **well)
+    assert expression_of(series).expression[0].ratio.value == pytest.approx(1.9, rel=1e-3)
+
+
+def test_a_well_that_lacks_the_standards_factors_is_named():
+    analysis = endpoint([*line(factors={"matrix": "buffer"}), (0.8, {"factors": {"matrix": "x"}})])
+    assert (codes(analysis.plate), analysis[-1].quantity) == (["no_standards"], None)
 
 
 @needs_reference_files

@@ -1,1 +1,1 @@
-"""What needs the wells of an experiment together: replicate groups and dose responses."""
+"""What needs the wells of an experiment together: groups, comparisons and fitted responses."""

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from ogive.conclusions.measures import Measures
-from ogive.experiment.blocks import blocks
+from ogive.experiment.blocks import at_most, averaged_blocks
 from ogive.numerics.arrays import nullable
 from ogive.schemas.plates import MeanCurve
 
@@ -19,14 +19,14 @@ DEVIATIONS, LEAST_SHARE = 6.0, 0.2
 @np.errstate(all="ignore")
 def mean_curve(measures: Measures, wells: list[int]) -> MeanCurve | None:
     """Where all of the wells were read, at some of the x of the first."""
-    found = list(blocks(measures.wells, wells)) if wells[1:] else []
+    found = list(averaged_blocks(measures.wells, wells)) if wells[1:] else []
     if not found:
         return None
-    x = np.unique(found[0].x)
+    x = found[0].x
     x = x[(x >= max(each.x[0] for each in found)) & (x <= min(each.x[-1] for each in found))]
     if x.size <= 1 or sum(len(each.wells) for each in found) == 1:
         return None
-    x = x[np.linspace(0, x.size - 1, min(x.size, MOST_POINTS)).round().astype(int)]
+    x = at_most(MOST_POINTS, x)
     rows = np.array([np.interp(x, each.x, y) for each in found for y in each.y])
     y, sd = nullable(np.array([rows.mean(axis=0), rows.std(axis=0, ddof=1)]))
     return MeanCurve(x=x.tolist(), y=y, sd=sd)

@@ -10,8 +10,8 @@ import numpy as np
 
 from ogive.conclusions.groups import Replicates, names_of
 from ogive.conclusions.measures import Measures
-from ogive.experiment.conditions import Condition
-from ogive.experiment.controls import is_named
+from ogive.conclusions.moments import Moments, welch
+from ogive.conclusions.pairing import Alike, Pairing
 from ogive.numerics.arrays import Floats, nullable
 from ogive.numerics.gaussian import critical_value
 from ogive.schemas.plates import Comparison
@@ -19,20 +19,11 @@ from ogive.schemas.results import Estimate, Notice, name_some
 
 _WARNINGS = {
     "control_not_found": "No well has the sample that `control` names. The samples are {}.",
-    "no_control": "These have no control with their other factors, or none on their plate: {}.",
+    "no_control": "These have no control with their dose, group and factors, or none on their "
+    "plate: {}.",
     "too_few_replicates": "A test needs two replicates of the sample and two of the control, not "
     "all alike, so these have only a difference and a ratio: {}.",
 }
-
-
-class _Summary(NamedTuple):
-    n: int
-    mean: float
-    variance: float  # of the mean
-
-    @classmethod
-    def of(cls, values: list[float]) -> "_Summary":
-        return cls(len(values), *mean_and_variance(values))
 
 
 class _ByPlate:
@@ -43,12 +34,12 @@ class _ByPlate:
         for well in wells:
             if not math.isnan(value := values[well]):
                 found[measures.contents[well].plate].append(float(value))
-        self.plates = {plate: _Summary.of(each) for plate, each in found.items()}
+        self.plates = {plate: Moments.of(each) for plate, each in found.items()}
 
     @cached_property
-    def across(self) -> _Summary:
+    def across(self) -> Moments:
         """Of the plates' means."""
-        return _Summary.of([each.mean for each in self.plates.values()])
+        return Moments.of([each.mean for each in self.plates.values()])
 
 
 class _Contrast(NamedTuple):
@@ -66,31 +57,26 @@ def compare(
     samples = {
         each: wells for each, wells in groups.items() if each.role not in ("blank", "standard")
     }
-    controls: dict[tuple[object, ...], list[int]] = defaultdict(list)
-    for condition, wells in samples.items():
-        if is_named(measures.contents[wells[0]], control):
-            controls[condition.concentration or None, condition.dilution, condition.factors] += (
-                wells
-            )
+    pairing = Pairing(samples, control)
+    pairs = {each: pairing.control_of(each) for each in samples if each not in pairing.controls}
     flagged: dict[str, dict[str, None]] = {code: {} for code in _WARNINGS}
-    if not controls:
+    if not pairing.controls:
         flagged["control_not_found"] = dict.fromkeys(each.sample or "unnamed" for each in groups)
 
-    comparisons, is_dosed = [], any(key[0] for key in controls)
-    for metric in metrics if controls else ():
+    comparisons = []
+    for metric in metrics if pairing.controls else ():
         values, found = measures.counted(metric), []
-        # By their first well, since no well is in two of them.
-        bases = {each[0]: _ByPlate(measures, values, each) for each in controls.values()}
-        for condition, wells in samples.items():
-            if is_named(measures.contents[wells[0]], control):
-                continue
-            theirs = _control_of(condition, controls, is_dosed=is_dosed)
-            ours = _ByPlate(measures, values, wells)
-            if theirs and (contrast := _contrast(ours, bases[theirs[0]])):
-                found.append((condition, measures.contents[theirs[0]].sample, contrast))
+        bases: dict[Alike, _ByPlate] = {
+            alike: _ByPlate(measures, values, [well for each in alike for well in samples[each]])
+            for alike in set(pairs.values())
+        }
+        for condition, theirs in pairs.items():
+            ours = _ByPlate(measures, values, samples[condition])
+            if contrast := _contrast(ours, bases[theirs]):
+                found.append((condition, theirs[0].sample, contrast))
                 if math.isnan(contrast.difference[1]) and metric == metrics[0]:
                     flagged["too_few_replicates"][names[condition]] = None
-            elif not theirs or (ours.plates and bases[theirs[0]].plates):
+            elif not theirs or (ours.plates and bases[theirs].plates):
                 flagged["no_control"][names[condition]] = None
         tested = _tested([contrast for *_, contrast in found], level)
         for (condition, name, contrast), row in zip(found, tested, strict=True):
@@ -118,24 +104,6 @@ def compare(
     return comparisons, warnings
 
 
-def _control_of(
-    condition: Condition, controls: dict[tuple[object, ...], list[int]], *, is_dosed: bool
-) -> list[int]:
-    """That at the same dose. A control that is never dosed, as a vehicle is, serves every dose."""
-    rest = condition.dilution, condition.factors
-    return controls.get((condition.concentration or None, *rest)) or (
-        [] if is_dosed else controls.get((None, *rest), [])
-    )
-
-
-def mean_and_variance(values: list[float]) -> tuple[float, float]:
-    """The variance is that of the mean."""
-    n = len(values)
-    mean = sum(values) / n
-    spread = math.dist(values, [mean] * n)
-    return mean, spread * spread / (n - 1) / n if n > 1 else math.nan
-
-
 def _contrast(ours: _ByPlate, theirs: _ByPlate) -> _Contrast | None:
     """Wells of one plate share its errors, so among several plates each counts once."""
     shared = [plate for plate in ours.plates if plate in theirs.plates]
@@ -145,31 +113,22 @@ def _contrast(ours: _ByPlate, theirs: _ByPlate) -> _Contrast | None:
         has_several = min(len(ours.plates), len(theirs.plates)) > 1
         return _unpaired("plate", ours.across, theirs.across) if has_several else None
     a, b = ([own.plates[plate].mean for plate in shared] for own in (ours, theirs))
-    difference, variance = mean_and_variance([x - y for x, y in zip(a, b, strict=True)])
+    differences = Moments.of([x - y for x, y in zip(a, b, strict=True)])
     mean, base, degrees = sum(a) / len(a), sum(b) / len(b), len(a) - 1
     log_ratio = math.nan, math.nan
     if base and mean / base > 0:
         shares = [x / mean - y / base for x, y in zip(a, b, strict=True)]
-        log_ratio = math.log(mean / base), math.sqrt(mean_and_variance(shares)[1])
-    return _Contrast(
-        "plate", len(a), len(b), (difference, math.sqrt(variance), degrees), (*log_ratio, degrees)
-    )
+        log_ratio = math.log(mean / base), Moments.of(shares).stderr
+    difference = differences.mean, differences.stderr, degrees
+    return _Contrast("plate", len(a), len(b), difference, (*log_ratio, degrees))
 
 
-def _unpaired(unit: str, a: _Summary, b: _Summary) -> _Contrast:
+def _unpaired(unit: str, a: Moments, b: Moments) -> _Contrast:
     """Welch's, since a sick strain scatters more than a healthy one."""
-    (_, mean, variance), (_, base, other) = a, b
-
-    def error(u: float, v: float) -> tuple[float, float]:
-        if not u + v > 0:
-            return math.nan, math.nan
-        share = u / (u + v)
-        return math.sqrt(u + v), 1 / (share**2 / (a.n - 1) + (1 - share) ** 2 / (b.n - 1))
-
-    log_ratio = -math.inf if base and not mean else math.nan, math.nan, math.nan
-    if base and mean / base > 0:
-        log_ratio = math.log(mean / base), *error(variance / mean / mean, other / base / base)
-    return _Contrast(unit, a.n, b.n, (mean - base, *error(variance, other)), log_ratio)
+    log_ratio = -math.inf if b.mean and not a.mean else math.nan, math.nan, math.nan
+    if b.mean and a.mean / b.mean > 0:
+        log_ratio = math.log(a.mean / b.mean), *welch([(1 / a.mean, a), (1 / b.mean, b)])
+    return _Contrast(unit, a.n, b.n, (a.mean - b.mean, *welch([(1, a), (1, b)])), log_ratio)
 
 
 @np.errstate(all="ignore")

@@ -12,6 +12,7 @@ from ogive.assays.general import GENERAL
 from ogive.conclusions.groups import Replicates, names_of
 from ogive.conclusions.inhibition import mic
 from ogive.conclusions.measures import Measures
+from ogive.conclusions.pairing import Pairing
 from ogive.experiment.conditions import Condition
 from ogive.experiment.vocabulary import adds_nothing
 from ogive.experiment.wells import Wells
@@ -24,7 +25,7 @@ from ogive.schemas.results import Estimate, Notice, name_some
 from ogive.schemas.wells import OBSERVED_METRICS
 
 LEAST_CONCENTRATIONS = 2  # with one, a sample is plainly not a dilution series
-DRAWN, CURVE_POINTS = 24, 40  # so many come with their curve, which is all that a picture holds
+CURVE_POINTS = 40
 _OVER_DOSES = replace(GENERAL, logarithmic="x")  # for a formula, of which no assay has a view
 _GROUP, _DILUTION = range(2)  # unlike the name of any factor
 Untreated = dict[str | None, list[tuple[Condition, int]]]  # wells without a dose, by plate
@@ -54,7 +55,7 @@ def dose_responses(
     fitted = FIT.run(points, options, assay)
     results: list[Any] = fitted.objects(FIT.result)
 
-    responses = []
+    responses = {}
     rates = measures.counted("growth_rate") if measures.are_cultures else None
     for number, (condition, members) in enumerate(series.items()):
         result, own = results[number], points.points(number)
@@ -64,7 +65,7 @@ def dose_responses(
                 f"that the dose inhibits, the EC50 is biased; {OBSERVED_METRICS[0]} has no gaps."
             )
             result.warnings.append(Notice(code="wells_left_out", message=message))
-        if number < DRAWN and (curve := fitted.curve(number)) and (tested := points.x[own]).any():
+        if (curve := fitted.curve(number)) and (tested := points.x[own]).any():
             at = np.geomspace(tested[tested > 0].min(), tested.max(), CURVE_POINTS)
             result.fit.curve = curve.predict(at)
         least_dose = None
@@ -86,27 +87,22 @@ def dose_responses(
                 for name in ("call", "metrics", "fit", "error", "warnings")
             },
         )
-        responses.append(response)
-    _add_ratios(responses, asked)
-    return responses
+        responses[condition] = response
+    _add_ratios(responses, asked.control)
+    return list(responses.values())
 
 
-def _add_ratios(responses: list[DoseResponse], options: AssayOptions) -> None:
+def _add_ratios(responses: dict[Condition, DoseResponse], control: str | None) -> None:
     """The errors of two separate fits add up, on a logarithmic scale."""
 
-    def ec50(response: DoseResponse | None) -> Estimate | None:
-        found = response.metrics.get("ec50") if response and response.metrics else None
+    def ec50(series: Condition) -> Estimate | None:
+        found = (responses[series].metrics or {}).get("ec50")
         return found if found and found.value else None
 
-    control = (options.control or "").casefold()
-    controls = {
-        frozenset(each.factors.items()): each
-        for each in responses
-        if control and (each.sample or "").casefold() == control
-    }
-    for response in responses:
-        other = controls.get(frozenset(response.factors.items()))
-        if other is not response and (ours := ec50(response)) and (theirs := ec50(other)):
+    pairing = Pairing(responses, control)
+    for series, response in responses.items():
+        alike = () if series in pairing.controls else pairing.control_of(series)
+        if len(alike) == 1 and (ours := ec50(series)) and (theirs := ec50(alike[0])):
             value, stderr, _, high = np.array([astuple(ours), astuple(theirs)], dtype=float).T
             ratio, factor = value[0] / value[1], np.exp(np.hypot(*np.log(high / value)))
             fields = ratio, ratio * np.hypot(*stderr / value), ratio / factor, ratio * factor

@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from ogive.conclusions.agreement import mean_curve, odd_replicates
 from ogive.conclusions.measures import Measures
+from ogive.conclusions.moments import statistic
 from ogive.experiment.conditions import UNKNOWN, Condition
-from ogive.schemas.plates import ReplicateGroup, Statistic
+from ogive.schemas.plates import ReplicateGroup
 
 Replicates = dict[Condition, list[int]]
 
@@ -27,7 +28,7 @@ def summarise(measures: Measures, groups: Replicates, metric: str) -> list[Repli
     summaries, odd = [], odd_replicates(measures, list(groups.values()), metric)
     names = names_of(groups, measures)
     for (condition, members), name, odd_wells in zip(groups.items(), names, odd, strict=True):
-        columns = measures.values[members].T.tolist(), measures.reported[members].T.tolist()
+        columns = measures.table[members].T.tolist(), measures.reported[members].T.tolist()
         wells = [measures.contents[place] for place in members]
         summary = ReplicateGroup(
             name=name,
@@ -42,6 +43,7 @@ def summarise(measures: Measures, groups: Replicates, metric: str) -> list[Repli
             n=len(members),
             curve=mean_curve(measures, members),
             odd_wells=odd_wells if condition.role != "blank" else [],
+            wells_without_growth=[measures.ids[i] for i in members if measures.without_growth[i]],
             counts=Counter(measures.outcomes[place] for place in members),
             metrics={
                 metric: statistic([value for value in values if not math.isnan(value)])
@@ -78,13 +80,3 @@ def names_of(conditions: Collection[Condition], measures: Measures) -> list[str]
     short = [name(condition, in_full=False) for condition in conditions]
     uses = Counter(short)
     return [name(each, uses[plain] > 1) for each, plain in zip(conditions, short, strict=True)]
-
-
-def statistic(values: list[float]) -> Statistic:
-    """In plain Python, since a group is a handful of wells."""
-    n = len(values)
-    mean = sum(values) / n if n else math.nan
-    sd = math.dist(values, [mean] * n) / math.sqrt(n - 1) if n > 1 else math.nan
-    return Statistic(
-        n=n, mean=mean if math.isfinite(mean) else None, sd=sd if math.isfinite(sd) else None
-    )

@@ -48,14 +48,23 @@ class Measures:
         """Whether the assay `growth` has called them. A fit's own rate says nothing of that."""
         return self.has("inoculum")
 
+    @cached_property
+    def without_growth(self) -> Flags:
+        """The cultures that were called, and have no rate."""
+        if not self.are_cultures:
+            return np.zeros(len(self.wells), dtype=bool)
+        rate = self.names.index("growth_rate")
+        flags: Flags = self.reported[:, rate] & np.isnan(self.values[:, rate])
+        return flags
+
+    @cached_property
+    def table(self) -> Floats:
+        """The values as every conclusion counts them: a culture without growth has a rate of 0."""
+        is_rate = np.array(self.names) == "growth_rate"
+        return np.where(self.without_growth[:, None] & is_rate, 0.0, self.values)
+
     def counted(self, metric: str) -> Floats:
-        """Its value in each well. A culture that does not grow has a rate of 0."""
-        values = self.values[:, self.names.index(metric)]
-        if metric == "growth_rate" and self.are_cultures:
-            return np.where(
-                self.reported[:, self.names.index(metric)], np.nan_to_num(values), np.nan
-            )
-        return values
+        return self.table[:, self.names.index(metric)]
 
     @classmethod
     @np.errstate(all="ignore")

@@ -6,6 +6,7 @@ import numpy as np
 
 from ogive.conclusions.calibration import PARAMETERS, Calibration
 from ogive.conclusions.measures import Measures
+from ogive.experiment.blocks import at_most
 from ogive.numerics.arrays import Floats, nullable
 from ogive.schemas.plates import Quantity, Standard, StandardCurve
 from ogive.schemas.results import Estimate, Notice, name_some
@@ -37,13 +38,14 @@ def quantify(
             keys = [key for key in by_plate[well.plate] if key[1] <= well.factors.items()]
             if keys:
                 unknowns[max(keys, key=lambda key: len(key[1]))].append(place)
-            elif not by_plate[well.plate]:
+            else:
                 orphans.append(measures.ids[place])
 
     curves, quantities, warnings = [], [], []
     if orphans:
         message = (
-            f"These have no standards on their plate, and so no quantity: {name_some(orphans)}."
+            "These have no standards with their plate and their factors, and so no quantity: "
+            f"{name_some(orphans)}."
         )
         warnings.append(Notice(code="no_standards", message=message))
     is_cq = metric == "cq"
@@ -114,7 +116,6 @@ def _quantifiable(curve: Calibration, x: Floats, y: Floats) -> tuple[float, floa
 def _summary(
     key: Key, metric: str, curve: Calibration, standards: list[Standard], ends: tuple[float, float]
 ) -> StandardCurve:
-    shown = np.linspace(0, curve.x.size - 1, DRAWN).round().astype(int)
     efficiency = np.power(10, -1 / curve.parameters["slope"]) if metric == "cq" else np.nan
     least, most, efficiency = nullable(np.array([*ends, efficiency]))
     return StandardCurve(
@@ -129,8 +130,8 @@ def _summary(
         lowest=least,
         highest=most,
         standards=standards,
-        x=curve.x[shown].tolist(),
-        y=curve.y[shown].tolist(),
+        x=at_most(DRAWN, curve.x).tolist(),
+        y=at_most(DRAWN, curve.y).tolist(),
     )
 
 

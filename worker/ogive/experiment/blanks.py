@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.experiment.blocks import Block, blocks
+from ogive.experiment.blocks import averaged_blocks
 from ogive.experiment.conditions import Condition
 from ogive.experiment.experiment import Experiment
 from ogive.experiment.matching import match_blanks
@@ -89,14 +89,8 @@ def subtract_blanks(experiment: Experiment, x_mode: XMode) -> Corrected:
 
 
 def _curves(wells: Wells, chosen: list[int]) -> Iterator[tuple[int, tuple[Floats, Floats]]]:
-    for members, x, rows in map(_averaged, blocks(wells, chosen)):
+    for members, x, rows in averaged_blocks(wells, chosen):
         yield from ((well, (x, row)) for well, row in zip(members, rows, strict=True))
-
-
-def _averaged(block: Block) -> Block:
-    """With each x once, and the mean of the readings there."""
-    x, starts, counts = np.unique(block.x, return_index=True, return_counts=True)
-    return Block(block.wells, x, np.add.reduceat(block.y, starts, axis=1) / counts)
 
 
 def _mean(curves: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
@@ -109,7 +103,7 @@ def _restless(wells: Wells, blanks: list[int], others: list[int]) -> list[int]:
     if not (blanks and others) or np.unique(wells.x[wells.points(blanks[0])]).size < LEAST_READS:
         return []
     changes = dict.fromkeys([*blanks, *others], 0.0)
-    for members, _, y in map(_averaged, blocks(wells, changes)):
+    for members, _, y in averaged_blocks(wells, changes):
         # Percentiles, since one stray reading is not growth.
         changes.update(zip(members, np.ptp(np.percentile(y, [5, 95], axis=1), axis=0), strict=True))
     limit = RESTLESS_SHARE * np.percentile([changes[i] for i in others], LARGEST_CHANGES)

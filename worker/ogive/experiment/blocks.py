@@ -27,3 +27,17 @@ def blocks(wells: Wells, chosen: Iterable[int]) -> Iterator[Block]:
         order = x.argsort(kind="stable")[: np.count_nonzero(~np.isnan(x))]
         if order.size:
             yield Block(members, x[order], wells.y[wells.offsets[members, None] + order])
+
+
+def averaged_blocks(wells: Wells, chosen: Iterable[int]) -> Iterator[Block]:
+    """With each x once, and the mean of a well's readings there."""
+    for block in blocks(wells, chosen):
+        x, starts, counts = np.unique(block.x, return_index=True, return_counts=True)
+        yield Block(block.wells, x, np.add.reduceat(block.y, starts, axis=1) / counts)
+
+
+def at_most(count: int, values: Floats) -> Floats:
+    """So many of them, evenly spread from the first to the last."""
+    places = np.linspace(0, values.size - 1, min(values.size, count)).round().astype(int)
+    chosen: Floats = values[places]
+    return chosen

@@ -15,17 +15,18 @@ class Controls(NamedTuple):
     blank: list[int]
 
 
-def is_named(well: Well, sample: str | None) -> bool:
-    return sample is not None and (well.sample or "").casefold() == sample.casefold()
+def is_named(sample: str | None, control: str | None) -> bool:
+    return control is not None and (sample or "").casefold() == control.casefold()
 
 
 def controls_of(wells: Sequence[Well], control: str | None) -> Controls:
     """The negatives have that role; or else are the sample `control`, a vehicle, or at dose 0."""
     counted = [(place, well) for place, well in enumerate(wells) if not well.excluded]
     samples = [(place, well) for place, well in counted if well.role == "sample"]
+    undosed = [(place, well) for place, well in samples if not well.concentration]
     negative = (
         [place for place, well in counted if well.role == "negative"]
-        or [place for place, well in samples if is_named(well, control) and not well.concentration]
+        or [place for place, well in undosed if is_named(well.sample, control)]
         or [place for place, well in samples if names_a_vehicle(well.sample)]
         or [place for place, well in samples if well.concentration == 0]
     )

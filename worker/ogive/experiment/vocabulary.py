@@ -1,4 +1,4 @@
-"""The words in which people write of blanks and media."""
+"""The words in which people write of blanks, media, vehicles and genes."""
 
 import re
 
@@ -21,6 +21,7 @@ _WITHOUT_CELLS = re.compile(
 _NOT_A_BLANK = frozenset({"no", "non", "not", "minus", "corrected", "subtracted"})
 _FILLERS = _MEDIUM | {"only", "alone", "control", "ctrl", "well", "wells"}
 _COUNTER = re.compile(r"\d+|[a-z]|b\d+")
+_TARGET = re.compile(r"(?:target|gene|detector|primers?)(?: ?(?:name|id))?")
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=\w)(?=Blank)")
 
@@ -54,6 +55,11 @@ def qualifiers(name: str | None) -> frozenset[str]:
 def is_medium(factor: str) -> bool:
     """By its name."""
     return not _MEDIUM.isdisjoint(words(factor)[-1:])
+
+
+def is_target(factor: str) -> bool:
+    """Whether its name says that it holds the gene that a PCR amplifies."""
+    return _TARGET.fullmatch(" ".join(words(factor))) is not None
 
 
 def names_a_vehicle(sample: str | None) -> bool:

@@ -154,7 +154,7 @@ def _key(
 ) -> list[tuple[float, float, str, str]]:
     """The x, y, name and label of each entry of the legend."""
     found = Counter(outcomes)
-    counts = {name: found[name] for name in (*(found.keys() - LOOKS), *LOOKS)}
+    counts = {name: found[name] for name in (*sorted(found.keys() - LOOKS), *LOOKS)}
     counts |= {role: sum(flags) for role, flags in roles.items()}
     entries, x, y = [], _LEFT, top
     for name, count in counts.items():

@@ -18,6 +18,8 @@ from ogive.reports.columns import (
     tabulate,
 )
 
+_WELL_LISTS = ("plates", "wells", "odd_wells", "wells_without_growth")
+
 
 def _listed(key: str) -> Columns:
     return by_row((key,), lambda document: [", ".join(document[key]) or None])
@@ -48,7 +50,7 @@ def _groups(groups: Sequence[Document]) -> Iterator[Table]:
         fields("", ("name", "sample", "concentration")),
         *_conditions(groups),
         fields("", ("n",)),
-        *(_listed(key) for key in ("plates", "wells", "odd_wells") if _keys(groups, key)),
+        *(_listed(key) for key in _WELL_LISTS if _keys(groups, key)),
         counts,
         *(fields(f"metrics.{n}", ("mean", "sd", "n"), f"{n}.") for n in _keys(groups, "metrics")),
     ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ogive.experiment.blocks import at_most
 from ogive.experiment.wells import Wells
 from ogive.fitting.curve import FittedCurve
 from ogive.numerics.arrays import Floats
@@ -93,7 +94,6 @@ def _places(job: Document, x: Floats) -> Floats:
         share = np.linspace(0, 1, _EVEN_PLACES)
         even = readings[0] * (1 - share) + readings[-1] * share
     # The readings' own x are among them, so that residuals are exact in all but the longest series.
-    count = min(readings.size, _MOST_OWN_PLACES)
-    own = readings[np.linspace(0, readings.size - 1, count).round().astype(int)]
+    own = at_most(_MOST_OWN_PLACES, readings)
     places: Floats = np.union1d(even.clip(readings[0], readings[-1]), own)
     return places

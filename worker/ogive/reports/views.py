@@ -87,7 +87,7 @@ def _groups(axes: Axes, job: Document, results: Sequence[Document], _: Wells) ->
     }
     labels = []
     for row, group in enumerate(groups):
-        found = np.array([_counted(by_id.get(well, {}), metric) for well in group["wells"]])
+        found = np.array([_counted(group, well, by_id, metric) for well in group["wells"]], float)
         colours = [RED if well in group.get("odd_wells", ()) else BLUE for well in group["wells"]]
         places = row + np.linspace(-0.25, 0.25, len(found) + 2)[1:-1]
         axes.scatter(found, places, 16, colours, linewidths=0, zorder=3)
@@ -105,11 +105,12 @@ def _groups(axes: Axes, job: Document, results: Sequence[Document], _: Wells) ->
     return title + "; p is adjusted" * bool(p_values)
 
 
-def _counted(result: Document, metric: str) -> float:
-    """As in a comparison, a culture that does not grow has a rate of 0."""
-    value = lookup(metrics_of(result), f"{metric}.value")
-    is_zero = metric == "growth_rate" and result.get("call")
-    return value if value is not None else 0.0 if is_zero else np.nan
+def _counted(group: Document, well: str, results: Document, metric: str) -> float | None:
+    """As in the group's mean."""
+    if metric == "growth_rate" and well in group.get("wells_without_growth", ()):
+        return 0.0
+    value: float | None = lookup(metrics_of(results.get(well, {})), f"{metric}.value")
+    return value
 
 
 def _doses(axes: Axes, job: Document, results: Sequence[Document], wells: Wells) -> str:

@@ -53,6 +53,8 @@ class ReplicateGroup(Output):
     curve: MeanCurve | None = None
     odd_wells: list[str] = []
     """Those that disagree with the rest. They are counted all the same."""
+    wells_without_growth: list[str] = []
+    """Cultures that count with a `growth_rate` of 0, and have no doubling time or lag."""
 
 
 class DoseResponse(Output):

@@ -5,7 +5,6 @@ import { distinct, hasAnswer, isKnown, median, rounded } from "../core/numbers.j
 import { state } from "../core/state.js";
 
 const LONG_CHANNEL = 24; // characters, too many for an axis
-const LIKELY = 0.75; // a crossing of less chance is not one to plan by
 const OWN_HEADLINES = {
   forecast: ["x_at_threshold", "maximum", "final_level"],
   distribution: ["median", "2.5 % quantile", "97.5 % quantile"],
@@ -122,4 +121,5 @@ export const blankOf = (well) => well.metrics.blank_level?.value ?? state.result
 
 export const isSubtracted = (well) => isKnown(well.result?.well?.subtracted);
 
-export const isDoubtful = (well) => (well.result?.crossing?.probability ?? 1) < LIKELY;
+export const isDoubtful = (well) =>
+  well.result?.warnings.some(({ code }) => code === "threshold_may_be_crossed") ?? false;

@@ -28,10 +28,15 @@ function gathered(things, noticesOf, noun) {
 
 function items() {
   const { job, wells, groups } = state.results;
-  const odd = groups.flatMap((group) => group.odd_wells ?? []);
+  const failed = ({ role, n, wells_without_growth: ids = [] }) =>
+    role !== "blank" && ids.length < n ? ids : [];
+  const concerned = {
+    odd_replicates: groups.flatMap((group) => group.odd_wells ?? []),
+    partial_growth: groups.flatMap(failed),
+  };
   const general = worthShowing([...(job.plate?.warnings ?? []), ...job.warnings]).map((each) => ({
     message: inPageWords(each.message),
-    ids: each.code === "odd_replicates" ? odd : [],
+    ids: concerned[each.code] ?? [],
   }));
   const ambiguous = ({ result }) =>
     result?.category === "ambiguous" && [{ code: "ambiguous_shape", message: result.reason }];

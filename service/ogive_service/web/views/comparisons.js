@@ -124,7 +124,7 @@ export function comparisonCards() {
     dataTable("Comparisons", columns, all),
     hint(
       "The test is Welch's, or paired by plate, and the adjustment is Holm's. ",
-      state.results.assay.name === "growth" && "Here a culture that does not grow has a rate of 0.",
+      state.results.assay.name === "growth" && "A culture that does not grow has a rate of 0.",
     ),
   );
 }

@@ -5,7 +5,7 @@ import { figure } from "../charts/figure.js";
 import { pen } from "../charts/looks.js";
 import { button, card, hint, live } from "../core/dom.js";
 import { label, lowerLabel, withUnit } from "../core/labels.js";
-import { distinct, extent, hasAnswer, isKnown, rounded, valueText } from "../core/numbers.js";
+import { distinct, hasAnswer, isKnown, rounded, valueText } from "../core/numbers.js";
 import { state, update } from "../core/state.js";
 import { dataTable, estimateColumn, filled, numberColumn, textColumn } from "../core/table.js";
 import { curvesOf } from "../job/curves.js";
@@ -14,7 +14,6 @@ import { toggled } from "../plate/selection.js";
 import { notices } from "./notices.js";
 
 const [USUALLY_DRAWN, MOST_DRAWN, MOST_BANDS] = [6, 12, 3];
-const CURVE_POINTS = 60;
 
 const ofPlate = () => state.results.job.plate?.dose_responses ?? [];
 
@@ -52,21 +51,6 @@ const pickedKeys = (all) =>
     .slice(0, USUALLY_DRAWN)
     .map((each) => each.key)
     .reverse();
-
-/** Only a plate's first responses come with their curve. A 4PL's follows from its parameters. */
-export function curveOf4pl({ fit, x }, points = CURVE_POINTS) {
-  if (fit?.model !== "4pl") return null;
-  const [baseline, amplitude, ec50, hill] = ["baseline", "amplitude", "ec50", "hill"].map(
-    (name) => fit.parameters[name]?.value,
-  );
-  if (![baseline, amplitude, ec50, hill].every(isKnown)) return null;
-  const [least, most] = extent(x.filter((dose) => dose > 0));
-  const doses = Array.from(
-    { length: points },
-    (_, at) => least * (most / least) ** (at / (points - 1)),
-  );
-  return { x: doses, y: doses.map((dose) => baseline + amplitude / (1 + (ec50 / dose) ** hill)) };
-}
 
 function layersOf(response, curve, look, hasBand) {
   const ec50 = response.metrics.ec50;
@@ -108,7 +92,7 @@ function draw(all, width) {
   const isTable = state.results.hasDoses;
   const curves = isTable
     ? curvesOf(drawn.map((each) => each.well)).map((each) => each?.curve)
-    : drawn.map((each) => each.fit?.curve ?? curveOf4pl(each));
+    : drawn.map((each) => each.fit?.curve);
   const hasBand = drawn.length <= MOST_BANDS;
   return chart({
     width,

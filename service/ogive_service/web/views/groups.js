@@ -71,8 +71,9 @@ export function groupFindings() {
 
 export function groupRow(group, name) {
   const { mean, sd } = group.metrics[name] ?? {};
+  const zeros = (name === "growth_rate" && group.wells_without_growth) || [];
   const dot = (id) => ({
-    value: state.results.byId.get(id)?.metrics[name]?.value,
+    value: zeros.includes(id) ? 0 : state.results.byId.get(id)?.metrics[name]?.value,
     look: group.odd_wells?.includes(id) ? ODD_WELL : WELL,
   });
   const estimate = isKnown(sd) ? { value: mean, low: mean - sd, high: mean + sd } : { value: mean };
@@ -173,7 +174,10 @@ function groupTable() {
   return [
     dataTable("Groups", columns, groups, { picking }),
     hint(
-      "Each is the mean ± SD of the wells that have the metric. Pick groups to draw their curves and select their wells.",
+      "Each is the mean ± SD of the wells that have the metric. ",
+      groups.some((group) => group.wells_without_growth?.length) &&
+        "A culture that does not grow counts with a growth rate of 0. ",
+      "Pick groups to draw their curves and select their wells.",
     ),
   ];
 }
