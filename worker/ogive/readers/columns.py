@@ -62,6 +62,17 @@ class Column:
     def texts(self) -> list[str]:
         return list(map(text_of, self.cells))
 
+    def cells_at(self, points: Integers) -> list[Cell]:
+        # Copying a column out of its rows is several times as quick as asking for each cell.
+        cells = list(self.cells) if 4 * len(points) > len(self.cells) else self.cells
+        return list(map(cells.__getitem__, points.tolist()))
+
+    def empty_among(self, points: Integers) -> Integers:
+        cells = self.cells_at(points)
+        if cells.count("") == len(cells):  # as in the padding of a stopped run
+            return points
+        return points[[not text_of(cell) for cell in cells]]
+
     def factor(self) -> Factor:
         if self._factor is None:
             cells, codes = factorized(self.cells)
@@ -77,7 +88,7 @@ class Column:
         """`points` are in order."""
         if len(points) == len(self.cells):
             return self
-        cells = [self.cells[point] for point in points.tolist()]
+        cells = self.cells_at(points)
         return Column(self.name, cells, lambda at: self.place(int(points[at])), self.facts)
 
 

@@ -15,7 +15,7 @@ from ogive.readers.groups import grouped
 from ogive.readers.messages import FileError, quoted, too_large
 from ogive.readers.names import READ
 from ogive.readers.parts import Part, part_of
-from ogive.readers.points import usable_points
+from ogive.readers.points import usable_points, with_readings
 from ogive.readers.sheets import Cell, Sheet
 from ogive.readers.tables import Curve, Table, check_size, choice_meant
 from ogive.schemas import limits
@@ -86,9 +86,7 @@ def read_curves(table: Table, options: FileOptions) -> list[Part]:
     y = table.column(options.y_column, "y_column") if options.y_column else table.y
     axis = read_axis(table, x, options)
     values = {y: table.numbers.read(y)}
-    gaps = np.flatnonzero(np.isnan(values[y])).tolist()
-    tried = np.ones(table.length, bool)
-    tried[[point for point in gaps if not y.text(point)]] = False
+    tried = with_readings(values, np.ones(table.length, bool))
     curves = [curve for curve in table.curves if tried[curve.points].any()]
     if not curves:
         return []
@@ -111,7 +109,8 @@ def read_curves(table: Table, options: FileOptions) -> list[Part]:
         raise FileError("file", f"{message}; export each plate or read as a file of its own")
     series = zip(names, [y] * len(runs), runs, strict=True)
     title = next(iter(table.titles), "").replace(table.y.name or "\0", y.name)
-    part = part_of(table, axis, title or y.name, series, values, [y] if gaps else [])
+    gapped = [y] if np.isnan(values[y]).any() else []
+    part = part_of(table, axis, title or y.name, series, values, gapped)
     for trace, curve in zip(part.traces, curves, strict=True):
         trace.metadata = {name: text for name, text in curve.facts.items() if text}
     facts.describe_part(part)

@@ -56,8 +56,7 @@ def with_readings(readings: Readings, among: Flags) -> Flags:
     for column, values in readings.items():
         if not bare.size:
             break
-        gaps = bare[np.isnan(values[bare])]
-        bare = gaps[[not column.text(point) for point in gaps.tolist()]]
+        bare = column.empty_among(bare[np.isnan(values[bare])])
     found = among.copy()
     found[bare] = False
     return found

@@ -3,6 +3,8 @@
 import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import repeat
+from operator import ne
 from string import ascii_uppercase
 
 OPENING_ROWS = 200  # within which an export shows whose it is
@@ -93,9 +95,9 @@ def filled_rows(numbered: Iterable[tuple[int, list[Cell]]]) -> list[Row]:
     rows = []
     previous = 0
     for line, cells in numbered:
-        if cells and cells[-1] == "" and cells.count("") == len(cells):
-            continue
         width = len(cells)
+        if cells[-2:] == ["", ""]:  # a spreadsheet pads every row to the width of the widest
+            del cells[len(bytes(map(ne, cells, repeat(""))).rstrip(b"\0")) :]
         while cells and isinstance(last := cells[-1], str) and not last.strip():
             cells.pop()
         if cells:

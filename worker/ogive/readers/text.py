@@ -164,7 +164,7 @@ def _ends(line: str) -> str:
 
 
 def _score(line: str, separator: str) -> int:
-    return sum(len(cell) + 1 for cell in line.split(separator) if _is_plain(cell))
+    return sum(len(cell) + 1 for cell in line.split(separator) if cell and _is_plain(cell))
 
 
 def _is_plain(cell: str) -> bool:
