@@ -4,6 +4,7 @@ import argparse
 import time
 from collections import defaultdict
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,8 @@ OTHER_RUNS = {
 }
 WELLS, LEAST_RANGE = 24, 0.15
 SHARES, CROSSED_SHARES, THRESHOLD = (0.1, 0.25, 0.5, 0.75, 0.9), 3, 0.25
-LEAST_BEFORE, LEAST_AFTER = 10, 5
+LEAST_BEFORE, LEAST_AFTER, LEAST_LEFT = 10, 5, 9
+GAPS, MISSING_SHARES = ("at random", "in one gap", "before the last"), (0.2, 0.6)
 
 
 class Cut(NamedTuple):
@@ -83,6 +85,20 @@ def alone(cut, _, more=0, **options):
     return ogive.forecast(cut.y[:n], cut.future.size, x=cut.x[:n], **options)
 
 
+def with_gaps(cut, _, more=0, *, where, share, **options):
+    """A share of the readings is missing: at random, in one gap, or in one before the last."""
+    n, random = cut.count, np.random.default_rng([cut.well, cut.count])
+    count = min(round(share * n), n - LEAST_LEFT)
+    missing = {
+        "at random": 1 + random.permutation(n - 2)[:count],
+        "in one gap": random.integers(1, n - count - 2) + np.arange(count),
+        "before the last": np.arange(n - 1 - count, n - 1),
+    }
+    y = cut.y.copy()
+    y[missing[where]] = np.nan
+    return alone(cut._replace(y=y), None, more, **options)
+
+
 def on_plate(cut, experiment, more=0, **options):
     running = until(experiment, cut.x[cut.count + more - 1])
     options = {"assay": "growth", "threshold": cut.threshold, **options}
@@ -95,7 +111,8 @@ def scores(names, forecast, every=1, **options):
     for experiment in map(read, names):
         for cut in list(cuts(experiment))[::every]:
             result = forecast(cut, experiment, **options)
-            y, low, high = (np.array(getattr(result.forecast, key)) for key in ("y", "low", "high"))
+            x, *path = vars(result.forecast).values()
+            y, low, high = (np.interp(cut.x[cut.count : 2 * cut.count], x, each) for each in path)
             found["error"].append(100 * np.abs(y - cut.future).mean() / cut.rise)
             found["held"].append(100 * np.mean((low <= cut.future) & (cut.future <= high)))
             found["width"].append(100 * (high - low).mean() / cut.rise)
@@ -190,6 +207,9 @@ def main():
             report(f"{now} alone", scores([now], alone))
             report(f"… given {earlier}", scores([now], alone, references=read(earlier)))
             report("… with its plate too", scores([now], on_plate, references=read(earlier)))
+        for where, share in product(GAPS, MISSING_SHARES):
+            found = scores([*RUNS, *OTHER_RUNS], with_gaps, where=where, share=share)
+            report(f"All twelve, {share:.0%} missing {where}", found)
         chances([*RUNS, *OTHER_RUNS])
         speed()
 

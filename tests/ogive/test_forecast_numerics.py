@@ -118,7 +118,7 @@ def test_smoothing_continues_the_curves_of_its_own_models():
 def test_a_backtest_never_sees_what_it_forecasts():
     y = WALK + np.resize([3.0, -1, 0, -2], WALK.size)
     changed = np.append(y[:-8], y[-8:] + np.resize([5, -5], 8))
-    first, second = (Backtest(each, 8, period=4) for each in (y, changed))
+    first, second = (Backtest(each, np.ones(y.size, bool), 8, period=4) for each in (y, changed))
     tested = slice(first.actual.size)
     np.testing.assert_array_equal(
         first.path(smoothing.theta)[tested], second.path(smoothing.theta)[tested]

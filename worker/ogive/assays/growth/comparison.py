@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ogive.assays.growth.analogues import POOLS, STATISTICS, Sketches, continuations
+from ogive.assays.growth.resampling import resampling
 from ogive.experiment.blocks import blocks
 from ogive.experiment.conditions import UNKNOWN, Condition
 from ogive.experiment.positions import well_position
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, Integers
-from ogive.numerics.rows import between, falls
+from ogive.numerics.rows import falls
 from ogive.schemas.errors import InputError
 
 # A well is compared with so many wells of its plate, references and kin at most, so that the time
@@ -77,11 +78,10 @@ def _sketches(everyone: Wells, running: int, *, may_fall: bool) -> tuple[float, 
     parts, place = [], np.full(len(everyone), -1)
     for members, x, y in blocks(everyone, samples):
         is_finite = np.isfinite(np.ptp(y, axis=1))
-        if x.size >= LEAST_READINGS and 0 < x[-1] - x[0] < np.inf:
-            places = np.interp(np.linspace(x[0], x[-1], x.size), x, np.arange(x.size))
-            parts.append(
-                (np.array(members)[is_finite], x[-1] - x[0], between(y[is_finite], places))
-            )
+        if 0 < (duration := x[-1] - x[0]) < np.inf:
+            even = resampling(x, np.ones(x.size)).apply(y[is_finite])
+            if even.shape[1] >= LEAST_READINGS:
+                parts.append((np.array(members)[is_finite], duration, even))
     sketched = [well for wells, _, _ in parts for well in wells]
     place[sketched] = np.arange(len(sketched))
     fallen = [each for wells, _, y in parts for each in falls(y[wells >= running])]

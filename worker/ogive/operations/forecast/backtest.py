@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Flags, Floats
 from ogive.operations.forecast.blocks import block_means
 from ogive.operations.forecast.schemas import LEAST_READINGS
 from ogive.operations.forecast.seasons import Season, best_season, season_of
@@ -35,17 +35,20 @@ class History:
 class Backtest:
     """A path is the forecasts from each earlier origin and then the real one, end to end."""
 
-    def __init__(self, y: Floats, horizon: int, period: int = 1) -> None:
+    def __init__(self, y: Floats, read: Flags, horizon: int, period: int = 1) -> None:
         n = y.size
-        self.y, self.horizon, self.period = y, horizon, period
+        self.y, self.read, self.horizon, self.period = y, read, horizon, period
         self.is_long = n >= LONG_SERIES
         self.deviation = float(y.std())
         self.steps = tested_steps(n, horizon)
         spacing = max(min(self.steps // 2, n // 12), 1)
         ends = (n - self.steps - spacing * back for back in reversed(range(ORIGINS)))
         self.origins = [end for end in ends if end >= LEAST_HISTORY]
-        self.actual = np.concatenate([y[end : end + self.steps] for end in self.origins])
-        self.naive_errors = y[np.repeat(self.origins, self.steps) - 1] - self.actual
+        tested = np.add.outer(self.origins, np.arange(self.steps)).ravel()
+        last = np.repeat(self.origins, self.steps) - 1
+        self.actual, self.naive_errors = y[tested], y[last] - y[tested]
+        # A history that ends in a gap has been drawn toward the next reading.
+        self.is_fair = read[last] & read[tested]
         season = best_season(y, period)
         multiplies = season is not None and season.multiplies
         self.histories = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.gaussian import critical_value
 from ogive.operations.forecast.backtest import LEAST_ERROR, Backtest
 from ogive.operations.forecast.lrf import Network
@@ -45,13 +45,15 @@ def _formula_growth(squares: Floats, deviation: float, beyond: Floats) -> Floats
     return factors
 
 
-def _walk_variance(y: Floats, ahead: Floats) -> Floats:
+def _walk_variance(y: Floats, read: Flags, ahead: Floats) -> Floats:
     """Of a random walk whose steps are correlated as the changes between the readings are."""
-    changes = np.diff(y) - (y[-1] - y[0]) / (y.size - 1)
+    gaps = np.diff(np.flatnonzero(read))
+    changes = (np.diff(y[read]) - gaps * (y[-1] - y[0]) / (y.size - 1)) / np.sqrt(gaps)
     total = float(changes @ changes)
     least, most = WALK_CORRELATIONS
     correlation = min(max(float(changes[1:] @ changes[:-1]) / (total or 1), least), most)
-    variance: Floats = total / (changes.size - 1) * (1 + (ahead - 1) * (1 + 2 * correlation))
+    step = total / max(changes.size - 1, 1)
+    variance: Floats = step * (1 + (ahead - 1) * (1 + 2 * correlation))
     return variance
 
 
@@ -75,13 +77,14 @@ def half_widths(
     growth = max((USUAL_GROWTH + seen) / 2, seen - MAX_SHRINKAGE)
     size = np.mean(squares / np.arange(1, backtest.steps + 1) ** (2 * growth))
     beyond = np.maximum(ahead / backtest.steps, 1)
-    variance = size * (ahead / beyond) ** (2 * growth)
+    # Interpolated values look free of noise.
+    variance = size * (ahead / beyond) ** (2 * growth) / backtest.read.mean()
     if net.is_smooth:
         variance *= _formula_growth(squares, backtest.deviation, beyond)
     else:
         variance *= beyond ** (2 * min(max(seen, FAR_GROWTH), MAX_FAR_GROWTH))
-        walk = _walk_variance(backtest.histories[-1].adjusted, ahead)
-        variance += (walk - variance) * WALK_ERRORS / (WALK_ERRORS + errors.size)
+        walk = _walk_variance(backtest.histories[-1].adjusted, backtest.read, ahead)
+        variance += (walk - variance) * WALK_ERRORS / (WALK_ERRORS + backtest.is_fair.sum())
     variance += spread + _movement_variance(backtest, path) * beyond
     widths: Floats = critical_value(level, DEGREES_OF_FREEDOM) * np.sqrt(variance)
     return widths.clip(max=net.limit)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.gaussian import critical_value
 from ogive.numerics.noise import scatter
 from ogive.numerics.quantiles import band_deviates, chance_of_reaching_zero
-from ogive.operations.forecast.grid import as_curve
+from ogive.operations.forecast.grid import as_curves
 
 
 def first_reach(heights: Floats) -> Floats:
@@ -21,7 +21,7 @@ def first_reach(heights: Floats) -> Floats:
 def past_crossing(heights: Floats, level: float) -> Floats:
     """The last time that the readings were at 0, which the last of them is below."""
     back = heights[::-1].copy()
-    margin = critical_value(level) * scatter(as_curve(back), back)[0]
+    margin = critical_value(level) * scatter(as_curves(back[None]), back)[0]
     value, earliest = first_reach(np.array([back, back - margin]))
     # Noise can take the readings back and forth between being clearly on one side and the other.
     since = back[: int(earliest) + 2] if earliest > 0 else back
@@ -44,3 +44,15 @@ def band_crossing(y: Floats, forecast: Floats, threshold: float, level: float) -
     table = np.sort(ahead, axis=0)[None]
     chance = chance_of_reaching_zero(table, np.sort(band_deviates(level))).max()
     return np.array([value, *edges[::-side], chance])
+
+
+def over_gaps(crossing: Floats, read: Flags) -> Floats:
+    """A crossing that was made while nothing was read may have been at any time in that gap."""
+    step, low, high, chance = crossing
+    if not step < 0:
+        return crossing
+    steps = np.flatnonzero(read) - (read.size - 1.0)
+    starts, ends = (each[np.diff(steps) > 1] for each in (steps[:-1], steps[1:]))
+    low = starts[(starts < low) & (low < ends)].min(initial=low)
+    high = ends[(starts < high) & (high < ends)].max(initial=high)
+    return np.array([step, low, high, chance])

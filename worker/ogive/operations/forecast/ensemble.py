@@ -11,6 +11,7 @@ from ogive.operations.forecast.backtest import Backtest
 from ogive.operations.forecast.band import half_widths
 from ogive.operations.forecast.combination import combine, skill_weights
 from ogive.operations.forecast.designs import EXACT_NOISE, noise_share
+from ogive.operations.forecast.grid import Grid
 from ogive.operations.forecast.lrf import network
 from ogive.operations.forecast.outlook import Outlook
 from ogive.operations.forecast.schemas import (
@@ -42,20 +43,20 @@ def _unit(readings: Floats) -> float:
     return math.ldexp(0.5, math.frexp(np.abs(readings).max())[1])
 
 
-def exact_outlook(readings: Floats, horizon: int, options: ForecastOptions) -> Outlook | None:
+def exact_outlook(grid: Grid, horizon: int, options: ForecastOptions) -> Outlook | None:
     """For the values of a formula that the network continues exactly, whatever they look like."""
-    if noise_share(readings / _unit(readings)) > EXACT_NOISE:
+    if noise_share(grid.y / _unit(grid.y)) > EXACT_NOISE:
         return None
-    found = general_outlook(readings, horizon, options)
+    found = general_outlook(grid, horizon, options)
     return found if found.is_exact else None
 
 
-def general_outlook(readings: Floats, horizon: int, options: ForecastOptions) -> Outlook:
-    """For at least 5 evenly spaced readings, which are not all alike."""
-    unit = _unit(readings)
-    y = readings / unit
+def general_outlook(grid: Grid, horizon: int, options: ForecastOptions) -> Outlook:
+    """For at least 5 values, which are not all alike."""
+    unit = _unit(grid.y)
+    y = grid.y / unit
     period = options.period or find_period(y)
-    backtest = Backtest(y, horizon, period if y.size >= LEAST_CYCLES * period else 1)
+    backtest = Backtest(y, grid.read, horizon, period if y.size >= LEAST_CYCLES * period else 1)
     net = network(backtest, options)
     priors, tolerance = (LONG, LONG_TOLERANCE) if backtest.is_long else (SHORT, SHORT_TOLERANCE)
     if options.method == "lrf" or net.is_exact:
@@ -71,19 +72,25 @@ def general_outlook(readings: Floats, horizon: int, options: ForecastOptions) ->
     widths = half_widths(backtest, net, mean.path, spread, options.level)
 
     members = zip(priors, mean.weights.tolist(), nullable(unit * np.sqrt(mse)), strict=True)
-    errors = backtest.errors(mean.path)
     return Outlook(
         unit * (backtest.future(mean.path) + np.outer([0, -1, 1], widths)),
         [Member(name=name, weight=weight, rmse=rmse) for name, weight, rmse in members],
         backtest.period,
-        BacktestError(
-            horizon=backtest.steps,
-            origins=len(backtest.origins),
-            mae=unit * np.abs(errors).mean(),
-            rmse=unit * np.sqrt(np.square(errors).mean()),
-            naive_mae=unit * np.abs(backtest.naive_errors).mean(),
-        ),
+        _tested(backtest, mean.path, unit),
         NetworkChoice.model_validate(vars(net.best) | {"order": net.best.orders[0]}),
         warnings=[LIMITED] * bool(np.ptp(mean.path) > net.limit / 2),
         is_exact=net.is_exact,
+    )
+
+
+def _tested(backtest: Backtest, path: Floats, unit: float) -> BacktestError | None:
+    if not (fair := backtest.is_fair).any():
+        return None
+    errors = backtest.errors(path)[fair]
+    return BacktestError(
+        horizon=backtest.steps,
+        origins=np.count_nonzero(fair.reshape(-1, backtest.steps).any(axis=1)),
+        mae=unit * np.abs(errors).mean(),
+        rmse=unit * np.sqrt(np.square(errors).mean()),
+        naive_mae=unit * np.abs(backtest.naive_errors[fair]).mean(),
     )

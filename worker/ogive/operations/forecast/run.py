@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from ogive.fitting.columns import MetricColumns
 from ogive.fitting.fitted import STDERR
 from ogive.numerics.arrays import Floats
 from ogive.operations.cleaning import clean, refuse_lopsided
-from ogive.operations.forecast.crossing import band_crossing
+from ogive.operations.forecast.crossing import band_crossing, over_gaps
+from ogive.operations.forecast.culture.future import Histories
 from ogive.operations.forecast.culture.outlooks import Culture, culture_outlooks
 from ogive.operations.forecast.ensemble import exact_outlook, general_outlook
 from ogive.operations.forecast.grid import Grid, on_grids
@@ -30,6 +32,7 @@ from ogive.operations.forecast.schemas import (
 from ogive.operations.forecast.warnings import CONSTANT, crossing_warnings, length_warnings
 from ogive.operations.results import Results
 
+WELLS_AT_ONCE = 128  # a culture with gaps takes the memory of many
 SHOWN_BEYOND = 1.5  # without a horizon, the forecast goes so many times as far as the crossing
 
 
@@ -39,16 +42,16 @@ def forecast(wells: Wells, options: ForecastOptions, assay: Assay) -> Results:
     results = Results(wells)
     series, readings = clean(wells.placed("optional"), results.notices, LEAST_READINGS)
     usable = refuse_lopsided(series, readings, results.notices)
-    by_length: dict[int, dict[int, Grid]] = defaultdict(dict)
+    alike: dict[bytes, dict[int, Grid]] = defaultdict(dict)
     for well, grid in zip(series[usable].tolist(), on_grids(readings.select(usable)), strict=True):
-        by_length[grid.y.size][well] = grid
+        if grid.y.size >= LEAST_READINGS:
+            alike[grid.read.tobytes()][well] = grid
+        else:
+            message = f"At least {LEAST_READINGS} readings at clearly different x are needed."
+            results.notices.fail(np.array([well]), "too_few_points", message)
 
     by_names: dict[tuple[str, ...], dict[int, list[Floats]]] = defaultdict(dict)
-    for count, grids in by_length.items():
-        if count < LEAST_READINGS:
-            message = f"At least {LEAST_READINGS} readings at clearly different x are needed."
-            results.notices.fail(np.array([*grids]), "too_few_points", message)
-            continue
+    for grids in _batches(alike.values()):
         for well, found in zip(grids, _outlooks(wells, grids, options, assay), strict=True):
             metrics = _report(results, well, grids[well], found, options)
             if metrics is not None:
@@ -61,36 +64,41 @@ def forecast(wells: Wells, options: ForecastOptions, assay: Assay) -> Results:
     return results
 
 
+def _batches(groups: Iterable[dict[int, Grid]]) -> Iterator[dict[int, Grid]]:
+    for group in groups:
+        wells = iter(group.items())
+        while batch := dict(islice(wells, WELLS_AT_ONCE)):
+            yield batch
+
+
 def _outlooks(
-    wells: Wells, grids: dict[int, Grid], options: ForecastOptions, assay: Assay
+    wells: Wells, by_well: dict[int, Grid], options: ForecastOptions, assay: Assay
 ) -> Iterator[Outlook]:
-    """Of wells with equally many readings."""
-    y = np.array([grid.y for grid in grids.values()])
-    facts = {name: values[[*grids]] for name, values in wells.plate_facts.items()}
+    """Of wells that were read at the same steps."""
+    grids = [*by_well.values()]
+    y = np.array([grid.y for grid in grids])
+    facts = {name: values[[*by_well]] for name, values in wells.plate_facts.items()}
     horizon, is_od = options.steps(y.shape[1]), are_optical_densities(y) & (assay is GROWTH)
     sign = np.where(is_od, 1, facts.get("sign", np.nan))
     cultures: list[Culture | None] = [None] * len(y)
     if options.allows_cultures:
-        analogues = facts.get("analogues")
-        cultures = [
-            *culture_outlooks([*grids.values()], y, is_od, sign, analogues, horizon, options)
-        ]
+        histories = Histories(y, grids[0].read, is_od, sign, facts.get("analogues"))
+        cultures = culture_outlooks(grids, histories, horizon, options)
     is_constant, is_known = y.min(axis=1) == y.max(axis=1), ~np.isnan(sign)
-    for row, (grid, culture) in enumerate(zip(grids.values(), cultures, strict=True)):
+    for row, (grid, culture) in enumerate(zip(grids, cultures, strict=True)):
         if is_constant[row]:
             level = Member(name="level", weight=1, rmse=0)
             found = Outlook(np.full((3, horizon), y[row, 0]), [level], warnings=[CONSTANT])
         elif culture is None or not culture.is_likely:
-            found = general_outlook(grid.y, horizon, options)
+            found = general_outlook(grid, horizon, options)
             if culture and not found.is_exact:  # the band must hold a stop
                 found.rows[1] = np.minimum(found.rows[1], culture.outlook.rows[1])
                 found.rows[2] = np.maximum(found.rows[2], culture.outlook.rows[2])
-        elif is_known[row] or (exact := exact_outlook(grid.y, horizon, options)) is None:
+        elif is_known[row] or (exact := exact_outlook(grid, horizon, options)) is None:
             yield culture.outlook
             continue
         else:
             found, exact.plateaus = exact, culture.outlook.plateaus
-        found.rows = found.rows[0] + grid.widening * (found.rows - found.rows[0])
         if is_od[row]:
             found.rows = found.rows.clip(*limits_of(y[row : row + 1]))
         if options.threshold is not None:
@@ -104,13 +112,13 @@ def _report(
     """Fills in the well's fields and warnings, and returns its metrics unless it has failed."""
     count, rows, metrics = grid.y.size, found.rows, dict(found.plateaus)
     warnings = [*filter(None, [grid.notice]), *found.warnings]
-    warnings += length_warnings(count, found, options)
+    warnings += length_warnings(grid.read, found, options)
     fields: dict[str, object] = {
         name: getattr(found, name) for name in ("members", "period", "backtest", "lrf")
     }
     if found.crossing is not None:
         step, earliest, _, chance = found.crossing.tolist()
-        metrics["x_at_threshold"] = when = grid.x(found.crossing[:3])
+        metrics["x_at_threshold"] = when = grid.x(over_gaps(found.crossing, grid.read)[:3])
         warnings += crossing_warnings(step, earliest, chance)
         fields["crossing"] = _crossing(chance, when, results.wells.plate_facts.get("clock"), well)
         if options.horizon is None:

@@ -163,6 +163,7 @@ class ForecastResult(Result):
     crossing: Crossing | None = absent()
     """Given a threshold."""
     backtest: BacktestError | None = None
+    """Null for a constant series, and where gaps leave nothing to test."""
     members: list[Member] | None = None
     lrf: NetworkChoice | None = None
     """Null for a culture, and for a constant series."""

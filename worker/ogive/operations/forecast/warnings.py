@@ -2,6 +2,7 @@
 
 import math
 
+from ogive.numerics.arrays import Flags
 from ogive.operations.forecast.outlook import Outlook
 from ogive.operations.forecast.schemas import ForecastOptions
 from ogive.schemas.results import Notice
@@ -43,12 +44,12 @@ _ALREADY_CROSSED = Notice(
 )
 
 
-def length_warnings(count: int, found: Outlook, options: ForecastOptions) -> list[Notice]:
-    """Of a series with so many readings."""
+def length_warnings(read: Flags, found: Outlook, options: ForecastOptions) -> list[Notice]:
+    """Of a series that was read at those steps."""
     table = (
-        (_FEW_READINGS, count < FEW_READINGS and CONSTANT not in found.warnings),
+        (_FEW_READINGS, read.sum() < FEW_READINGS and CONSTANT not in found.warnings),
         (_PERIOD_NOT_USED, options.period not in (None, found.period)),
-        (_LONG_HORIZON, (options.horizon or 0) > count and not found.is_exact),
+        (_LONG_HORIZON, (options.horizon or 0) > read.size and not found.is_exact),
     )
     return [warning for warning, applies in table if applies]
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import find_spikes
 from ogive.numerics.rows import falls, top_of, window_means
 from ogive.operations.forecast.culture.axes import compressed
+from ogive.operations.forecast.grid import as_curves
 
 WINDOWS, RECENT_WINDOWS, RECENT, LAST_READINGS = 32, 16, 0.75, 8
 NOISE_LAGS = (1, 2, 4)  # noise that grows with the lag is correlated
@@ -29,7 +29,7 @@ class Sight(NamedTuple):
 
 def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
     """Rows of evenly spaced readings. A `sign` of 1 or -1 says which way is growth, NaN neither."""
-    y, spikes = _without_spikes(readings)
+    y, spikes = without_spikes(readings)
     n = y.shape[1]
     means, recent = window_means(y, WINDOWS), window_means(y, RECENT_WINDOWS, RECENT)
     bends = [_bends(y, min(lag, (n - 1) // 2)) for lag in NOISE_LAGS]
@@ -79,16 +79,13 @@ def _parts(values: Floats) -> Floats:
     return np.transpose([np.ascontiguousarray(part).mean(axis=1) for part in parts])
 
 
-def _without_spikes(readings: Floats) -> tuple[Floats, Flags]:
-    """With each spike interpolated."""
-    count, n = readings.shape
-    t = np.linspace(0, 1, n)
+def without_spikes(readings: Floats, read: Flags | None = None) -> tuple[Floats, Flags]:
+    """The rows with each spike interpolated, and the spikes, among the steps that were `read`."""
     span = np.ptp(readings, axis=1, keepdims=True)
-    scaled = ((readings - readings[:, :1]) / np.where(span > 0, span, 1)).ravel()
-    curves = Curves(np.arange(count + 1) * n, np.tile(t, count), scaled, np.ones(scaled.size))
-    spikes = find_spikes(curves, scaled).reshape(count, n)
+    curves = as_curves((readings - readings[:, :1]) / np.where(span > 0, span, 1), read)
+    spikes = find_spikes(curves, curves.y).reshape(len(readings), -1)
     spikes[:, -UNJUDGED_READINGS:] = False
-    y = readings.copy()
+    t, y = curves.x[: spikes.shape[1]], readings.copy() if read is None else readings[:, read]
     for row in np.flatnonzero(spikes.any(axis=1)):
         kept = ~spikes[row]
         y[row] = np.interp(t, t[kept], y[row, kept])

@@ -7,27 +7,26 @@ crossed by some time is close to the highest chance of being across at any time 
 import numpy as np
 from scipy.special import ndtri
 
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.quantiles import chance_of_reaching_zero, quantiles_at
 from ogive.numerics.rows import between, top_of
 from ogive.operations.forecast.crossing import first_reach, past_crossing
 from ogive.operations.forecast.culture.axes import DEVIATES, ahead_of, knot_of
 from ogive.operations.forecast.schemas import LEAST_CHANCE
 
-DECLINED = 0.1  # of the rise: a culture so far below its peak is on its way down
 
-
-def passages(y: Floats, table: Floats, thresholds: Floats, horizon: int, level: float) -> Floats:
+def passages(
+    heights: Floats, across: Floats, has_declined: Flags, horizon: int, level: float
+) -> Floats:
     """Rows of the step, its low and high, and the chance that it is within the horizon.
 
-    `y` are rows of readings and `table` their quantiles at the knots, with growth upward. The
-    times are those of a culture that does cross some day, and do not depend on the horizon.
+    `heights` are rows of readings and `across` their quantiles at the knots, both less the
+    threshold and with growth upward. The times are those of a culture that does cross some day,
+    and do not depend on the horizon.
     """
-    n, tail = y.shape[1], (1 - level) / 2
-    heights = y - thresholds[:, None]
+    n, tail = heights.shape[1], (1 - level) / 2
     is_above = heights[:, -1] >= 0
-    across = table - thresholds[:, None, None]
-    across[is_above] = -across[is_above, ::-1]
+    across = np.where(is_above[:, None, None], -across[:, ::-1], across)
 
     last = knot_of(np.array([horizon / (n - 1)]))
     across_then = np.concatenate((across, between(across, last)), axis=2)
@@ -40,11 +39,12 @@ def passages(y: Floats, table: Floats, thresholds: Floats, horizon: int, level: 
     found = np.column_stack((steps, chance))
 
     # What has happened comes first, unless the culture is on its way back down to the threshold.
-    peaks = top_of(y)
-    for row in np.flatnonzero(heights[np.arange(len(y)), peaks] >= 0).tolist():
+    is_returning = has_declined & is_above & (chance > 0.5)
+    peaks = top_of(heights)
+    for row in np.flatnonzero((heights[np.arange(peaks.size), peaks] >= 0) & ~is_returning):
         rise = heights[row, : peaks[row] + 1]
-        has_declined = rise[-1] - heights[row, -1] > DECLINED * np.ptp(rise)
-        if rise.min() < 0 and not (has_declined and is_above[row] and chance[row] > 0.5):
-            found[row] = past_crossing(-(heights[row] if is_above[row] else rise), level)
-            found[row, :3] -= 0 if is_above[row] else n - rise.size
+        if rise.min() < 0:
+            until = n if is_above[row] else rise.size
+            found[row] = past_crossing(-heights[row, :until], level)
+            found[row, :3] -= n - until
     return found
