@@ -35,7 +35,7 @@ for y in (rows, rows[0]):
     ogive.distribution(y, at=[1])
     ogive.distribution(y.round(1), raw=True, centers="mode")
 ogive.distribution(np.append(rows[3], 1e4), effort="thorough")
-for y in (rows, rows[:, :20], np.tile(rows, 6)):
+for y in (rows, rows[:, :20], np.tile(rows, 6), np.where(X == X[9], np.nan, rows)):
     ogive.forecast(y, horizon=5, threshold=1)
 print(*sorted(loaded() - before))
 """

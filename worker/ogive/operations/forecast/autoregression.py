@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ogive.numerics.arrays import Floats
+from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.linear_algebra import dot, row_product
 
@@ -17,6 +17,8 @@ MAX_ROWS = 4_000  # older readings add time, and hardly any precision
 # Normal equations are far quicker, but square a condition number that is huge on smooth curves.
 # With at least this ridge it is small enough.
 STEADYING_RIDGE = 1e-4
+NO_RIDGE = 1e-24  # only keeps an exact recurrence of lower order from dividing by zero
+EXACT_FIT = 1e-6  # of the variance
 ROOT_BISECTIONS = 24
 
 
@@ -159,9 +161,42 @@ def residuals(coefficients: Floats, z: Floats) -> Floats:
     return errors
 
 
-def standardised(z: Floats, centered: bool = True) -> tuple[Floats, float, float]:
+@kernel(allocates=True)
+def standardised(values: Floats, centered: bool) -> tuple[Floats, float, float]:
     """With a mean square of 1; also what was subtracted, and what the rest was divided by."""
-    center = float(z.sum()) / z.size if centered else 0.0
-    z = z - center
-    size = math.sqrt(z @ z / z.size) or 1.0
-    return z / size, center, size
+    center, z = values.sum() / values.size if centered else 0.0, np.empty(values.size)
+    for i in range(z.size):
+        z[i] = values[i] - center
+    size = math.sqrt(dot(z, z) / z.size)
+    size = 1.0 if size == 0 else size
+    for i in range(z.size):
+        z[i] /= size
+    return z, center, size
+
+
+@kernel(allocates=True)
+def limited_coefficients(
+    z: Floats, order: int, ridge: float, intercept: bool, radius: float
+) -> Floats:
+    """The stack's, with no root beyond `radius` unless it has found the curve's own recurrence."""
+    coefficients = stacked_coefficients(z, order, ridge, intercept)
+    if ridge <= NO_RIDGE:
+        errors = residuals(coefficients, z)
+        if dot(errors, errors) <= EXACT_FIT * errors.size:
+            return coefficients
+    if radius < math.inf:
+        limit_roots(coefficients, z, radius)
+    return coefficients
+
+
+@kernel(allocates=True)
+def linear_forecasts(
+    z: Floats, orders: Integers, ridge: float, intercept: bool, radius: float, steps: int
+) -> Floats:
+    """One row for each order."""
+    rows = np.empty((orders.size, steps))
+    for row in range(orders.size):
+        path = recurse(limited_coefficients(z, orders[row], ridge, intercept, radius), z, steps)
+        for i in range(steps):
+            rows[row, i] = path[i]
+    return rows

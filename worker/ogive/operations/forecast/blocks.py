@@ -34,5 +34,5 @@ def single_steps(past: Floats, forecasts: Floats, size: int) -> Floats:
     means = np.empty((len(forecasts), NEIGHBOURS + forecasts.shape[1]))
     means[:, :NEIGHBOURS], means[:, NEIGHBOURS:] = past[-NEIGHBOURS:], forecasts
     blocks = np.arange(forecasts.shape[1] - NEIGHBOURS)
-    windows = means[:, blocks[:, None] + np.arange(2 * NEIGHBOURS + 1)]
-    return (windows @ _unblocking(size)).reshape(len(forecasts), -1)
+    windows = means.take(blocks[:, None] + np.arange(2 * NEIGHBOURS + 1), axis=1)
+    return (windows.reshape(-1, windows.shape[-1]) @ _unblocking(size)).reshape(len(forecasts), -1)

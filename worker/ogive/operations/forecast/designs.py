@@ -1,16 +1,20 @@
 """The candidates that the linear-regression-feature network tries on a series."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ogive.numerics.arrays import Floats
-from ogive.operations.forecast.autoregression import residuals, stacked_coefficients, standardised
+from ogive.operations.forecast.autoregression import (
+    NO_RIDGE,
+    limited_coefficients,
+    residuals,
+    standardised,
+)
 from ogive.operations.forecast.backtest import Backtest
 from ogive.operations.forecast.blocks import block_means
 from ogive.operations.forecast.schemas import Transform
 
-NO_RIDGE = 1e-24  # only keeps an exact recurrence of lower order from dividing by zero
 LEVEL_RIDGE, CYCLE_RIDGE = 1e-3, 1e-2
 STEP_RIDGE = 0.2  # differences are mostly noise, and are shrunk far more
 
@@ -28,8 +32,7 @@ MAX_ORDER = 96
 READINGS_PER_ORDER, SMOOTH_READINGS_PER_ORDER = 4.5, 3.5
 
 
-@dataclass(frozen=True)
-class Design:
+class Design(NamedTuple):
     """Candidates that differ only in their order m."""
 
     transform: Transform
@@ -43,9 +46,9 @@ class Design:
 
 def noise_share(y: Floats) -> float:
     """The share of the variance that no linear recurrence explains."""
-    z, _, _ = standardised(y)
+    z, _, _ = standardised(y, True)
     order = max(min(y.size // 8, NOISE_ORDER), 1)
-    errors = residuals(stacked_coefficients(z, order, NO_RIDGE, True), z)
+    errors = residuals(limited_coefficients(z, order, NO_RIDGE, True, np.inf), z)
     degrees_of_freedom = errors.size - 2 * order - 1
     return float(errors @ errors) / degrees_of_freedom if degrees_of_freedom > 1 else 1.0
 

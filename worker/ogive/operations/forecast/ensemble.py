@@ -77,7 +77,7 @@ def general_outlook(grid: Grid, horizon: int, options: ForecastOptions) -> Outlo
         [Member(name=name, weight=weight, rmse=rmse) for name, weight, rmse in members],
         backtest.period,
         _tested(backtest, mean.path, unit),
-        NetworkChoice.model_validate(vars(net.best) | {"order": net.best.orders[0]}),
+        NetworkChoice.model_validate(net.best._asdict() | {"order": net.best.orders[0]}),
         warnings=[LIMITED] * bool(np.ptp(mean.path) > net.limit / 2),
         is_exact=net.is_exact,
     )

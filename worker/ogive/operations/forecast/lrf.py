@@ -5,7 +5,7 @@ transform and the order open, so a backtest weighs the candidates in `designs`.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,10 +13,9 @@ import numpy as np
 from ogive.numerics.arrays import Flags, Floats
 from ogive.operations.forecast import designs
 from ogive.operations.forecast.autoregression import (
-    limit_roots,
-    recurse,
-    residuals,
-    stacked_coefficients,
+    NO_RIDGE,
+    limited_coefficients,
+    linear_forecasts,
     standardised,
 )
 from ogive.operations.forecast.backtest import LEAST_ERROR, Backtest
@@ -27,9 +26,9 @@ from ogive.operations.forecast.regressors import REGRESSORS, Leftover
 from ogive.operations.forecast.schemas import ForecastOptions
 from ogive.operations.forecast.transforms import TRANSFORMS
 
-# Of the variance. A fit or a backtest this good has found the curve's own recurrence, whose
-# roots and reach must be left alone.
-EXACT_FIT, EXACT_BACKTEST = 1e-6, 1e-10
+# Of the variance. A backtest this good has found the curve's own recurrence, whose reach must be
+# left alone.
+EXACT_BACKTEST = 1e-10
 ROOT_GROWTH = 2.0  # e-foldings over the history or the horizon, whichever is longer
 GROWTH_MARGIN = 1.25  # how many times faster than the readings' range a forecast may grow
 UNEVEN_GROWTH = 3.0  # that range's mean rate counts up to so many times its slowest
@@ -58,34 +57,26 @@ class Network:
     limit: float  # the furthest that a forecast may go from the middle of the readings
 
 
-def _fits_exactly(coefficients: Floats, z: Floats) -> bool:
-    errors = residuals(coefficients, z)
-    return bool(errors @ errors <= EXACT_FIT * errors.size)
-
-
 def _forecasts(design: Design, horizon: int, seed: int, y: Floats, steps: int) -> Floats:
     """One row for each order; NaN if the transform does not suit the readings."""
     if design.block > 1:
         means = block_means(y, design.block)
         ahead = math.ceil(steps / design.block) + NEIGHBOURS
-        coarse = _forecasts(replace(design, block=1), horizon // design.block, seed, means, ahead)
+        coarse = _forecasts(design._replace(block=1), horizon // design.block, seed, means, ahead)
         return single_steps(means, coarse, design.block)[:, :steps]
     stationary, undo = TRANSFORMS[design.transform](y, steps)
     intercept = design.transform != "difference"
     z, center, size = standardised(stationary, intercept)
-    rows = np.full((len(design.orders), steps), np.nan)
     if not math.isfinite(size):
-        return rows
-    for row, order in enumerate(design.orders):
-        coefficients = stacked_coefficients(z, order, design.ridge, intercept)
-        is_noisy = design.ridge > designs.NO_RIDGE or not _fits_exactly(coefficients, z)
-        if is_noisy and not design.is_free:
-            limit_roots(coefficients, z, 1 + ROOT_GROWTH / max(y.size, horizon))
-        if design.regressor == "linear":
-            rows[row] = recurse(coefficients, z, steps)
-        else:
-            regressor = REGRESSORS[design.regressor]
-            rows[row] = Leftover(coefficients, z).forecast(regressor, steps, seed)
+        return np.full((len(design.orders), steps), np.nan)
+    radius = math.inf if design.is_free else 1 + ROOT_GROWTH / max(y.size, horizon)
+    settings = design.ridge, intercept, radius
+    if design.regressor == "linear":
+        rows = linear_forecasts(z, np.array(design.orders), *settings, steps)
+    else:
+        leftovers = (Leftover(limited_coefficients(z, m, *settings), z) for m in design.orders)
+        regressor = REGRESSORS[design.regressor]
+        rows = np.array([each.forecast(regressor, steps, seed) for each in leftovers])
     return undo(center + size * rows)
 
 
@@ -119,9 +110,9 @@ class _Contest:
         paths = np.concatenate(
             [backtest.path(partial(_forecasts, d, *settings), adjust=d.adjusted) for d in entries]
         ).clip(self._middle - self.limit, self._middle + self.limit)
-        candidates = [replace(d, orders=(order,)) for d in entries for order in d.orders]
+        candidates = [d._replace(orders=(order,)) for d in entries for order in d.orders]
         mse = backtest.mse(paths, self._block)
-        suits = [(d.ridge == designs.NO_RIDGE) == self.is_smooth for d in candidates]
+        suits = [(d.ridge == NO_RIDGE) == self.is_smooth for d in candidates]
         scores = mse * np.where(suits, 1, HANDICAP)
         scores[[d.is_free for d in candidates]] *= FREE_HANDICAP
         scores[self._runs_away(paths) & (mse > self.exact_error)] *= LAST_PLACE
@@ -152,8 +143,8 @@ class _Contest:
 
 
 def _looks_nonlinear(y: Floats) -> bool:
-    z, _, _ = standardised(y)
-    coefficients = stacked_coefficients(z, TUNED.orders[0], TUNED.ridge, True)
+    z, _, _ = standardised(y, True)
+    coefficients = limited_coefficients(z, TUNED.orders[0], TUNED.ridge, True, math.inf)
     return Leftover(coefficients, z).nonlinear_share() > LEAST_NONLINEARITY
 
 
@@ -162,16 +153,16 @@ def network(backtest: Backtest, options: ForecastOptions) -> Network:
     if options.regressor in REGRESSORS:
         bases = dict.fromkeys([contest.best, TUNED] if backtest.is_long else [contest.best])
         contest.clear()
-        contest.enter([replace(base, regressor=options.regressor) for base in bases])
+        contest.enter([base._replace(regressor=options.regressor) for base in bases])
         if contest.has_failed:
-            contest.enter([replace(TUNED, orders=(1,), regressor=options.regressor)])
+            contest.enter([TUNED._replace(orders=(1,), regressor=options.regressor)])
     elif options.regressor == "auto" and backtest.is_long and not contest.is_exact:
         names = list(REGRESSORS)
         if options.effort == "quick":
             names = ["fitnet"] if _looks_nonlinear(backtest.histories[-1].adjusted) else []
         if names:
             to_beat = TUNED_GAIN * contest.scores.min()
-            contest.enter([replace(TUNED, regressor=name) for name in names])
+            contest.enter([TUNED._replace(regressor=name) for name in names])
             tuned = contest.scores[-len(names) :]
             tuned[tuned >= to_beat] = np.inf
 

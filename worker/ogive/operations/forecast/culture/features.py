@@ -1,5 +1,6 @@
 """What the network is shown of a series, whatever its length and units."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +33,10 @@ def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
     y, spikes = without_spikes(readings)
     n = y.shape[1]
     means, recent = window_means(y, WINDOWS), window_means(y, RECENT_WINDOWS, RECENT)
-    bends = [_bends(y, min(lag, (n - 1) // 2)) for lag in NOISE_LAGS]
-    noise = np.hstack([_parts(each) for each in bends])
+    noise = np.hstack([_sizes(_bends(y, min(lag, (n - 1) // 2))) for lag in NOISE_LAGS])
     anchor, span = recent[:, -1:], np.ptp(means, axis=1, keepdims=True) + noise[:, :1]
     span[span == 0] = 1
-    scale = span * np.where(np.isnan(sign), 1 - 2.0 * falls(means), sign)[:, None]
+    scale = span * way_of_growth(sign, means)[:, None]
 
     whole, late = (means - anchor) / scale, (recent - anchor) / scale
     last = y[:, np.arange(n - LAST_READINGS, n).clip(0)] - anchor
@@ -51,7 +51,7 @@ def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
         compressed(last / scale),
         np.arcsinh(np.diff(last) / scale * n),
         _log(noise / span, 1e-4),
-        _log(_parts(np.abs(readings - y)) / span, 1e-3),
+        _log(_sizes(readings - y) / span, 1e-3),
         np.full((len(y), 1), np.log(min(n, LONGEST))),
         is_od[:, None],
         levels,
@@ -61,22 +61,30 @@ def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
     return Sight(np.hstack(features), anchor[:, 0], peak, scale[:, 0], y, spikes)
 
 
+def way_of_growth(sign: Floats, y: Floats) -> Floats:
+    """1 or -1 for each row: its `sign`, or if that is NaN, the way that it has gone."""
+    return np.where(np.isnan(sign), np.where(falls(y), -1, 1), sign)
+
+
 def _log(values: Floats, least: float) -> Floats:
     logs: Floats = np.log(values + least)
     return logs
 
 
 def _bends(y: Floats, lag: int) -> Floats:
-    bends: Floats = np.abs(y[:, 2 * lag :] - 2 * y[:, lag:-lag] + y[:, : -2 * lag])
+    bends: Floats = y[:, 2 * lag :] - 2 * y[:, lag:-lag] + y[:, : -2 * lag]
     return bends
 
 
-def _parts(values: Floats) -> Floats:
-    """The means of all the values, of their first half, and of their last third and eighth."""
+def _sizes(values: Floats) -> Floats:
+    """The mean size of all the values, of their first half, and of their last third and eighth."""
     n = values.shape[1]
-    parts = values, values[:, : -(-n // 2)], values[:, -n // 3 :], values[:, -n // 8 :]
-    # In one order of memory, a row's sum does not depend on how many rows there are.
-    return np.transpose([np.ascontiguousarray(part).mean(axis=1) for part in parts])
+    starts = np.array([0, 0, n - math.ceil(n / 3), n - math.ceil(n / 8)])
+    ends = np.array([n, math.ceil(n / 2), n, n])
+    totals = np.zeros((len(values), n + 1))
+    np.abs(values).cumsum(axis=1, out=totals[:, 1:])
+    sizes: Floats = (totals[:, ends] - totals[:, starts]) / (ends - starts)
+    return sizes
 
 
 def without_spikes(readings: Floats, read: Flags | None = None) -> tuple[Floats, Flags]:

@@ -6,9 +6,8 @@ import numpy as np
 
 from ogive.assays.growth.reader import limits_of
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.rows import falls
 from ogive.operations.forecast.culture.axes import KNOTS, MEDIAN, expanded
-from ogive.operations.forecast.culture.features import Sight, see, without_spikes
+from ogive.operations.forecast.culture.features import Sight, see, way_of_growth, without_spikes
 from ogive.operations.forecast.culture.gaps import DRAWS, completions, pooled
 from ogive.operations.forecast.culture.network import believe
 
@@ -63,7 +62,7 @@ def _of_whole(histories: Histories) -> Future:
 
 def _across_gaps(histories: Histories) -> Future:
     y, read, is_od, sign, analogues = histories
-    sign = np.where(np.isnan(sign), 1 - 2.0 * falls(without_spikes(y, read)[0]), sign)
+    sign = way_of_growth(sign, without_spikes(y, read)[0])
     drawn = sign[:, None, None] * completions(sign[:, None] * y, read)
     each = np.arange(len(y)).repeat(DRAWS)
     _, tables, log_odds = _of_whole(
