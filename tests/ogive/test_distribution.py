@@ -100,7 +100,7 @@ def test_awkward_samples_get_a_sound_answer(sample):
         ([-1.7e308, 0, 1.7e308], {}, "out_of_range"),
         ([5e-324, 1e-323, 2e-323], {}, "out_of_range"),
         (np.append(draws(), 1e300), {}, "lopsided_sample"),
-        (np.exp(4.5 * draws(1000)) - 1, {}, "not_fitted"),
+        (np.exp(5 * draws(1000)) - 1, {}, "not_fitted"),
         (draws(), {"support": [0, None]}, "outside_support"),
         (draws(), {"centers": "mode"}, "no_repeated_values"),
     ],

@@ -12,6 +12,7 @@ from ogive.models.scurve.search import FULL_CARE, Care, Search
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.solver.levenberg_marquardt import Effort
+from ogive.operations.distribution.pins import pinned
 from ogive.operations.distribution.sample import Samples
 from ogive.operations.distribution.schemas import DistributionOptions
 from ogive.operations.distribution.tracing import judge
@@ -35,12 +36,11 @@ COMPONENT_COST = 3  # in log-likelihood: Akaike's, for three parameters
 # The first component that is not worth that ends a quick search, if the sum is close to the ECDF.
 CLOSE = 1 / 3  # of the distance that chance allows
 # Finer fits are tried while the sum misses the ECDF or falls by this much. They may have more and
-# narrower components, and are pinned to the ECDF at these shares of each gap that is this wide.
+# narrower components, and are pinned to the ECDF across wide gaps.
 STRAYING_MASS = 0.1
 FINER_BANDWIDTHS = (1, 1 / 8, 0)
 MOST_PINNED = 10
-PIN_SHARES = 0.4 * 0.5 ** np.arange(30)
-WIDE_GAP = 0.002
+QUICK_FINER = FULL_CARE._replace(polish=Effort(1e-3, 30))  # each of its steps reads every value
 HOPELESS_DISTANCE = 0.15
 _MEASURES = ("rss", "r_squared", "score", "distance", "negative_mass")
 
@@ -104,11 +104,12 @@ def _best(
     """Among sums whose half-widths are at least so many bandwidths."""
     # The top of each step would shift the density left by half a rounding step.
     targets, is_fine = samples.ecdf(1 if options.raw else 0.5), bandwidths < BANDWIDTHS
-    points = targets if options.raw else _pinned(samples, targets, across_gaps=is_fine)
+    points = targets if options.raw else pinned(samples, targets, across_gaps=is_fine)
     rules = _rules(samples, targets, bandwidths, options)
     most = _most(samples, points, rules, MOST_PINNED if is_fine else MOST, options, notices)
-    is_quick = options.effort == "quick" and options.starts is None and not (options.raw or is_fine)
-    search = Search(points, rules, options, options.components, QUICK if is_quick else FULL_CARE)
+    is_quick = options.effort == "quick" and options.starts is None and not options.raw
+    care = (QUICK_FINER if is_fine else QUICK) if is_quick else FULL_CARE
+    search = Search(points, rules, options, options.components, care)
 
     count, deviations = len(points), points.y - points.each(points.sum(points.y) / points.lengths)
     best = EcdfFits(
@@ -133,7 +134,7 @@ def _best(
         found = sums.rss, 1 - sums.rss / squares, score, *flaws
         for name, values in zip(_MEASURES, found, strict=True):
             getattr(best, name)[won] = values[won]
-        is_settled = is_quick & ~won & (best.distance < CLOSE * samples.chance_distance)
+        is_settled = (care is QUICK) & ~won & (best.distance < CLOSE * samples.chance_distance)
         going = going & ~is_settled & (size < most)
     return best
 
@@ -161,36 +162,6 @@ def _most(
         )
         notices.fail(samples.wells[[i]], "too_few_points", message)
     return most
-
-
-def _pinned(samples: Samples, targets: Curves, *, across_gaps: bool) -> Curves:
-    """With the ends of the support, and perhaps with pins between the values."""
-    count = len(targets)
-    offsets, points = (
-        targets.offsets + 2 * np.arange(count + 1),
-        np.zeros((2, targets.x.size + 2 * count)),
-    )
-    inner = np.arange(targets.x.size) + targets.each(2 * np.arange(count) + 1)
-    points[0, inner], points[1, inner], points[:, offsets[1:] - 1] = targets.x, targets.y, 1
-    if across_gaps:
-        each = np.split(points, offsets[1:-1], axis=1)
-        each = [np.hstack([own, _pins(samples, number)]) for number, own in enumerate(each)]
-        points = np.hstack([own[:, np.lexsort(own[::-1])] for own in each])
-        offsets = np.cumsum([0, *(own.shape[1] for own in each)])
-    x, y = np.ascontiguousarray(points)
-    return Curves(offsets, x, y, np.ones(x.size))
-
-
-def _pins(samples: Samples, number: int) -> Floats:
-    """Rows of x and the ECDF across each wide gap, ever closer together toward its ends."""
-    edges = np.concatenate([[0], samples.values(number), [1]])
-    gaps = np.diff(edges)
-    wide = np.flatnonzero(gaps > WIDE_GAP)
-    reaches = gaps[wide, None] * PIN_SHARES
-    gap, pin = np.nonzero(reaches > samples.gap[number])
-    reach, cell = reaches[gap, pin], wide[gap]
-    level = cell / samples.size[number]
-    return np.array([np.append(edges[cell] + reach, edges[cell + 1] - reach), np.tile(level, 2)])
 
 
 def _rules(

@@ -15,7 +15,8 @@ from ogive.models.scurve.family import cdf_model, in_order, sum_model
 from ogive.numerics.arrays import Floats
 from ogive.numerics.scaling import Scale
 from ogive.operations.distribution.fitting import EcdfFits, even_shares, fit_ecdfs
-from ogive.operations.distribution.sample import Samples, tally
+from ogive.operations.distribution.intake import samples_of
+from ogive.operations.distribution.sample import Samples
 from ogive.operations.distribution.schemas import DistributionOptions
 from ogive.operations.distribution.summary import curve, summarize
 from ogive.operations.results import Results
@@ -30,7 +31,7 @@ NOTABLE_MASS = 0.02
 def distribution(wells: Wells, options: DistributionOptions, _: Assay) -> Results:
     results = Results(wells)
     notices = results.notices
-    if not (samples := tally(wells, options, notices)):
+    if not (samples := samples_of(wells, options, notices)):
         return results
     fits = fit_ecdfs(samples, options, notices)
     if not (sound := notices.sound(samples.wells)).any():

@@ -2,25 +2,16 @@
 
 from bisect import bisect
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import bdtr, betaincinv
 
-from ogive.experiment.wells import Wells
-from ogive.fitting.notices import Notices
-from ogive.models.scurve.rules import spacing
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.curves import Curves
-from ogive.numerics.scaling import GRID
-from ogive.operations.cleaning import note_missing
-from ogive.operations.distribution.schemas import PROBABILITIES, DistributionOptions
+from ogive.numerics.lazy import cached_property
+from ogive.operations.distribution.schemas import PROBABILITIES
 
-LEAST_DISTINCT = 3
-# The middle half of a sample must fill this much of its support, or rounding would blur it.
-LEAST_SPREAD = 1e-7
-# Beyond these the densities, or the distances between values, are not 64-bit numbers.
-LEAST_SPAN, GREATEST_SPAN = 1e-305, 1e307
 # Kolmogorov's test rejects a CDF at p = 0.05 if it is this far from the ECDF, times 1 / √size...
 KOLMOGOROV = 1.36
 HARMLESS_DISTANCE = 0.01  # ...which in a huge sample is a difference that nobody could see
@@ -68,7 +59,7 @@ class Samples:
         ordered = self.ordered
         deviations = ordered.x - ordered.each(ordered.sum(ordered.x) / self.size)
         deviation = np.sqrt(ordered.sum(deviations**2) / (self.size - 1))
-        bandwidth: Floats = 0.9 * np.minimum(deviation, _middle_half(ordered) / 1.34)
+        bandwidth: Floats = 0.9 * np.minimum(deviation, middle_half(ordered) / 1.34)
         return bandwidth * self.size**-0.2
 
     @cached_property
@@ -104,67 +95,7 @@ class Samples:
         return np.maximum(low - self._rounding[:, None], 0), high + self._rounding[:, None]
 
 
-def tally(wells: Wells, options: DistributionOptions, notices: Notices) -> Samples | None:
-    """Of the wells that have a usable sample, if any do."""
-    values = [np.sort(wells.y[wells.points(well)]) for well in range(len(wells))]
-    sizes = np.array([each.searchsorted(np.nan) for each in values])  # the missing sort last
-    note_missing(wells, sizes, notices)
-    _require_distinct(np.flatnonzero(sizes == 0), sizes[sizes == 0], notices)
-    if not (places := sizes.nonzero()[0]).size:
-        return None
-    x = np.concatenate([each[:size] for each, size in zip(values, sizes, strict=True)])
-    given = Curves(np.append(0, sizes[places].cumsum()), x, x, np.ones(x.size))
-    least, greatest = x[given.first], x[given.last]
-    message = "The sample holds an infinite value; mark it as missing instead."
-    notices.fail(places[np.isinf(least) | np.isinf(greatest)], "not_finite", message)
-    _require_distinct(places, given.distinct, notices)
-    extent = _checked_span(places, greatest - least, notices)
-    # Rounded as curves are, which also merges values that differ only by floating-point error.
-    rounded = replace(given, x=np.rint((x - given.each(least)) / given.each(extent) / GRID) * GRID)
-
-    gap = spacing(rounded)
-    margin = np.maximum(1 / np.sqrt(given.lengths), gap) * (not options.raw)
-    lower, upper = np.array([options.support or (None, None)] * places.size, dtype=float).T
-    # Times, counts and sizes are never negative, and so their distributions must not be.
-    lower[np.isnan(lower) & (least >= 0) & (least < margin * extent)] = 0
-    below = np.where(np.isnan(lower), margin, (least - lower) / extent)
-    above = np.where(np.isnan(upper), margin, (upper - greatest) / extent)
-    for i in np.flatnonzero((below < 0) | (above < 0)):
-        message = (
-            f"The sample runs from {least[i]} to {greatest[i]}, beyond the support; widen that."
-        )
-        notices.fail(places[[i]], "outside_support", message)
-    lower = np.where(np.isnan(lower), least - margin * extent, lower)
-    upper = np.where(np.isnan(upper), greatest + margin * extent, upper)
-    _checked_span(places, upper - lower, notices)
-    width, spread = below + 1 + above, _middle_half(given)
-    spread = np.where(spread, spread, _middle_half(given.keep(given.is_new_x)))
-    message = (
-        f"The middle half of the sample fills under {LEAST_SPREAD:.0e} of its support. "
-        "Is a value mistyped? If not, send logarithms."
-    )
-    notices.fail(places[spread / extent / width < LEAST_SPREAD], "lopsided_sample", message)
-    _require_distinct(places, rounded.distinct, notices)
-    ordered = replace(given, x=(given.each(below) + rounded.x) / given.each(width))
-    samples = Samples(places, ordered, np.column_stack([lower, upper]), gap / width)
-    return samples.select(sound) if (sound := notices.sound(places)).any() else None
-
-
-def _require_distinct(wells: Integers, counts: Integers, notices: Notices) -> None:
-    for i in np.flatnonzero(counts < LEAST_DISTINCT):
-        message = (
-            f"At least {LEAST_DISTINCT} different values are needed; the sample has {counts[i]}."
-        )
-        notices.fail(wells[[i]], "too_few_points", message)
-
-
-def _checked_span(wells: Integers, span: Floats, notices: Notices) -> Floats:
-    message = "The range is too wide or too narrow for 64-bit numbers; use other units."
-    notices.fail(wells[~((span >= LEAST_SPAN) & (span <= GREATEST_SPAN))], "out_of_range", message)
-    return span
-
-
-def _middle_half(ordered: Curves) -> Floats:
+def middle_half(ordered: Curves) -> Floats:
     """The interquartile range of each x."""
     places, quarters = np.divmod(np.array([[1], [3]]) * (ordered.lengths - 1), 4)
     below, above = (ordered.x[ordered.first + each] for each in (places, places + (quarters > 0)))

@@ -29,32 +29,31 @@ def summarize(
         for i, (edges, _) in enumerate(histograms)
     ]
     quantiles = _quantiles(samples, np.array([each[-1] for each in traces]), level)
-    columns = traces, histograms, quantiles, samples.support.tolist()
-    flaws = fits.negative_mass.tolist(), fits.distance.tolist()
-    for rows, (_, counts), table, support, fall, distance in zip(*columns, *flaws, strict=True):
-        x, cdf, density = rows[0].tolist()
-        (places, _, heights), (edges, _, at_edges) = rows[1].tolist(), rows[2].tolist()
-        peak, total = max(heights), sum(at_edges)
+    for i, (grid, turns, at_edges, _) in enumerate(traces):
+        (x, cdf, density), (places, _, heights) = grid.tolist(), turns.tolist()
+        if math.isinf(peak := max(heights)):
+            yield None
+            continue
         # The density is 0 outside the support, so an end can be a mode.
-        peaks = prominent([0, *(max(each, 0) for each in heights), 0], PROMINENCE * peak)
-        yield (
-            None
-            if math.isinf(peak)
-            else Distribution(
-                x=x,
-                density=density,
-                cdf=cdf,
-                support=support,
-                quantiles=dict(zip(_NAMES, starmap(Estimate, table), strict=True)),
-                modes=[Mode(x=places[i - 1], density=heights[i - 1]) for i in peaks],
-                peak_density=peak,
-                normalized_peak=NormalizedPeak(
-                    value=peak / total if 0 < total < math.inf else None, edges=edges, counts=counts
-                ),
-                negative_mass=fall,
-                ecdf_distance=distance,
-            )
+        modes = prominent([0, *(max(each, 0) for each in heights), 0], PROMINENCE * peak)
+        yield Distribution(
+            x=x,
+            density=density,
+            cdf=cdf,
+            support=samples.support[i].tolist(),
+            quantiles=dict(zip(_NAMES, starmap(Estimate, quantiles[i]), strict=True)),
+            modes=[Mode(x=places[mode - 1], density=heights[mode - 1]) for mode in modes],
+            peak_density=peak,
+            normalized_peak=_normalized(peak, at_edges, histograms[i][1]),
+            negative_mass=fits.negative_mass[i],
+            ecdf_distance=fits.distance[i],
         )
+
+
+def _normalized(peak: float, at_edges: Floats, counts: list[int]) -> NormalizedPeak:
+    edges, _, heights = at_edges.tolist()
+    value = peak / total if 0 < (total := sum(heights)) < math.inf else None
+    return NormalizedPeak(value=value, edges=edges, counts=counts)
 
 
 def curve(
@@ -81,11 +80,8 @@ def _quantiles(samples: Samples, found: Floats, level: float) -> list[list[list[
 def _histograms(samples: Samples) -> Iterator[tuple[Floats, list[int]]]:
     """Each one's scaled edges, and its counts."""
     ordered, bins = samples.ordered, np.ceil(np.log2(samples.size)).astype(int) + 1  # Sturges' rule
-    first, last, steps = (
-        ordered.x[ordered.first, None],
-        ordered.x[ordered.last, None],
-        np.arange(bins.max() + 1),
-    )
+    first, last = ordered.x[ordered.first, None], ordered.x[ordered.last, None]
+    steps = np.arange(bins.max() + 1)
     edges = np.where(steps < bins[:, None], first + (last - first) / bins[:, None] * steps, last)
     # A value on an edge belongs to the bin above it, whichever way it was rounded.
     for sample, (count, lowered) in enumerate(zip(bins.tolist(), edges - GRID, strict=True)):

@@ -119,9 +119,8 @@ def _quantiles(density: Density, x: Floats, cdf: Floats, probabilities: Floats) 
         place[0] = math.nan
         if 0 < cell < x.size:
             left, right = x[cell - 1], x[cell]
-            place[0] = left + (right - left) * (wanted - cdf[cell - 1]) / (
-                cdf[cell] - cdf[cell - 1]
-            )
+            share = (wanted - cdf[cell - 1]) / (cdf[cell] - cdf[cell - 1])
+            place[0] = left + share * (right - left)
             for _ in range(MOST_STEPS):
                 rows, before = cdf_and_density(density, place), place[0]
                 miss, height = rows[0, 0] - wanted, rows[1, 0]
