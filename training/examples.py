@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.assays.growth import analogues
+from ogive.assays.growth.comparison import MOST_KIN
 from ogive.operations.forecast.culture import network
 from ogive.operations.forecast.culture.axes import AHEAD, compressed
 from ogive.operations.forecast.culture.features import LONGEST, see
@@ -114,6 +115,6 @@ def _analogues(design, cultures, reader, now, past):
     is_kin = condition[:, :running, None] == condition[:, None]
     is_kin &= design.by_plate() < 0.6
     everyone = np.broadcast_to(places[:, None], is_kin.shape).reshape(-1, wells)
-    kin = -np.sort(-np.where(is_kin.reshape(-1, wells), everyone, -1))[:, :12]
+    kin = -np.sort(-np.where(is_kin.reshape(-1, wells), everyone, -1))[:, :MOST_KIN]
     known = analogues.Sketches.join(sketches)
     return analogues.continuations(known, places[:, :running].ravel(), kin, everyone, AHEAD)

@@ -10,7 +10,10 @@ from scipy.special import expit, ndtr
 
 import ogive
 from benchmarks import cultures, running_cultures
+from ogive.assays.growth import GROWTH
 from ogive.operations.forecast.culture import axes, network
+from ogive.operations.forecast.schemas import ForecastOptions
+from ogive.operations.forecast.survey import survey
 from tests.marks import needs_reference_files
 from tests.ogive.test_forecast import codes
 from tests.ogive_service.jobs import PATIENT
@@ -101,6 +104,13 @@ def test_a_well_in_which_nothing_grows_is_not_expected_to(count):
         assert result.metrics["x_at_threshold"].value is None
 
 
+@pytest.mark.parametrize("unit", [1e-9, 1e200])
+def test_the_backtest_from_a_constant_start_is_in_the_users_units(unit):
+    y = unit * np.append(np.zeros(20), [1, 2, 4, 8])
+    tested = ogive.forecast(y, 6, references=[unit * culture()]).backtest
+    assert [tested.mae / unit, tested.rmse / unit] == pytest.approx([15 / 6, (85 / 6) ** 0.5])
+
+
 def test_readings_that_are_not_optical_densities_are_not_held_to_them():
     result = ogive.forecast(500 * culture()[:36], 30, assay="growth")
     assert result.forecast.y[-1] == pytest.approx(545, rel=0.3)
@@ -148,6 +158,31 @@ def test_references_of_a_fall_are_those_of_a_rise_upside_down():
 def test_references_that_cannot_be_used_are_refused(references):
     with pytest.raises(ValueError, match=r"(?i)reference"):
         ogive.forecast(culture()[:24], 5, references=references)
+
+
+@pytest.mark.parametrize("options", [{"method": "lrf"}, {"regressor": "linear"}, {"period": 4}, {}])
+def test_references_that_the_options_rule_out_are_not_passed_over_in_silence(options):
+    y, earlier = culture()[:24], [culture(seed=1)]
+    told, alone = (ogive.forecast(y, 5, references=each, **options) for each in (earlier, None))
+    assert ("references_not_used" in codes(told)) == (told.forecast == alone.forecast)
+    assert "references_not_used" not in codes(alone)
+
+
+@pytest.mark.parametrize("method", ["auto", "lrf"])
+def test_a_plate_is_compared_only_for_a_method_that_uses_that(tmp_path, method):
+    run = read(tmp_path, export({"A1": culture(), "A2": culture(seed=1)}, 30))
+    facts = survey(run, run.wells, GROWTH, ForecastOptions(horizon=1, method=method))
+    assert ("analogues" in facts) == (method == "auto")
+
+
+def test_replicates_within_a_reference_are_averaged():
+    y, earlier = culture(1.5)[:24], culture(1.5, 7, seed=1)
+    twice = {"x": HOURS.repeat(2), "y": np.outer(earlier, [0.7, 1.3]).ravel()}
+    plain, found = (
+        ogive.forecast(y, 40, x=HOURS[:24], assay="growth", references=[each])
+        for each in (earlier, twice)
+    )
+    assert found.forecast.y == pytest.approx(plain.forecast.y, rel=1e-4)
 
 
 def test_the_reference_of_the_same_well_counts_most(tmp_path):

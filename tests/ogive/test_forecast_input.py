@@ -76,6 +76,12 @@ def test_a_constant_is_repeated():
     assert codes(result) == {"constant", "threshold_not_crossed"}
 
 
+def test_a_constant_stays_one_when_its_replicates_are_averaged():
+    x = np.arange(12).repeat(np.arange(1, 13))
+    result = ogive.forecast(np.full(x.size, 0.1), 2, x=x)
+    assert (result.forecast.y, codes(result)) == ([0.1, 0.1], {"constant", "resampled"})
+
+
 @pytest.mark.parametrize("method", ["auto", "lrf"])
 @pytest.mark.parametrize("count", range(5, 12))
 def test_a_short_series_gets_a_forecast_with_a_warning(count, method):

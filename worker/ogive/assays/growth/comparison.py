@@ -110,7 +110,8 @@ def _kin(everyone: Wells, place: Integers, plate_of: Integers, *, have_plates: b
     for members in groups.values():
         keys = dict.fromkeys((conditions[members[0]], *(names[i] for i in members)))
         alike = [i for key in keys for i in earlier.get(key, ())[:MOST_KIN]]
-        if alike or (have_plates and members[1:]):
-            found = _some(place[alike + members * have_plates], MOST_KIN)
+        replicates = members if have_plates else []
+        if alike or len(replicates) > 1:
+            found = _some(place[alike + replicates], MOST_KIN)
             kin[members, : found.size] = found
     return kin[:, : (kin >= 0).sum(axis=1).max()]

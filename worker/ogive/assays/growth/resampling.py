@@ -38,10 +38,13 @@ def resampling(x: Floats, weight: Floats) -> Resampling:
     nearest = np.rint(places).astype(np.int64)
     totals = np.bincount(nearest, weight**2)
     read, shares = totals > 0, weight**2 / totals[nearest]
-    firsts = nearest.searchsorted(np.flatnonzero(read))
+    firsts, own_first = nearest.searchsorted(np.flatnonzero(read)), nearest.searchsorted(nearest)
 
     def means(values: Floats) -> Floats:
-        return np.add.reduceat(shares * values, firsts, axis=-1)
+        """Counted from each step's first value, so that rounding leaves a constant one."""
+        apart = values - values[..., own_first]
+        found: Floats = values[..., firsts] + np.add.reduceat(shares * apart, firsts, axis=-1)
+        return found
 
     among_means = np.interp(np.arange(count + 1), means(places), np.arange(firsts.size))
     return Resampling(step, read, lambda y: between(means(y), among_means))

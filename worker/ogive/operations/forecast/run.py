@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -29,7 +30,12 @@ from ogive.operations.forecast.schemas import (
     ForecastOptions,
     Member,
 )
-from ogive.operations.forecast.warnings import CONSTANT, crossing_warnings, length_warnings
+from ogive.operations.forecast.warnings import (
+    CONSTANT,
+    REFERENCES_NOT_USED,
+    crossing_warnings,
+    length_warnings,
+)
 from ogive.operations.results import Results
 
 WELLS_AT_ONCE = 128  # a culture with gaps takes the memory of many
@@ -94,11 +100,11 @@ def _outlooks(
             if culture and not found.is_exact:  # the band must hold a stop
                 found.rows[1] = np.minimum(found.rows[1], culture.outlook.rows[1])
                 found.rows[2] = np.maximum(found.rows[2], culture.outlook.rows[2])
-        elif is_known[row] or (exact := exact_outlook(grid, horizon, options)) is None:
-            yield culture.outlook
-            continue
+        elif not is_known[row] and (exact := exact_outlook(grid, horizon, options)):
+            found = replace(exact, plateaus=culture.outlook.plateaus)
         else:
-            found, exact.plateaus = exact, culture.outlook.plateaus
+            yield culture.outlook  # it has its own limits and crossing
+            continue
         if is_od[row]:
             found.rows = found.rows.clip(*limits_of(y[row : row + 1]))
         if options.threshold is not None:
@@ -113,6 +119,8 @@ def _report(
     count, rows, metrics = grid.y.size, found.rows, dict(found.plateaus)
     warnings = [*filter(None, [grid.notice]), *found.warnings]
     warnings += length_warnings(grid.read, found, options)
+    if "has_references" in results.wells.plate_facts and not options.allows_cultures:
+        warnings.append(REFERENCES_NOT_USED)
     fields: dict[str, object] = {
         name: getattr(found, name) for name in ("members", "period", "backtest", "lrf")
     }

@@ -10,14 +10,21 @@ from ogive.experiment.experiment import Experiment
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
 from ogive.operations.forecast.culture.axes import AHEAD
+from ogive.operations.forecast.schemas import ForecastOptions
+from ogive.operations.options import OperationOptions
 
 
-def survey(experiment: Experiment, wells: Wells, assay: Assay) -> dict[str, Floats]:
-    facts, is_growth = clock_facts(experiment), assay is GROWTH
+def survey(
+    experiment: Experiment, wells: Wells, assay: Assay, options: OperationOptions | None = None
+) -> dict[str, Floats]:
+    facts, references = clock_facts(experiment), experiment.references
+    if references is not None:
+        facts["has_references"] = np.ones(len(wells))
+    if isinstance(options, ForecastOptions) and not options.allows_cultures:
+        return facts
+    is_growth = assay is GROWTH
     plates = [plate.wells for plate in experiment.plates] if is_growth else []
-    if plates or experiment.references is not None:
-        sign, analogues = compare(
-            wells, plates, experiment.references, AHEAD, may_fall=not is_growth
-        )
+    if plates or references is not None:
+        sign, analogues = compare(wells, plates, references, AHEAD, may_fall=not is_growth)
         facts |= {"sign": np.full(len(wells), sign), "analogues": analogues}
     return facts

@@ -22,6 +22,10 @@ PLATEAU_NOT_REACHED = Notice(
     code="plateau_not_reached",
     message="The curve is still moving at the last reading, so its plateau is extrapolated.",
 )
+REFERENCES_NOT_USED = Notice(
+    code="references_not_used",
+    message="Naming a method, a regressor or a period rules out references, so none was used.",
+)
 _FEW_READINGS = Notice(
     code="few_readings",
     message=f"With fewer than {FEW_READINGS} readings, the forecast and its band are rough.",

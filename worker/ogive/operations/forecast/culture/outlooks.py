@@ -128,16 +128,16 @@ def _backtests(histories: Histories, horizon: int) -> Sequence[BacktestError | N
     tested = read[-tested_steps(read.size, horizon) :]
     last = read[-tested.size - 1]
     past = histories._replace(y=y[:, : last + 1], read=histories.read[: last + 1], analogues=None)
-    sight, table, _ = future_of(past)
-    paths = histories.sign[:, None] * _at_steps(table[:, MEDIAN], tested - last, last + 1)
+    medians = future_of(past).table[:, MEDIAN]
+    paths = histories.sign[:, None] * _at_steps(medians, tested - last, last + 1)
+    # A constant has no range in which to measure changes, and is repeated.
+    paths = np.where(np.ptp(past.y, axis=1, keepdims=True) > 0, paths, y[:, :1])
     # In one order of memory, a row's sum does not depend on how many rows there are.
     errors, naive = (np.abs(each - y[:, tested], order="C") for each in (paths, y[:, last, None]))
-    unit = np.abs(sight.scale)
-    rmse = unit * np.sqrt(np.square(errors / unit[:, None]).mean(axis=1))
+    rmse = np.hypot.reduce(errors / np.sqrt(tested.size), axis=1)
+    columns = errors.mean(axis=1), rmse, naive.mean(axis=1)
     steps = int(tested[-1] - last)
     return [
         BacktestError(horizon=steps, origins=1, mae=mae, rmse=rmse, naive_mae=naive)
-        for mae, rmse, naive in np.transpose(
-            [errors.mean(axis=1), rmse, naive.mean(axis=1)]
-        ).tolist()
+        for mae, rmse, naive in np.transpose(columns).tolist()
     ]
