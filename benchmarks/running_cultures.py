@@ -147,7 +147,10 @@ COLUMNS = {
 
 
 def report(title, found):
-    cells = (f"{of(found[key]):.3g}" if found[key] else "" for key, of in COLUMNS.values())
+    cells = (
+        f"{of(found[key]):.{4 if of is len else 3}g}" if found[key] else ""
+        for key, of in COLUMNS.values()
+    )
     markdown.row(title, *cells)
 
 

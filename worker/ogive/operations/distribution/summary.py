@@ -29,6 +29,7 @@ def summarize(
         for i, (edges, _) in enumerate(histograms)
     ]
     quantiles = _quantiles(samples, np.array([each[-1] for each in traces]), level)
+    falls, distances = fits.negative_mass.tolist(), fits.distance.tolist()
     for i, (grid, turns, at_edges, _) in enumerate(traces):
         (x, cdf, density), (places, _, heights) = grid.tolist(), turns.tolist()
         if math.isinf(peak := max(heights)):
@@ -45,8 +46,8 @@ def summarize(
             modes=[Mode(x=places[mode - 1], density=heights[mode - 1]) for mode in modes],
             peak_density=peak,
             normalized_peak=_normalized(peak, at_edges, histograms[i][1]),
-            negative_mass=fits.negative_mass[i],
-            ecdf_distance=fits.distance[i],
+            negative_mass=falls[i],
+            ecdf_distance=distances[i],
         )
 
 
