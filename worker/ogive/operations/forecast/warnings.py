@@ -2,6 +2,7 @@
 
 import math
 
+from ogive.numerics.arrays import Flags
 from ogive.operations.forecast.outlook import Outlook
 from ogive.operations.forecast.schemas import ForecastOptions
 from ogive.schemas.results import Notice
@@ -20,6 +21,10 @@ LIMITED = Notice(
 PLATEAU_NOT_REACHED = Notice(
     code="plateau_not_reached",
     message="The curve is still moving at the last reading, so its plateau is extrapolated.",
+)
+REFERENCES_NOT_USED = Notice(
+    code="references_not_used",
+    message="Naming a method, a regressor or a period rules out references, so none was used.",
 )
 _FEW_READINGS = Notice(
     code="few_readings",
@@ -43,12 +48,12 @@ _ALREADY_CROSSED = Notice(
 )
 
 
-def length_warnings(count: int, found: Outlook, options: ForecastOptions) -> list[Notice]:
-    """Of a series with so many readings."""
+def length_warnings(read: Flags, found: Outlook, options: ForecastOptions) -> list[Notice]:
+    """Of a series that was read at those steps."""
     table = (
-        (_FEW_READINGS, count < FEW_READINGS and CONSTANT not in found.warnings),
+        (_FEW_READINGS, read.sum() < FEW_READINGS and CONSTANT not in found.warnings),
         (_PERIOD_NOT_USED, options.period not in (None, found.period)),
-        (_LONG_HORIZON, (options.horizon or 0) > count and not found.is_exact),
+        (_LONG_HORIZON, (options.horizon or 0) > read.size and not found.is_exact),
     )
     return [warning for warning, applies in table if applies]
 

@@ -1,14 +1,15 @@
 """What the network is shown of a series, whatever its length and units."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves
 from ogive.numerics.outliers import find_spikes
 from ogive.numerics.rows import falls, top_of, window_means
 from ogive.operations.forecast.culture.axes import compressed
+from ogive.operations.forecast.grid import as_curves
 
 WINDOWS, RECENT_WINDOWS, RECENT, LAST_READINGS = 32, 16, 0.75, 8
 NOISE_LAGS = (1, 2, 4)  # noise that grows with the lag is correlated
@@ -29,14 +30,13 @@ class Sight(NamedTuple):
 
 def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
     """Rows of evenly spaced readings. A `sign` of 1 or -1 says which way is growth, NaN neither."""
-    y, spikes = _without_spikes(readings)
+    y, spikes = without_spikes(readings)
     n = y.shape[1]
     means, recent = window_means(y, WINDOWS), window_means(y, RECENT_WINDOWS, RECENT)
-    bends = [_bends(y, min(lag, (n - 1) // 2)) for lag in NOISE_LAGS]
-    noise = np.hstack([_parts(each) for each in bends])
+    noise = np.hstack([_sizes(_bends(y, min(lag, (n - 1) // 2))) for lag in NOISE_LAGS])
     anchor, span = recent[:, -1:], np.ptp(means, axis=1, keepdims=True) + noise[:, :1]
     span[span == 0] = 1
-    scale = span * np.where(np.isnan(sign), 1 - 2.0 * falls(means), sign)[:, None]
+    scale = span * way_of_growth(sign, means)[:, None]
 
     whole, late = (means - anchor) / scale, (recent - anchor) / scale
     last = y[:, np.arange(n - LAST_READINGS, n).clip(0)] - anchor
@@ -51,7 +51,7 @@ def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
         compressed(last / scale),
         np.arcsinh(np.diff(last) / scale * n),
         _log(noise / span, 1e-4),
-        _log(_parts(np.abs(readings - y)) / span, 1e-3),
+        _log(_sizes(readings - y) / span, 1e-3),
         np.full((len(y), 1), np.log(min(n, LONGEST))),
         is_od[:, None],
         levels,
@@ -61,34 +61,39 @@ def see(readings: Floats, is_od: Flags, sign: Floats) -> Sight:
     return Sight(np.hstack(features), anchor[:, 0], peak, scale[:, 0], y, spikes)
 
 
+def way_of_growth(sign: Floats, y: Floats) -> Floats:
+    """1 or -1 for each row: its `sign`, or if that is NaN, the way that it has gone."""
+    return np.where(np.isnan(sign), np.where(falls(y), -1, 1), sign)
+
+
 def _log(values: Floats, least: float) -> Floats:
     logs: Floats = np.log(values + least)
     return logs
 
 
 def _bends(y: Floats, lag: int) -> Floats:
-    bends: Floats = np.abs(y[:, 2 * lag :] - 2 * y[:, lag:-lag] + y[:, : -2 * lag])
+    bends: Floats = y[:, 2 * lag :] - 2 * y[:, lag:-lag] + y[:, : -2 * lag]
     return bends
 
 
-def _parts(values: Floats) -> Floats:
-    """The means of all the values, of their first half, and of their last third and eighth."""
+def _sizes(values: Floats) -> Floats:
+    """The mean size of all the values, of their first half, and of their last third and eighth."""
     n = values.shape[1]
-    parts = values, values[:, : -(-n // 2)], values[:, -n // 3 :], values[:, -n // 8 :]
-    # In one order of memory, a row's sum does not depend on how many rows there are.
-    return np.transpose([np.ascontiguousarray(part).mean(axis=1) for part in parts])
+    starts = np.array([0, 0, n - math.ceil(n / 3), n - math.ceil(n / 8)])
+    ends = np.array([n, math.ceil(n / 2), n, n])
+    totals = np.zeros((len(values), n + 1))
+    np.abs(values).cumsum(axis=1, out=totals[:, 1:])
+    sizes: Floats = (totals[:, ends] - totals[:, starts]) / (ends - starts)
+    return sizes
 
 
-def _without_spikes(readings: Floats) -> tuple[Floats, Flags]:
-    """With each spike interpolated."""
-    count, n = readings.shape
-    t = np.linspace(0, 1, n)
+def without_spikes(readings: Floats, read: Flags | None = None) -> tuple[Floats, Flags]:
+    """The rows with each spike interpolated, and the spikes, among the steps that were `read`."""
     span = np.ptp(readings, axis=1, keepdims=True)
-    scaled = ((readings - readings[:, :1]) / np.where(span > 0, span, 1)).ravel()
-    curves = Curves(np.arange(count + 1) * n, np.tile(t, count), scaled, np.ones(scaled.size))
-    spikes = find_spikes(curves, scaled).reshape(count, n)
+    curves = as_curves((readings - readings[:, :1]) / np.where(span > 0, span, 1), read)
+    spikes = find_spikes(curves, curves.y).reshape(len(readings), -1)
     spikes[:, -UNJUDGED_READINGS:] = False
-    y = readings.copy()
+    t, y = curves.x[: spikes.shape[1]], readings.copy() if read is None else readings[:, read]
     for row in np.flatnonzero(spikes.any(axis=1)):
         kept = ~spikes[row]
         y[row] = np.interp(t, t[kept], y[row, kept])
