@@ -60,7 +60,7 @@ def prepare(experiment: Experiment, operation: Operation, options: OperationOpti
     if isinstance(options, AssayOptions) and experiment.plates:
         facts, found = _survey(experiment, wells, plan.assay, options)
         wells, warnings = replace(wells, plate_facts=facts), warnings + found
-    if operation.survey and (facts := operation.survey(experiment, wells, plan.assay)):
+    if operation.survey and (facts := operation.survey(experiment, wells, plan.assay, options)):
         wells = replace(wells, plate_facts=facts)
     if isinstance(options, AssayOptions):
         warnings += _unanswerable(options, plan, has_map=wells.contents is not None)

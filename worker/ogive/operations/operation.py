@@ -37,7 +37,7 @@ class Operation:
     seconds_per_point: float  # for one start, on one core; only sizes chunks and deadlines
     warm_up_options: tuple[dict[str, Any], ...] = ({},)  # between them, they use every kernel
     # What it needs to know of whole plates, as facts of each well. Given this, it takes references.
-    survey: Callable[[Experiment, Wells, Assay], dict[str, Floats]] | None = None
+    survey: Callable[[Experiment, Wells, Assay, Any], dict[str, Floats]] | None = None
 
     @property
     def x_mode(self) -> XMode:

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ogive.assays.growth.analogues import POOLS, STATISTICS, Sketches, continuations
-from ogive.assays.growth.resampling import resampling
 from ogive.experiment.blocks import blocks
 from ogive.experiment.conditions import UNKNOWN, Condition
 from ogive.experiment.positions import well_position
 from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.resampling import resampling
 from ogive.numerics.rows import falls
 from ogive.schemas.errors import InputError
 

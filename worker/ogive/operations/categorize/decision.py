@@ -82,30 +82,23 @@ def decide(
         sheets=np.empty((count, 4, TESTS, 3)),
         warnings=np.empty((count, WARNINGS), dtype=bool),
     )
-    _decide_all(
-        *(readings.packed, fits.curves.packed, fits.scale.axes, background),
-        *(parameters, statistics, fits.fitted[DOUBLE], fits.reweighted),
-        *(said, rules.limits, exact, of.room_for(fits.curves), decision),
-    )
+    wells = readings.packed, fits.scale.axes, background, said
+    fitted = fits.curves.packed, parameters, statistics, fits.fitted[DOUBLE], fits.reweighted
+    _decide_all(wells, fitted, rules.limits, exact, of.room_for(fits.curves), decision)
     return decision
 
 
 @kernel()
 def _decide_all(
-    readings: Packed,
-    curves: Packed,
-    axes: Floats,
-    background: Floats,
-    parameters: Floats,
-    statistics: Statistics,
-    double_curves: Floats,
-    reweighted: Flags,
-    said: Floats,
+    wells: tuple[Packed, Floats, Floats, Floats],
+    fitted: tuple[Packed, Floats, Statistics, Floats, Flags],
     thresholds: Statistics,
     exact: bool,
     room: tuple[Floats, Floats],
     decision: Decision,
 ) -> None:
+    readings, axes, background, said = wells
+    curves, parameters, statistics, double_curves, reweighted = fitted
     for curve in range(background.size):
         span, own, fits = span_of(curves, curve), parameters[curve], statistics[curve]
         given = points_in(readings, span_of(readings, curve)).y

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ogive.assays.growth.resampling import Resampling, resampling
 from ogive.numerics.arrays import Flags, Floats
 from ogive.numerics.curves import Curves
+from ogive.numerics.resampling import Resampling, resampling
 from ogive.schemas.results import Notice
 
 

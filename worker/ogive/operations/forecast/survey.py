@@ -11,16 +11,15 @@ from ogive.experiment.wells import Wells
 from ogive.numerics.arrays import Floats
 from ogive.operations.forecast.culture.axes import AHEAD
 from ogive.operations.forecast.schemas import ForecastOptions
-from ogive.operations.options import OperationOptions
 
 
 def survey(
-    experiment: Experiment, wells: Wells, assay: Assay, options: OperationOptions | None = None
+    experiment: Experiment, wells: Wells, assay: Assay, options: ForecastOptions
 ) -> dict[str, Floats]:
     facts, references = clock_facts(experiment), experiment.references
     if references is not None:
         facts["has_references"] = np.ones(len(wells))
-    if isinstance(options, ForecastOptions) and not options.allows_cultures:
+    if not options.allows_cultures:
         return facts
     is_growth = assay is GROWTH
     plates = [plate.wells for plate in experiment.plates] if is_growth else []
