@@ -21,7 +21,7 @@ def blocks(wells: Wells, chosen: Iterable[int]) -> Iterator[Block]:
     alike = defaultdict(list)
     for well in chosen:
         points = wells.points(well)
-        alike[np.where(np.isnan(wells.y[points]), np.nan, wells.x[points]).tobytes()].append(well)
+        alike[wells.x_of_readings[points].tobytes()].append(well)
     for places, members in alike.items():
         x = np.frombuffer(places)
         order = x.argsort(kind="stable")[: np.count_nonzero(~np.isnan(x))]
@@ -32,8 +32,10 @@ def blocks(wells: Wells, chosen: Iterable[int]) -> Iterator[Block]:
 def averaged_blocks(wells: Wells, chosen: Iterable[int]) -> Iterator[Block]:
     """With each x once, and the mean of a well's readings there."""
     for block in blocks(wells, chosen):
-        x, starts, counts = np.unique(block.x, return_index=True, return_counts=True)
-        yield Block(block.wells, x, np.add.reduceat(block.y, starts, axis=1) / counts)
+        if np.count_nonzero(block.x[1:] == block.x[:-1]):
+            x, starts, counts = np.unique(block.x, return_index=True, return_counts=True)
+            block = Block(block.wells, x, np.add.reduceat(block.y, starts, axis=1) / counts)
+        yield block
 
 
 def at_most(count: int, values: Floats) -> Floats:

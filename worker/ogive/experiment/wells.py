@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ogive.numerics.arrays import Floats, Integers, repeated
+from ogive.numerics.lazy import cached_property
 from ogive.schemas.fields import Readings
 from ogive.schemas.requests import Request, Series, XMode
 from ogive.schemas.wells import AnalysedWell, Well
@@ -149,6 +150,12 @@ class Wells:
     @property
     def lengths(self) -> Integers:
         return self.offsets[1:] - self.offsets[:-1]
+
+    @cached_property
+    def x_of_readings(self) -> Floats:
+        """NaN where the reading is missing."""
+        is_missing = np.isnan(self.y)
+        return np.where(is_missing, np.nan, self.x) if is_missing.any() else self.x
 
     def points(self, well: int) -> builtins.slice:
         return builtins.slice(self.offsets[well], self.offsets[well + 1])

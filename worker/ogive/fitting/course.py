@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import highest_place
 from ogive.numerics.elementary import log, unbounded_exp
 from ogive.numerics.jit import LANES, kernel
 from ogive.numerics.solver.interface import Evaluate
@@ -164,10 +165,13 @@ def _look_around(evaluate: Evaluate, course: Course, x: float) -> None:
 def _approach(
     evaluate: Evaluate, course: Course, x: float, order: int, level: float, sign: float
 ) -> float:
-    """A Newton step toward where a derivative passes a level, which it exceeds by `sign` before."""
+    """A Newton step toward where a derivative, by steps of the stencil, passes a level.
+
+    Before that place, its excess has this `sign`.
+    """
     _look_around(evaluate, course, x)
     step, curve = STENCIL_STEP * course.width, course.near[-1]
-    excess = sign * (_derivative(curve, order) - level * step**order)
+    excess = sign * (_derivative(curve, order) - level)
     change = sign * _derivative(curve, order + 1) / step
     # Where it moves away from the level, go as far as the bounds allow.
     return float(x + (-excess / change if change < 0 else np.sign(excess)))
@@ -242,15 +246,6 @@ def find_crossing(evaluate: Evaluate, course: Course, level: Floats, after: int)
     _expand(evaluate, course, x, CURVATURE)
     for i in range(level.size):
         _mark(course, i, x, (level[i] - derivatives[LEVEL, i]) / derivatives[SLOPE, i])
-
-
-@kernel()
-def highest_place(y: Floats, sign: float) -> int:
-    """The first at which `sign` times y is."""
-    place, top = 0, -math.inf
-    for i in range(y.size):
-        place, top = (i, sign * y[i]) if sign * y[i] > top else (place, top)
-    return place
 
 
 @kernel()

@@ -20,7 +20,6 @@ from ogive.fitting.course import (
     bracket,
     find_crossing,
     find_summit,
-    highest_place,
     new_course,
     put_integral,
     put_level,
@@ -31,7 +30,7 @@ from ogive.fitting.course import (
 )
 from ogive.models.metrics import METRICS, Metric
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import copy, extremes
+from ogive.numerics.curves import copy, extremes, highest_place
 from ogive.numerics.jit import kernel
 from ogive.numerics.solver.interface import Evaluate
 

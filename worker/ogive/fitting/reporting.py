@@ -42,26 +42,26 @@ def uncertainty(fit: Regression, level: float, *, correlated: bool = True) -> tu
         roots = np.flip(np.linalg.qr(fit.joint.columns[..., ::-1]).R, (1, 2)).copy()
         return roots, np.full(len(roots), critical_value(level, fit.joint.degrees_of_freedom))
     model, arguments = prepared(fit.model.evaluate, fit.solution.parameters, fit.constants)
-    curves, (lower, upper, logarithmic) = fit.curves.packed, fit.bounds
-    return _uncertainty(
-        model, arguments, curves, lower, upper, logarithmic, fit.statistics, level, correlated
+    count, size = fit.solution.parameters.shape
+    found = np.empty((count, size, size)), np.empty(count)
+    _uncertainty(
+        model, arguments, fit.curves.packed, fit.bounds, fit.statistics, level, correlated, found
     )
+    return found
 
 
-@kernel(allocates=True)
+@kernel()
 def _uncertainty(
     evaluate: Evaluate,
     arguments: Floats,
     curves: Packed,
-    lower: Floats,
-    upper: Floats,
-    logarithmic: Flags,
+    all_bounds: Bounds,
     fits: Statistics,
     level: float,
     correlated: bool,
-) -> tuple[Floats, Floats]:
-    count, size = lower.shape
-    roots, critical = np.empty((count, size, size)), np.empty(count)
+    found: tuple[Floats, Floats],
+) -> None:
+    (lower, upper, logarithmic), (roots, critical) = all_bounds, found
     for curve, fit in enumerate(fits):
         points = points_in(curves, span_of(curves, curve))
         bounds = Bounds(lower[curve], upper[curve], logarithmic)
@@ -74,7 +74,6 @@ def _uncertainty(
             fit.degrees_of_freedom, fit.possible_correlation
         )
         critical[curve] = -t_quantile((1 - level) / 2, effective) * allowance
-    return roots, critical
 
 
 def fit_columns(

@@ -39,8 +39,9 @@ class Selection:
         plain: Flags | None = None,
         fitted: Sequence[Candidate] = (),
     ):
-        """A `plain` curve is given a flexible model only if every earlier one fits it poorly.
+        """`plain` is known where an assay gives the answers, and the fit is only a summary.
 
+        A plain curve is given a flexible model only if every earlier one fits it poorly.
         `fitted` are the fits of a lone family, if they have been made already.
         """
         self._families, self._curves, self._scale = families, curves, scale
@@ -54,7 +55,11 @@ class Selection:
             if not tried.any():
                 continue
             some = curves.select(tried), scale.select(tried)
-            for own, fit, is_rival in fitted or fit_family(family, *some, options):
+            if plain is not None and len(families) > 1:
+                found: Sequence[Candidate] = family.summarise(*some, options)
+            else:
+                found = fitted or fit_family(family, *some, options)
+            for own, fit, is_rival in found:
                 members, rivals = np.zeros((2, len(curves)), dtype=bool)
                 members[tried], rivals[tried] = own, is_rival
                 self._candidates.append((number, Candidate(members, fit, rivals)))

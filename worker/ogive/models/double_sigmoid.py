@@ -26,7 +26,6 @@ Shape = tuple[float, float, float]  # of the pulse: rate, decline_rate and dista
 MAX_STEPS = 60
 # These methods square and cube their errors, so a step this small leaves only rounding error.
 LAST_NEWTON_STEP, LAST_HALLEY_STEP = 1e-7, 1e-4
-NEAR_PEAK = 0.02  # as small a step will do for its height, since the curve is flat there
 
 STARTS = 6
 EVEN, QUICK_RISE, QUICK_FALL, FALL_ONLY, SLOW, LATE = range(STARTS)
@@ -38,7 +37,7 @@ LEAST_FALL, EARLY = 0.1, 0.1
 
 
 @kernel(inline=True)
-def _peak(shape: Shape, last_step: float) -> float:
+def _peak(shape: Shape) -> float:
     """The s at which the rising and the falling term of (ln g)' are equal.
 
     At a distance t from the center of the steeper edge, with the rates' `ratio` at least 1,
@@ -58,7 +57,7 @@ def _peak(shape: Shape, last_step: float) -> float:
         miss, slope = max(line, floor) + math.log(1 + tail) - steep * t, steep + pull
         step = miss * slope / (slope * slope - miss * pull * (gentle - pull) / 2)
         t += step
-        if not abs(step) * steep > last_step:
+        if not abs(step) * steep > LAST_HALLEY_STEP:
             break
     return t if rate > decline_rate else distance - t
 
@@ -66,7 +65,7 @@ def _peak(shape: Shape, last_step: float) -> float:
 @kernel()
 def evaluate(parameters: Floats, x: Floats, rows: Floats) -> None:
     baseline, amplitude, rate, center, decline_rate, distance, final_ratio = parameters
-    peak = _peak((rate, decline_rate, distance), NEAR_PEAK)
+    peak = _peak((rate, decline_rate, distance))
     peak_rise, peak_fall = expit(rate * peak), expit(decline_rate * (distance - peak))
     to_unit_height = 1 / (peak_rise * peak_fall)
     for i in range(x.size):
@@ -186,7 +185,7 @@ def _half_height(s: float, log_half: float, shape: Shape) -> tuple[float, float]
 @kernel()
 def _landmarks(shape: Shape) -> tuple[float, float, float, float, float]:
     """The peak, then the place and duration of the rise, then those of the decline."""
-    (rate, decline_rate, distance), peak = shape, _peak(shape, LAST_HALLEY_STEP)
+    (rate, decline_rate, distance), peak = shape, _peak(shape)
     log_half = _log_pulse(peak, shape)[0] - math.log(2)
     up, up_slope = _half_height(min(0.0, peak - 1 / rate), log_half, shape)
     down, down_slope = _half_height(max(distance, peak + 1 / decline_rate), log_half, shape)

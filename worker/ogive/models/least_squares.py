@@ -30,7 +30,7 @@ def least_squares(
 
 
 def fit_standard(
-    model: Model, curves: Curves, scale: Scale, options: ModelOptions
+    model: Model, curves: Curves, scale: Scale, options: ModelOptions, last_gain: float = LAST_GAIN
 ) -> list[Candidate]:
     guesses = guesses_for(model, curves, both_ways=bool(options.parameters))
     bounds = model.bounds(len(curves), model.limits)
@@ -41,7 +41,7 @@ def fit_standard(
     if options.parameters:
         guesses = _impose(model, scale, options, bounds, guesses)
     count = options.start_count(quick=None)
-    search = Search(count, options.seed, model.bounds(1, model.usual) if count else None, LAST_GAIN)
+    search = Search(count, options.seed, model.bounds(1, model.usual) if count else None, last_gain)
     fit = least_squares(model, curves, bounds, guesses, search)
     if model.doses and model.monotone and "amplitude" not in options.parameters:
         fit = _kept_above_zero(fit, scale, search)

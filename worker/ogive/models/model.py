@@ -56,6 +56,10 @@ class Family(ABC):
     def fit(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
         """One candidate for each member that was used. A curve in none could not be fitted."""
 
+    def summarise(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
+        """As `fit`, without the last digits: for `auto`, where an assay has given the answers."""
+        return self.fit(curves, scale, options)
+
     @abstractmethod
     def member(self, variant: str) -> "Model":
         """The model that a stored fit names."""
@@ -98,6 +102,12 @@ class Model(Family):
         from ogive.models.least_squares import fit_standard
 
         return fit_standard(self, curves, scale, options)
+
+    def summarise(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
+        from ogive.models.least_squares import fit_standard
+        from ogive.numerics.solver.multistart import FINE_GAIN
+
+        return fit_standard(self, curves, scale, options, FINE_GAIN)
 
     def member(self, variant: str) -> "Model":
         return self

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ogive.models.model import Model
-from ogive.models.statistics import Statistics, describe_all, lack_signal
+from ogive.models.statistics import STATISTICS, Statistics, describe_all, lack_signal
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, everything
 from ogive.numerics.curves import Curves
@@ -65,7 +65,9 @@ class Regression:
         # The means of four doses have the same 4PL as their replicates, though no intervals.
         spare = 0 if self.model.doses and self.model.monotone else 1
         _, rss, _, fitted = self.solution
-        return describe_all(self.curves.packed, fitted, rss, *self.bounds[:2], spare)
+        found = np.empty(rss.size, STATISTICS)
+        describe_all(self.curves.packed, (fitted, rss), self.bounds[:2], spare, found)
+        return found
 
     def __getitem__(self, statistic: str) -> NDArray[Any]:
         """One field of STATISTICS, by curve."""

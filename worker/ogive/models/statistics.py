@@ -116,22 +116,18 @@ def count_free(lower: Floats, upper: Floats) -> int:
     return count
 
 
-@kernel(allocates=True)
+@kernel()
 def describe_all(
-    curves: Packed, fitted: Floats, rss: Floats, lower: Floats, upper: Floats, spare: int
-) -> Statistics:
-    found = np.empty(rss.size, STATISTICS)
+    curves: Packed,
+    solution: tuple[Floats, Floats],
+    box: tuple[Floats, Floats],
+    spare: int,
+    found: Statistics,
+) -> None:
+    (fitted, rss), (lower, upper) = solution, box
     for curve in range(rss.size):
         span, free_count = span_of(curves, curve), count_free(lower[curve], upper[curve])
         describe(points_in(curves, span), fitted[span], rss[curve], free_count, spare, found[curve])
-    return found
-
-
-@kernel()
-def p_against(fit: Record, rss: float, count: int, most_correlation: float) -> float:
-    """The p-value of a simpler model that left this RSS with so many parameters."""
-    added, correlation = max(fit.free_count - count, 1), min(fit.autocorrelation, most_correlation)
-    return f_test(rss - fit.rss, added, fit.variance, fit.degrees_of_freedom, correlation)
 
 
 @kernel(allocates=True)
@@ -140,7 +136,9 @@ def lack_signal(fits: Statistics) -> Flags:
     lacks = np.empty(fits.size, np.bool_)
     for curve, fit in enumerate(fits):
         # A model of the wrong shape leaves correlated residuals, which are no sign of a flat line.
-        p = p_against(fit, fit.flat_rss, 1, noise.MAX_NOISE_CORRELATION)
+        correlation = min(fit.autocorrelation, noise.MAX_NOISE_CORRELATION)
+        gain, added = fit.flat_rss - fit.rss, max(fit.free_count - 1, 1)
+        p = f_test(gain, added, fit.variance, fit.degrees_of_freedom, correlation)
         is_proven = p <= (SIGNAL_IN_FEW_READINGS if fit.length < LEAST_READINGS else SIGNAL)
         lacks[curve] = not (is_proven or fit.rss < CLOSE_FIT * fit.flat_rss) or fit.flat_rss == 0
     return lacks

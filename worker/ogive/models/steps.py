@@ -9,11 +9,11 @@ import math
 import numpy as np
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Points
+from ogive.numerics.curves import Points, highest_place
 from ogive.numerics.jit import kernel
 
 MAX_CUTS = 64  # the box search is quadratic in this
-PLACE, MASS, MOMENT = range(3)
+PLACE, MASS, MOMENT, SCRATCH = range(4)
 
 
 @kernel(allocates=True)
@@ -21,7 +21,7 @@ def cuts_of(points: Points) -> Floats:
     """Rows of evenly ranked places to cut, with both ends, and the sums of w² and w²·y so far."""
     x, y, weight = points
     count = min(x.size, MAX_CUTS)
-    cuts = np.empty((3, count + 1))
+    cuts = np.empty((4, count + 1))
     i, mass, moment = 0, 0.0, 0.0
     for cut in range(count + 1):
         while (i + 1) * count <= cut * x.size:
@@ -37,14 +37,15 @@ def cuts_of(points: Points) -> Floats:
 def best_step(cuts: Floats, sign: float) -> tuple[float, float, float]:
     """The level before, the level after and the place of the best step in that direction."""
     place, mass, moment = cuts[PLACE], cuts[MASS], cuts[MOMENT]
-    best, step = -math.inf, (0.0, sign, 0.5)
-    for cut in range(1, place.size - 1):
-        before = moment[cut] / mass[cut]
-        after = (moment[-1] - moment[cut]) / (mass[-1] - mass[cut])
-        explained = before * moment[cut] + after * (moment[-1] - moment[cut])
-        if sign * after > sign * before and explained > best:
-            best, step = explained, (before, after, place[cut])
-    return step
+    explained = cuts[SCRATCH, 1:-1]
+    for i in range(explained.size):
+        below, above = moment[i + 1], moment[-1] - moment[i + 1]
+        before, after = below / mass[i + 1], above / (mass[-1] - mass[i + 1])
+        explained[i] = before * below + after * above if sign * after > sign * before else -math.inf
+    cut = 1 + highest_place(explained, 1.0)
+    if not explained[cut - 1] > -math.inf:
+        return 0.0, sign, 0.5
+    return moment[cut] / mass[cut], (moment[-1] - moment[cut]) / (mass[-1] - mass[cut]), place[cut]
 
 
 @kernel(allocates=True)

@@ -150,6 +150,15 @@ def extremes(values: Floats) -> tuple[float, float]:
 
 
 @kernel()
+def highest_place(y: Floats, sign: float) -> int:
+    """The first at which `sign` times y is."""
+    place, top = 0, -np.inf
+    for i in range(y.size):
+        place, top = (i, sign * y[i]) if sign * y[i] > top else (place, top)
+    return place
+
+
+@kernel()
 def count_distinct(x: Floats) -> int:
     later, count = x[1:], 1
     for i in range(later.size):

@@ -5,13 +5,14 @@ import numpy as np
 from ogive.experiment.wells import Wells
 from ogive.fitting.notices import Notices
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
+from ogive.numerics.curves import Curves, extremes
 from ogive.numerics.jit import kernel
 from ogive.schemas.results import Notice
 
 # Sums of squared weights lose the light readings to rounding error beyond this.
 MAX_SIGMA_RATIO = 1e8
 MAX_GAP = 0.999
+HUGE = 1e307  # no two numbers of less differ by more than a float holds
 
 # By number, in the order in which a well is checked for them.
 _SOUND, _NOT_FINITE, _NO_SIGMA, _TOO_FEW, _WIDE_SIGMA, _WIDE_RANGE = range(6)
@@ -79,30 +80,41 @@ def _check(
     faults, distinct = np.empty(count, np.int64), np.empty(count, np.int64)
     weight, is_ordered = np.empty(x.size), True
     for well in range(count):
-        first, end = offsets[well], offsets[well + 1]
-        low, high, least_sigma, most_sigma = np.inf, -np.inf, np.inf, 0.0
-        places, is_finite, has_sigma = 0, True, True
-        for i in range(first, end):
-            places += i == first or x[i] > x[i - 1]
-            is_finite &= abs(x[i]) < np.inf and abs(y[i]) < np.inf
-            has_sigma &= 0 < sigma[i] < np.inf
-            low, high = min(low, y[i]), max(high, y[i])
-            least_sigma, most_sigma = min(least_sigma, sigma[i]), max(most_sigma, sigma[i])
-        for i in range(first, end):
-            weight[i] = least_sigma / sigma[i]
-        is_ordered &= places == end - first
-        distinct[well], faults[well] = places, _SOUND
-        if not is_finite:
-            faults[well] = _NOT_FINITE
-        elif not has_sigma:
-            faults[well] = _NO_SIGMA
-        elif places < least_distinct_x:
-            faults[well] = _TOO_FEW
-        elif least_sigma / most_sigma < 1 / MAX_SIGMA_RATIO:
-            faults[well] = _WIDE_SIGMA
-        elif max(high - low, x[end - 1] - x[first]) == np.inf:
-            faults[well] = _WIDE_RANGE
+        own = slice(offsets[well], offsets[well + 1])
+        faults[well], distinct[well] = _fault(
+            x[own], y[own], sigma[own], least_distinct_x, weight[own]
+        )
+        is_ordered &= distinct[well] == offsets[well + 1] - offsets[well]
     return faults, distinct, weight, is_ordered
+
+
+@kernel()
+def _fault(
+    x: Floats, y: Floats, sigma: Floats, least_distinct_x: int, weight: Floats
+) -> tuple[int, int]:
+    if not x.size:
+        return _TOO_FEW, 0
+    # Counts vectorise, as a search for extremes does not. So those are sought only if they matter.
+    later, places = x[1:], 1
+    for i in range(later.size):
+        places += later[i] > x[i]
+    infinite = huge = unsound = unequal = 0
+    for i in range(x.size):
+        infinite += not (abs(x[i]) < np.inf) & (abs(y[i]) < np.inf)
+        huge += abs(y[i]) > HUGE
+        unsound += not (sigma[i] > 0) & (sigma[i] < np.inf)
+        unequal += sigma[i] != sigma[0]
+    least_sigma, most_sigma = extremes(sigma if unequal else sigma[:1])
+    lowest, highest = extremes(y if huge else y[:1])
+    for i in range(x.size):
+        weight[i] = least_sigma / sigma[i]
+    if infinite or unsound:
+        return _NOT_FINITE if infinite else _NO_SIGMA, places
+    if places < least_distinct_x:
+        return _TOO_FEW, places
+    if least_sigma / most_sigma < 1 / MAX_SIGMA_RATIO:
+        return _WIDE_SIGMA, places
+    return _WIDE_RANGE if max(highest - lowest, x[-1] - x[0]) == np.inf else _SOUND, places
 
 
 def refuse_lopsided(series: Integers, curves: Curves, notices: Notices) -> Flags:

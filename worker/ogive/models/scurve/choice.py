@@ -9,7 +9,7 @@ import numpy as np
 from ogive.models.scurve.centers import steepest
 from ogive.models.scurve.descent import Sums
 from ogive.models.scurve.rules import RIVALS, Rules, fixed_centers, medians, plain_rules, spacing
-from ogive.models.scurve.search import Search
+from ogive.models.scurve.search import BRISK, FULL_CARE, Search
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.gaussian import MAD_TO_SIGMA
@@ -38,14 +38,15 @@ class Choices(NamedTuple):
     largest: Integers  # of its rivals
 
 
-def choose(curves: Curves, options: ModelOptions) -> Choices:
+def choose(curves: Curves, options: ModelOptions, briskly: bool) -> Choices:
     lengths = curves.lengths
     mean_square = curves.sum(curves.weight**2) / lengths
     curves = replace(curves, weight=curves.weight / curves.each(np.sqrt(mean_square)))
     rules = _rules(curves, options)
     possible = rules.most_components(np.minimum(curves.distinct, lengths - 1))
     lines, line_rss, line_correlation = _lines(curves, rules)
-    search, sums = Search(curves, rules, options, options.components), list[Sums]()
+    care = BRISK if briskly else FULL_CARE
+    search, sums = Search(curves, rules, options, options.components, care), list[Sums]()
 
     if count := options.components:
         rivals, is_possible = RIVALS * (rules.offset is None), count <= possible
@@ -69,6 +70,8 @@ def choose(curves: Curves, options: ModelOptions) -> Choices:
         is_past = count >= np.maximum(size, 1) + RIVALS
         is_past &= (count >= most) | (fit.correlation < NOISE_CORRELATION)
         going = going & ~is_past & (count < np.minimum(possible, most + RIVALS))
+    for count, fit in enumerate(sums if briskly else (), start=1):
+        search.finish(fit, size == count)
     return Choices(rules, lines, sums, size, np.minimum(size + RIVALS, reached))
 
 

@@ -26,7 +26,13 @@ class Sums(Family):
     def fit(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
         from ogive.models.scurve.fitting import fit_sums
 
-        return fit_sums(curves, options)
+        return fit_sums(curves, options, briskly=False)
+
+    def summarise(self, curves: Curves, scale: Scale, options: ModelOptions) -> list["Candidate"]:
+        from ogive.models.scurve.fitting import fit_sums
+
+        is_usual = not (options.start_count(quick=None) or options.components)
+        return fit_sums(curves, options, briskly=is_usual and options.centers == "free")
 
     def member(self, variant: str) -> Model:
         kind, _, size = variant.partition(" ")

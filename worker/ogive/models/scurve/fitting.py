@@ -10,8 +10,8 @@ from ogive.numerics.curves import Curves
 from ogive.schemas.models import ModelOptions
 
 
-def fit_sums(curves: Curves, options: ModelOptions) -> list[Candidate]:
-    choices, candidates = choose(curves, options), []
+def fit_sums(curves: Curves, options: ModelOptions, *, briskly: bool) -> list[Candidate]:
+    choices, candidates = choose(curves, options, briskly), []
     if (members := choices.size == 0).any():
         candidates.append(Candidate(members, _lines(curves, choices, members)))
     for size in range(1, len(choices.sums) + 1):

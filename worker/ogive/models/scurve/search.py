@@ -39,6 +39,8 @@ class Care(NamedTuple):
 
 
 FULL_CARE = Care()
+# The sums are grown on the means of two or three readings, and only the chosen one is finished.
+BRISK = Care(Effort(1e-2, 40), Effort(1e-3, 200), Effort(0.0, 0), stretches=1.4, grid=(25, 3))
 
 
 class Search:
@@ -91,6 +93,13 @@ class Search:
             found = found.unless(is_worse, _padded(best, found))
         self._best = found
         return found
+
+    def finish(self, sums: Sums, chosen: Flags) -> None:
+        """Descend with full care on all the readings, in place. The offset must be free."""
+        if (members := chosen.nonzero()[0]).size:
+            starts, box = sums.shapes[:, None].copy(), self._rules.box(sums.shapes.shape[1] // 2)
+            evaluate, effort = by_address(evaluate_projected), FULL_CARE.fine
+            best_descents(evaluate, self._whole, members, starts, box, effort, effort, sums)
 
     def _search_on(self, members: Integers, random: np.random.Generator) -> Sums:
         """Add random starts, and then seek a better component in the place of each."""

@@ -38,13 +38,26 @@ def covariance_root(
     Where parameters cancel, the variance of what they make together is lost to rounding in that
     product, and kept if A is applied to its gradient first.
     """
-    size, length, weight = len(root), points.x.size, points.weight
+    # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
+    rows = new_rows(len(root) + 1, whole_vectors(points.x.size + len(root)))
+    evaluate(arguments, points.x, rows)
+    _factorise(rows[:-1], arguments, points.weight, bounds, rss, correlation, root)
+
+
+@kernel()
+def _factorise(
+    rows: Floats,
+    arguments: Floats,
+    weight: Floats,
+    bounds: Bounds,
+    rss: float,
+    correlation: float,
+    root: Floats,
+) -> None:
+    """From the `rows` of the Jacobian, which have room for the prior."""
+    size, length = len(root), weight.size
     noise = max(math.sqrt(rss / length), LEAST_NOISE)
     ridge = noise / PRIOR_DEVIATION
-    # The prior is one more reading for each parameter. Its part of Q is ridge · R⁻¹.
-    rows = new_rows(size + 1, whole_vectors(length + size))
-    evaluate(arguments, points.x, rows)
-    rows = rows[:size]
     for j in range(size):
         factor = _chain(arguments, bounds, j)
         for i in range(length):

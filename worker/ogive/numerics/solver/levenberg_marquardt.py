@@ -105,12 +105,6 @@ def _linearise(problem: Problem, parameters: Floats, logarithmic: Flags) -> None
 
 
 @kernel(inline=True)
-def _growth(step: float) -> float:
-    """Padé's approximant of exp. A step need only be near what was proposed, and this is quick."""
-    return (12 + step * (step + 6)) / (12 + step * (step - 6))
-
-
-@kernel(inline=True)
 def _propose(problem: Problem, parameters: Floats, bounds: Bounds, damping: float) -> float:
     """Put the next point in `problem.trial`, and return the gain in RSS that is expected there."""
     loops_are_short()
@@ -128,7 +122,7 @@ def _propose(problem: Problem, parameters: Floats, bounds: Bounds, damping: floa
     for j in range(size):
         if logarithmic[j]:
             step[j] = min(max(step[j], -MAX_LOG_STEP), MAX_LOG_STEP)
-            target = parameters[j] * _growth(step[j])
+            target = parameters[j] * math.exp(step[j])
         else:
             target = parameters[j] + step[j]
         trial[j] = min(max(target, lower[j]), upper[j])

@@ -65,8 +65,11 @@ def solve(
     box = bounds if usual is None or starts is None else usual
     draws = draws_for(starts, seed, *guesses.shape[1:])
     guesses = np.ascontiguousarray(guesses[:, :starts])
-    problems = curves.packed, bounds.lower, bounds.upper, bounds.logarithmic, guesses
-    return Solution(*_solve(by_address(evaluate), *problems, draws, box[:2], last_gain))
+    (count, guess_count, size), fitted = guesses.shape, np.empty(curves.x.size)
+    solution = Solution(np.empty((count, size)), np.empty(count), np.empty(count, bool), fitted)
+    plan = guesses, draws, box.lower, box.upper, np.empty((guess_count + len(draws), size))
+    _solve(by_address(evaluate), curves.packed, bounds, plan, last_gain, solution)
+    return solution
 
 
 def draws_for(starts: int | None, seed: int, guess_count: int, size: int) -> Floats:
@@ -164,37 +167,25 @@ def _fit_in(
     return found
 
 
-@kernel(allocates=True)
+@kernel()
 def _solve(
     evaluate: Evaluate,
     curves: Packed,
-    lower: Floats,
-    upper: Floats,
-    logarithmic: Flags,
-    guesses: Floats,
-    draws: Floats,
-    box: tuple[Floats, Floats],
+    all_bounds: Bounds,
+    plan: tuple[Floats, Floats, Floats, Floats, Floats],
     last_gain: float,
-) -> tuple[Floats, Floats, Flags, Floats]:
-    count, guess_count, size = guesses.shape
-    parameters, fitted = np.empty((count, size)), np.empty(curves[1].size)
-    rss, converged = np.empty(count), np.empty(count, np.bool_)
-    starts = np.empty((guess_count + len(draws), size))
-    for curve in range(count):
-        for start in range(guess_count):
+    solution: Solution,
+) -> None:
+    (lower, upper, logarithmic), (guesses, draws, lowest, highest, starts) = all_bounds, plan
+    for curve in range(len(guesses)):
+        for start in range(guesses.shape[1]):
             copy(guesses[curve, start], starts[start])
-        row = min(curve, len(box[0]) - 1)
-        place_draws(draws, Bounds(box[0][row], box[1][row], logarithmic), starts[guess_count:])
-        span, bounds = span_of(curves, curve), Bounds(lower[curve], upper[curve], logarithmic)
-        rss[curve], converged[curve] = fit_curve(
-            evaluate,
-            points_in(curves, span),
-            starts,
-            bounds,
-            ROUGH,
-            last_gain,
-            NO_MARKS,
-            fitted[span],
+        row = min(curve, len(lowest) - 1)
+        place_draws(
+            draws, Bounds(lowest[row], highest[row], logarithmic), starts[guesses.shape[1] :]
         )
-        copy(starts[0], parameters[curve])
-    return parameters, rss, converged, fitted
+        span, bounds = span_of(curves, curve), Bounds(lower[curve], upper[curve], logarithmic)
+        points, fitted = points_in(curves, span), solution.fitted[span]
+        found = fit_curve(evaluate, points, starts, bounds, ROUGH, last_gain, NO_MARKS, fitted)
+        solution.rss[curve], solution.converged[curve] = found
+        copy(starts[0], solution.parameters[curve])

@@ -68,20 +68,25 @@ def fit(wells: Wells, options: FitOptions, assay: Assay) -> Results:
         _weighted(readings.select(usable), wells, series[usable], options),
     )
     examined = examine(results, series, readings, assay, options)
-    models = [call.model if options.model == "auto" else options.model for call in examined.calls]
-    is_blanked = wells.plate_facts.get("subtracted", np.zeros(len(wells)))[examined.wells] != 0
+    is_blanked = (
+        wells.subtracted()[series] != 0 if wells.plate_facts else np.zeros(series.size, bool)
+    )
     is_tied = np.zeros(series.size, dtype=bool)
     if options.is_joint:
         is_tied = np.array([well.is_counted for well in wells.mapped])[series]
-    is_blanked = np.where(is_tied, is_blanked[is_tied].all(), is_blanked)  # they go one way
-    ways = list(zip(models, is_blanked.tolist(), is_tied.tolist(), strict=True))
+        is_blanked[is_tied] = is_blanked[is_tied].all()  # they go one way
     # A model that the user names is measured whatever the assay thinks, as that may be a bad guess.
-    is_silent = np.array([bool(call.name) and call.signal is False for call in examined.calls])
-    is_silent &= options.model == "auto"
-    for model, blanked, tied in dict.fromkeys(ways):
+    models, is_silent = [options.model] * series.size, np.zeros(series.size, dtype=bool)
+    if options.model == "auto":
+        models = [call.model for call in examined.calls]
+        is_silent[:] = [bool(call.name) and call.signal is False for call in examined.calls]
+    ways = list(zip(models, is_blanked.tolist(), is_tied.tolist(), strict=True))
+    for model, blanked, tied in (kinds := dict.fromkeys(ways)):
         blank, share = 0.0 if blanked else options.blank, options.share * tied
         own = options.model_copy(update={"model": model, "blank": blank, "share": share})
-        among = np.array([way == (model, blanked, tied) for way in ways])
+        among = np.ones(series.size, dtype=bool)
+        if len(kinds) > 1:
+            among[:] = [way == (model, blanked, tied) for way in ways]
         _fit(examined, among, is_silent[among], own, x_is_dose=assay.logarithmic == "x")
     if options.model == "auto":
         examined.file_notes()
@@ -115,7 +120,6 @@ def _fit(
         results.notices.warn(wells, outlier_warnings(readings, outliers))
         readings = readings.keep(~outliers)
     curves, scale = scaled(readings, log_x=doses, exact=options.model == "formula")
-    # Where the assay gives the answers and finds one phase, the fit is only a summary.
     plain = None if examined.phase_counts is None else examined.phase_counts[among] < 2
     fitted = examined.fitted(options.model, among)
     selection = Selection(candidates(options.model), curves, scale, options, plain, fitted)
