@@ -9,7 +9,7 @@ import numpy as np
 
 from ogive.fitting.fitted import UNDETERMINED, FittedCurves, propagate
 from ogive.numerics.arrays import Flags, Floats, Integers, everything
-from ogive.numerics.elementary import unbounded_exp
+from ogive.numerics.intervals import interval, log_interval, put
 from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import (
     FACTOR,
@@ -166,12 +166,10 @@ def _put_interval(
     estimate: Floats, value: float, stderr: float, critical: float, kind: int
 ) -> float:
     """Returns the error on the scale of the interval."""
-    estimate[VALUE], estimate[STDERR] = value, stderr
     if IS_ON_LOG_SCALE[kind]:
-        factor = unbounded_exp(critical * stderr / value)
-        estimate[LOW], estimate[HIGH] = value / factor, value * factor
+        put(estimate, log_interval(value, stderr, critical))
         return stderr / abs(value)
-    estimate[LOW], estimate[HIGH] = value - critical * stderr, value + critical * stderr
+    put(estimate, interval(value, stderr, critical))
     return stderr
 
 

@@ -89,11 +89,11 @@ def kernel(
 ) -> Callable[[Function], Function]:
     """Compile a function: use as `@kernel()`.
 
-    `inline` is for the small parts of a loop that is to vectorise; `sums` lets a sum be reordered
-    to the same end, but its loop must write to no array, or the order would depend on where
-    that lies in memory. Only a kernel that `allocates` arrays counts references to them, which is slow
-    in a hot loop; so must one that is handed a new array. `plain` is NumPy's way to the same
-    result, for where it is interpreted.
+    `inline` is for the small parts of a loop that is to vectorise. `sums` lets a sum be reordered
+    to the same end; its loop must write to no array, or the order would depend on where that lies
+    in memory. Only a kernel that `allocates` arrays, or is handed a new one, counts references to
+    them, which is slow in a hot loop. `plain` is NumPy's way to the same result, for where it is
+    interpreted.
     """
     options = {
         "nogil": True,  # the worker's heartbeat thread must run meanwhile

@@ -127,18 +127,6 @@ def resolution(y: Floats) -> float:
     return least
 
 
-def resolutions(curves: Curves) -> Floats:
-    return _resolutions(curves.packed)
-
-
-@kernel(allocates=True)
-def _resolutions(curves: Packed) -> Floats:
-    found = np.empty(curves[0].size - 1)
-    for curve in range(found.size):
-        found[curve] = resolution(points_in(curves, span_of(curves, curve)).y)
-    return found
-
-
 @kernel(sums=True)
 def scatter_of(x: Floats, y: Floats) -> float:
     """The standard deviation of the noise, whatever smooth curve the values follow.

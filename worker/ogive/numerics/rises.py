@@ -1,14 +1,16 @@
-"""The separate rises of smoothed curves, and the steepest point of each."""
+"""The separate rises of a smoothed curve, and the steepest point of each."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ogive.numerics.arrays import Flags, Floats, Integers
+from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.curves import highest_place
+from ogive.numerics.intervals import interval, put
 from ogive.numerics.jit import kernel
-from ogive.numerics.splines import Splines, at
+from ogive.numerics.scaling import Dimension
+from ogive.numerics.splines import Spline, add_slope, stderr_of
 
 # Between two rises, the slope falls below this share of the gentler one's, ...
 LULL = 0.5
@@ -16,98 +18,99 @@ LULL = 0.5
 CLEAR = 3.0
 SUMMIT = 0.9  # the steepest point is the centre of the slope's peak above this share of its height
 
+PHASE = {
+    "x": Dimension.POSITION,
+    "y": Dimension.LEVEL,
+    "slope": Dimension.SLOPE,
+    "gain": Dimension.HEIGHT,
+}
+X, Y, SLOPE, GAIN = range(len(PHASE))
 
-@dataclass(frozen=True)
-class Rises:
-    """From left to right. Each has a row of its own in `splines`."""
 
-    curves: Integers  # the curve of each
-    splines: Splines
-    foot: Integers  # knots
-    top: Integers
+class Rise(NamedTuple):
+    foot: int  # a knot, like the next
+    top: int
+    steepest: int  # a cell
 
-    @classmethod
-    def of(cls, splines: Splines, least_share: float) -> Self:
-        """Those that gain so much of their curve's largest."""
-        curves, foot, top = _find(splines.y, splines.slope, splines.slope_error).T
-        gain = splines.y[curves, top] - splines.y[curves, foot]
-        doubt = np.hypot(splines.error[curves, top], splines.error[curves, foot])
-        largest = np.zeros(len(splines.y))
-        np.maximum.at(largest, curves, gain)
-        kept = (gain >= least_share * largest[curves]) & (gain > CLEAR * doubt)
-        return cls(curves[kept], splines.select(curves[kept]), foot[kept], top[kept])
 
-    def select(self, rises: Flags | Integers) -> "Rises":
-        curves, foot, top = self.curves[rises], self.foot[rises], self.top[rises]
-        return Rises(curves, self.splines.select(rises), foot, top)
-
-    def best(self, merit: Floats) -> Integers:
-        """The place of the rise with most merit, for each curve that has any."""
-        order = np.lexsort((-merit, self.curves))
-        return order[np.unique(self.curves[order], return_index=True)[1]]
-
-    @cached_property
-    def gain(self) -> tuple[Floats, Floats]:
-        """Like those below, as values and their gradients in y."""
-        gradient = self.splines.unit(self.top) - self.splines.unit(self.foot)
-        return (gradient * self.splines.y).sum(axis=1), gradient
-
-    @cached_property
-    def _slopes(self) -> Floats:
-        cells = self.splines.knots[:-1]
-        inside = (cells >= self.foot[:, None]) & (cells < self.top[:, None])
-        return np.where(inside, self.splines.slope, 0)
-
-    @cached_property
-    def steepest_cell(self) -> Integers:
-        cells: Integers = self._slopes.argmax(axis=1)
-        return cells
-
-    @cached_property
-    def slope(self) -> tuple[Floats, Floats]:
-        gradient = self.splines.through_slopes(self.splines.unit(self.steepest_cell)[:, :-1])
-        return at(self._slopes, self.steepest_cell), gradient
-
-    @cached_property
-    def x(self) -> tuple[Floats, Floats]:
-        """A centre of mass, since the very top of a flat peak lies wherever noise puts it."""
-        splines = self.splines
-        middles = splines.x[:, :-1] + splines.steps / 2
-        masses = (self._slopes - SUMMIT * self.slope[0][:, None]).clip(min=0) * splines.steps
-        total = masses.sum(axis=1, keepdims=True)
-        center = (masses * middles).sum(axis=1, keepdims=True) / total
-        pull = (masses > 0) * splines.steps * (middles - center) / total
-        return center[:, 0], splines.through_slopes(pull)
-
-    @cached_property
-    def y(self) -> tuple[Floats, Floats]:
-        splines, (x, moves) = self.splines, self.x
-        cell = (splines.x[:, 1:-1] < x[:, None]).sum(axis=1)
-        share = ((x - at(splines.x, cell)) / at(splines.steps, cell))[:, None]
-        between = (1 - share) * splines.unit(cell) + share * splines.unit(cell + 1)
-        return (between * splines.y).sum(axis=1), between + at(splines.slope, cell)[:, None] * moves
+@kernel()
+def rise_between(spline: Spline, foot: int, top: int) -> Rise:
+    return Rise(foot, top, foot + highest_place(spline.slope[foot:top], 1.0))
 
 
 @kernel(allocates=True)
-def _find(y: Floats, slope: Floats, error: Floats) -> Integers:
-    """Rows of curve, foot and top."""
-    found, count = np.empty((len(y) * (y.shape[1] // 2 + 1), 3), dtype=np.int64), 0
-    cells = slope.shape[1]
-    for curve in range(len(y)):
-        pace, level = slope[curve], y[curve]
-        start = peak = lull = 0
-        for i in range(cells + 1):
-            if i < cells:
-                gentler = min(pace[peak], pace[i])
-                is_parted = gentler > 0 and pace[lull] < LULL * gentler
-                if not (is_parted and gentler - pace[lull] > CLEAR * error[curve, lull]):
-                    peak = i if pace[i] > pace[peak] else peak
-                    lull = i if peak == i or pace[i] < pace[lull] else lull
-                    continue
-            foot, top = peak, peak + 1
-            for knot in range(start, (lull if i < cells else cells) + 1):
-                foot = knot if knot < peak and level[knot] < level[foot] else foot
-                top = knot if knot > peak and level[knot] > level[top] else top
-            found[count, 0], found[count, 1], found[count, 2] = curve, foot, top
-            count, start, peak, lull = count + 1, lull, i, i
+def find_rises(spline: Spline, least_share: float) -> Integers:
+    """Rows of the foot and top of those that gain so much of the largest, from left to right."""
+    y, error, ends = spline.y, spline.error, _all_rises(spline)
+    largest, count = 0.0, 0
+    for row in range(len(ends)):
+        largest = max(largest, y[ends[row, 1]] - y[ends[row, 0]])
+    for row in range(len(ends)):
+        foot, top = ends[row, 0], ends[row, 1]
+        gain = y[top] - y[foot]
+        if gain >= least_share * largest and gain > CLEAR * math.hypot(error[top], error[foot]):
+            ends[count, 0], ends[count, 1], count = foot, top, count + 1
+    return ends[:count]
+
+
+@kernel(allocates=True)
+def _all_rises(spline: Spline) -> Integers:
+    pace, level, cells = spline.slope, spline.y, spline.slope.size
+    found, count = np.empty((level.size // 2 + 1, 2), dtype=np.int64), 0
+    start = peak = lull = 0
+    for i in range(cells + 1):
+        if i < cells:
+            gentler = min(pace[peak], pace[i])
+            is_parted = gentler > 0 and pace[lull] < LULL * gentler
+            if not (is_parted and gentler - pace[lull] > CLEAR * spline.slope_error[lull]):
+                peak = i if pace[i] > pace[peak] else peak
+                lull = i if peak == i or pace[i] < pace[lull] else lull
+                continue
+        foot, top = peak, peak + 1
+        for knot in range(start, (lull if i < cells else cells) + 1):
+            foot = knot if knot < peak and level[knot] < level[foot] else foot
+            top = knot if knot > peak and level[knot] > level[top] else top
+        found[count, 0], found[count, 1] = foot, top
+        count, start, peak, lull = count + 1, lull, i, i
     return found[:count]
+
+
+@kernel()
+def largest_climb(y: Floats) -> tuple[int, int]:
+    """Where it begins and ends: the most by which a level exceeds any before it."""
+    lowest = foot = top = 0
+    for i in range(y.size):
+        lowest = i if y[i] < y[lowest] else lowest
+        if y[i] - y[lowest] > y[top] - y[foot]:
+            foot, top = lowest, i
+    return foot, top
+
+
+@kernel(allocates=True)
+def put_phase(spline: Spline, rise: Rise, critical: float, phase: Floats) -> None:
+    """Fill in [one of PHASE, field]."""
+    x, y, slope, gradient = spline.x, spline.y, spline.slope, np.zeros((GAIN + 1, spline.x.size))
+    # Its x is a centre of mass, since the very top of a flat peak lies wherever noise puts it.
+    summit, total, moment = SUMMIT * slope[rise.steepest], 0.0, 0.0
+    for cell in range(rise.foot, rise.top):
+        mass = max(slope[cell] - summit, 0.0) * (x[cell + 1] - x[cell])
+        total, moment = total + mass, moment + mass * (x[cell] + x[cell + 1]) / 2
+    center, within = moment / total, rise.foot
+    for cell in range(rise.foot, rise.top):
+        within = cell if x[cell] < center else within
+        if slope[cell] > summit:
+            pull = (x[cell + 1] - x[cell]) * ((x[cell] + x[cell + 1]) / 2 - center) / total
+            add_slope(spline, cell, pull, gradient[X])
+    for i in range(x.size):
+        gradient[Y, i] = slope[within] * gradient[X, i]
+    gradient[Y, within] += 1
+    add_slope(spline, within, center - x[within], gradient[Y])
+    add_slope(spline, rise.steepest, 1.0, gradient[SLOPE])
+    gradient[GAIN, rise.foot], gradient[GAIN, rise.top] = -1.0, 1.0
+
+    level = y[within] + slope[within] * (center - x[within])
+    for row, value in enumerate((center, level, slope[rise.steepest], y[rise.top] - y[rise.foot])):
+        stderr = stderr_of(spline, gradient[row])
+        if row == X:  # a peak of one cell is known only to lie somewhere in it
+            stderr = math.hypot(stderr, (x[rise.steepest + 1] - x[rise.steepest]) / math.sqrt(12))
+        put(phase[row], interval(value, stderr, critical))

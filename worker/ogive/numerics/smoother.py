@@ -31,25 +31,7 @@ LARGEST_STEP = 2.0  # in the logarithm, in one round
 
 
 @kernel(allocates=True)
-def smooth_all(
-    x: Floats, y: Floats, weight: Floats, resolution: Floats, logarithmic: bool
-) -> tuple[Floats, Floats, Floats]:
-    """From [curve, place]: the levels, and their precision's factors and covariance's bands.
-
-    If `logarithmic`, y must be positive, and the last two are those of the levels' logarithms.
-    """
-    count, size = x.shape
-    levels = np.empty((count, size))
-    factors = np.zeros((count, BANDS, size + SPARE))
-    covariance = np.zeros((count, BANDS, size + SPARE))
-    for i in range(count):
-        least = resolution[i] ** 2 / 12
-        _smooth(x[i], y[i], weight[i], least, logarithmic, levels[i], factors[i], covariance[i])
-    return levels, factors, covariance
-
-
-@kernel(allocates=True)
-def _smooth(
+def smooth_levels(
     x: Floats,
     y: Floats,
     weight: Floats,
@@ -59,6 +41,11 @@ def _smooth(
     matrix: Floats,
     covariance: Floats,
 ) -> None:
+    """Fill in the levels, and their precision's factors and covariance's bands.
+
+    The spare places of those must hold zeros.
+    If `logarithmic`, y must be positive, and the last two are those of the levels' logarithms.
+    """
     size = x.size
     state, bends = np.zeros(size + SPARE), _bends(x)
     noise, walk = np.full(size, FIRST_NOISE), np.full(size - 2, FIRST_WALK)

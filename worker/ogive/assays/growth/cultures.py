@@ -1,150 +1,104 @@
-"""The rates, lags and phases of the wells that grow. The work is on scaled curves."""
+"""The rates, lag and phases of a well that grows. The work is on its scaled curve."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from ogive.assays.growth.blanks import likely_inoculum
-from ogive.assays.growth.rates import Tangent
-from ogive.assays.intervals import estimate, phases_of
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.rises import CLEAR, Rises
-from ogive.numerics.scaling import HIGH, LOW, STDERR, VALUE
-from ogive.numerics.splines import Splines, at
+from ogive.assays.growth import GROWTH
+from ogive.assays.growth.blanks import Blanks
+from ogive.assays.growth.rates import find_lag, find_tangent
+from ogive.numerics.arrays import Floats
+from ogive.numerics.intervals import (
+    UNKNOWN,
+    Interval,
+    clipped,
+    interval,
+    log_interval,
+    put,
+    spanning,
+)
+from ogive.numerics.jit import kernel
+from ogive.numerics.rises import CLEAR, Rise
+from ogive.numerics.splines import Spline, add_slope, stderr_of
 
 LEAST_DEATH = 0.15  # of the rise
-LEAST_INOCULUM = 0.001  # of the rise
+
+RATE, DOUBLING, LAG, MAXIMUM, AUC, ONSET, DEATH, INOCULUM, BLANK = range(len(GROWTH.metrics))
 
 
-class Medium(NamedTuple):
-    """What is known of each well besides its readings, on their scale."""
-
-    blank: Floats  # NaN if it is not known
-    sterile: Floats
-    spread: Floats
-    zero: Floats  # a reading of 0, before any blank was subtracted
-    least_growth: Floats
-    hidden: Floats  # the share of the rise that the blank may hide, if it is only assumed
-
-    def select(self, curves: Flags | Integers) -> "Medium":
-        return Medium(*(values[curves] for values in self))
-
-
-@dataclass(frozen=True)
-class Cultures:
-    """The wells that grow, from their rises and the media of all the wells."""
-
-    rises: Rises
-    media: Medium
-    level: float
-
-    @cached_property
-    def first(self) -> Rises:
-        """Each culture's, from its lowest level before that."""
-        first = self.rises.select(self.rises.best(-self.rises.foot * 1.0))
-        before = first.splines.knots <= first.foot[:, None]
-        return replace(first, foot=np.where(before, first.splines.y, np.inf).argmin(axis=1))
-
-    @cached_property
-    def _blanks(self) -> tuple[Floats, Floats, Floats]:
-        """The likeliest, and the lowest and highest that are possible."""
-        medium, y = self.media.select(self.first.curves), self.first.splines.y
-        start = at(y, self.first.foot)
-        rise = y.max(axis=1) - start
-        highest = start - LEAST_INOCULUM * rise
-        if (is_known := medium.blank <= highest).all():
-            return medium.blank, medium.blank, medium.blank
-        # A blank above the start is as far out for this well, or took the inoculum along.
-        hidden = highest - np.fmax(medium.blank - start, medium.hidden * rise)
-        lowest = np.fmax(medium.sterile - CLEAR * medium.spread, medium.zero)
-        lowest = np.where(np.isnan(medium.blank) & (lowest < highest), lowest, hidden)
-        reading = np.where(np.isnan(medium.blank), start - medium.zero, 0)
-        likeliest = start - likely_inoculum(self.first, reading)
-        likeliest = np.where(medium.sterile < highest, medium.sterile, likeliest)
-        blanks = likeliest.clip(lowest, highest), lowest, highest
-        likeliest, lowest, highest = (np.where(is_known, medium.blank, each) for each in blanks)
-        return likeliest, lowest, highest
-
-    def _tangents(
-        self, splines: Splines, cultures: Integers, ends: tuple[Integers, Integers], sign: float
-    ) -> list[Tangent]:
-        """One for each blank that differs. `cultures` are the places in `first` of the splines."""
-        spread = self.media.spread[self.first.curves[cultures]]
-        blanks = self._blanks[: 1 if self._blanks[1] is self._blanks[2] else None]
-        return [Tangent(splines, blank[cultures], spread, *ends, sign) for blank in blanks]
-
-    def _rate(self, tangents: list[Tangent]) -> Floats:
-        rates = [(each.rate[0], each.rate_error) for each in tangents]
-        return _spanning([estimate(*rate, self.level, positive=True) for rate in rates])
-
-    def metrics(self) -> dict[str, Floats]:
-        splines, foot = self.first.splines, self.first.foot
-        everyone = np.arange(foot.size)
-        last = np.full(foot.size, splines.knots[-1])
-        tangents = self._tangents(splines, everyone, (foot, last), 1.0)
-        rate = self._rate(tangents)
-        doubling = np.log(2) / rate[:, [VALUE, VALUE, HIGH, LOW]]
-        doubling[:, STDERR] *= rate[:, STDERR] / rate[:, VALUE]
-        # The lag ends with the first phase, even if a later one is faster.
-        last = np.where(tangents[0].ends[0] < self.first.top, last, self.first.top)
-        tangents = self._tangents(splines, everyone, (foot, last), 1.0)
-        start, spread = at(splines.y, foot), tangents[0].spread
-        doubt = np.hypot(at(splines.error, foot), spread)
-        lags = [(each, *each.lag(foot, doubt)) for each in tangents]
-        lag = _spanning([estimate(x, each.stderr(moves), self.level) for each, x, moves in lags])
-        lag[:, [VALUE, LOW, HIGH]] = lag[:, [VALUE, LOW, HIGH]].clip(0, 1)
-        # An inoculum that is lost in the noise may have been growing from the start.
-        lag[start - tangents[0].blank < doubt, STDERR:HIGH] = np.nan, 0
-
-        blanks = [each.blank for each in tangents]
-        inocula = [estimate(start - each, doubt, self.level).clip(min=0) for each in blanks]
-        return {
-            "growth_rate": rate,
-            "doubling_time": doubling,
-            "lag": lag,
-            "onset": self._onset(),
-            "death_rate": self._death_rate(),
-            "inoculum": _spanning(inocula),
-            "blank_level": _spanning([estimate(each, spread, self.level) for each in blanks]),
-        }
-
-    def _onset(self) -> Floats:
-        """The tangent is the first rise's, which no later noise can displace."""
-        first, splines = self.first, self.first.splines
-        cell, (slope, steepens) = first.steepest_cell, first.slope
-        climb = splines.unit(cell) - splines.unit(first.foot)
-        duration = (climb * splines.y).sum(axis=1) / slope
-        stderr = splines.stderr((duration[:, None] * steepens - climb) / slope[:, None])
-        return estimate(at(splines.x, cell) - duration, stderr, self.level)
-
-    def _death_rate(self) -> Floats:
-        splines = self.first.splines
-        y = np.where(splines.knots >= self.first.foot[:, None], splines.y, -np.inf)
-        losses = np.nan_to_num(np.maximum.accumulate(y, axis=1) - y)
-        trough = losses.argmax(axis=1)
-        peak = np.where(splines.knots <= trough[:, None], y, -np.inf).argmax(axis=1)
-        rise = at(splines.y, peak) - at(splines.y, self.first.foot)
-        doubt = np.hypot(at(splines.error, peak), at(splines.error, trough))
-        dying = np.flatnonzero(at(losses, trough) > np.maximum(LEAST_DEATH * rise, CLEAR * doubt))
-        rates = np.full((peak.size, 4), np.nan)
-        if dying.size:
-            ends = peak[dying], trough[dying]
-            rates[dying] = self._rate(self._tangents(splines.select(dying), dying, ends, -1.0))
-        return rates
-
-    def phases(self) -> Floats:
-        """As [rise, one of PHASE and then the rate, field]."""
-        rises = self.rises
-        cultures = np.searchsorted(self.first.curves, rises.curves)
-        rate = self._rate(self._tangents(rises.splines, cultures, (rises.foot, rises.top), 1.0))
-        return np.hstack([phases_of(rises, self.level), rate[:, None]])
+@kernel(allocates=True)
+def rate_between(
+    spline: Spline, blanks: Blanks, first: int, last: int, sign: float, critical: float
+) -> tuple[Interval, int]:
+    """The highest, with an interval that spans all the blanks; and where the likeliest begins."""
+    rate, start = UNKNOWN, 0
+    for which in range(blanks.tried):
+        tangent = find_tangent(spline, blanks.levels[which], blanks.spread, first, last, sign)
+        own = log_interval(tangent.rate, tangent.stderr, critical)
+        rate, start = (spanning(rate, own), start) if which else (own, tangent.start)
+    return rate, start
 
 
-def _spanning(estimates: list[Floats]) -> Floats:
-    """The first, with an interval that takes in all. It has no standard error if they differ."""
-    first, lows, highs = estimates[0].copy(), *np.array(estimates)[..., [LOW, HIGH]].T
-    first[:, LOW], first[:, HIGH] = np.fmin.reduce(lows, axis=1), np.fmax.reduce(highs, axis=1)
-    first[(first[:, LOW:] != estimates[0][:, LOW:]).any(axis=1), STDERR] = np.nan
-    return first
+@kernel(allocates=True)
+def measure_culture(
+    spline: Spline, first: Rise, blanks: Blanks, critical: float, found: Floats
+) -> None:
+    """Fill in [metric, field], given its first rise from its lowest level before that."""
+    foot, last, spread = first.foot, spline.x.size - 1, blanks.spread
+    (rate, stderr, slowest, fastest), start = rate_between(
+        spline, blanks, foot, last, 1.0, critical
+    )
+    put(found[RATE], (rate, stderr, slowest, fastest))
+    doubling = math.log(2) / rate
+    put(
+        found[DOUBLING],
+        (doubling, doubling * stderr / rate, math.log(2) / fastest, math.log(2) / slowest),
+    )
+
+    # The lag ends with the first phase, even if a later one is faster.
+    last = last if start < first.top else first.top
+    lowest, doubt = spline.y[foot], math.hypot(spline.error[foot], spread)
+    lag = inoculum = level = UNKNOWN
+    for which in range(blanks.tried):
+        blank = blanks.levels[which]
+        tangent = find_tangent(spline, blank, spread, foot, last, 1.0)
+        x, x_error = find_lag(spline, tangent, spread, foot, doubt)
+        own_lag, own_level = interval(x, x_error, critical), interval(blank, spread, critical)
+        cells = clipped(interval(lowest - blank, doubt, critical), 0.0, math.inf)
+        lag = spanning(lag, own_lag) if which else own_lag
+        inoculum = spanning(inoculum, cells) if which else cells
+        level = spanning(level, own_level) if which else own_level
+    lag = clipped(lag, 0.0, 1.0)
+    # An inoculum that is lost in the noise may have been growing from the start.
+    put(found[LAG], (lag[0], math.nan, 0.0, lag[3]) if lowest - blanks.levels[0] < doubt else lag)
+    put(found[INOCULUM], inoculum)
+    put(found[BLANK], level)
+    put(found[ONSET], _onset(spline, first, critical))
+    put(found[DEATH], _death_rate(spline, foot, blanks, critical))
+
+
+@kernel(allocates=True)
+def _onset(spline: Spline, first: Rise, critical: float) -> Interval:
+    """The tangent is the first rise's, which no later noise can displace."""
+    (foot, _, cell), gradient = first, np.zeros(spline.x.size)
+    slope = spline.slope[cell]
+    duration = (spline.y[cell] - spline.y[foot]) / slope
+    add_slope(spline, cell, duration / slope, gradient)
+    gradient[cell] -= 1 / slope
+    gradient[foot] += 1 / slope
+    return interval(spline.x[cell] - duration, stderr_of(spline, gradient), critical)
+
+
+@kernel()
+def _death_rate(spline: Spline, foot: int, blanks: Blanks, critical: float) -> Interval:
+    """Along the largest loss after the foot."""
+    y = spline.y
+    highest = peak = trough = foot
+    for i in range(foot, y.size):
+        highest = i if y[i] > y[highest] else highest
+        if y[highest] - y[i] > y[peak] - y[trough]:
+            peak, trough = highest, i
+    doubt = math.hypot(spline.error[peak], spline.error[trough])
+    if y[peak] - y[trough] > max(LEAST_DEATH * (y[peak] - y[foot]), CLEAR * doubt):
+        return rate_between(spline, blanks, peak, trough, -1.0, critical)[0]
+    return UNKNOWN

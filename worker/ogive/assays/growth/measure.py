@@ -1,21 +1,33 @@
 """Call each well, and measure those that grow. The work is on scaled curves."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ogive.assays.assay import Call, Facts, Findings
 from ogive.assays.growth import GROWTH
-from ogive.assays.growth.cultures import Cultures, Medium
+from ogive.assays.growth.blanks import Blanks, Medium, blanks_of
+from ogive.assays.growth.cultures import (
+    AUC,
+    BLANK,
+    DEATH,
+    MAXIMUM,
+    RATE,
+    measure_culture,
+    rate_between,
+)
 from ogive.assays.growth.plate import BLANK_UNKNOWN, BLANKED, LEAST_GROWTH
-from ogive.assays.growth.rates import Tangent
-from ogive.assays.intervals import PHASE, estimate, gathered
-from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves
-from ogive.numerics.outliers import find_spikes, without_spikes
-from ogive.numerics.rises import CLEAR, Rises
+from ogive.assays.phases import Room, gathered, room_for
+from ogive.numerics.arrays import Flags, Floats
+from ogive.numerics.curves import Curves, Packed, extremes, highest_place
+from ogive.numerics.gaussian import critical_value
+from ogive.numerics.intervals import interval, put
+from ogive.numerics.jit import kernel
+from ogive.numerics.outliers import without_spikes
+from ogive.numerics.rises import CLEAR, PHASE, find_rises, largest_climb, put_phase, rise_between
 from ogive.numerics.scaling import VALUE, Dimension, Scale
-from ogive.numerics.splines import Splines, at, residuals, smooth
+from ogive.numerics.splines import Spline, Splines, smooth_growth, spline_of, stderr_of
 from ogive.schemas.requests import AssayOptions
 
 DRIFT = 0.1  # of the reading at the start, with its blank: evaporation moves a sterile well so far
@@ -32,107 +44,131 @@ NO_GROWTH = Call(
     "no_growth", False, "logistic", "it rises by no more than noise, settling or drift would"
 )
 DECLINES = Call("declines", None)
-_METRICS = list(GROWTH.metrics)
 _PHASE = PHASE | {"growth_rate": Dimension.RATE}
 
 
 def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     curves, scale, spikes = without_spikes(readings)
-    medium, is_alone = _medium(curves, scale, facts, options), np.isnan(facts["spread"])
-    table = np.full((len(curves), len(_METRICS), 4), np.nan)
-    phases, declines = [], np.zeros(len(curves), dtype=bool)
+    media = _media(scale, facts, options)
+    blank, _, _, zero, _, _ = media
     # The smoother wants a floor near the blank. No answer is counted from it.
-    floor = np.where(np.isnan(medium.blank), medium.zero / 10, medium.blank)
-    floor = floor.clip(-1, -BELOW_READINGS)
-    smoothed = list(smooth(curves, floor))
-    # A steep rise hides a spike from its neighbours, but not from the smoother.
-    if (hidden := find_spikes(curves, residuals(curves, smoothed))).any():
-        spikes[~spikes], smoothed = hidden, list(smooth(curves.keep(~hidden), floor))
-    for members, splines in smoothed:
-        own = medium.select(members)
-        found = {"blank_level": estimate(own.blank, own.spread, options.level)}
-        _fill(table, members, found | _yields(splines, own, options.level))
-        rises, growing = Rises.of(splines, LEAST_PHASE), _grows(splines, own)
-        if (falls := _declines(splines, own) & ~growing).any():
-            declines[members[falls]] = True
-            rate = _death_rate(splines.select(falls), own.select(falls), options.level)
-            _fill(table, members[falls], {"death_rate": rate})
-        if (rises := rises.select(growing[rises.curves])).curves.size:
-            cultures = Cultures(rises, own, options.level)
-            _fill(table, members[cultures.first.curves], cultures.metrics())
-            has_rate = ~np.isnan(table[members[rises.curves], 0, VALUE])
-            phases.append((members[rises.curves[has_rate]], cultures.phases()[has_rate]))
+    floor = np.where(np.isnan(blank), zero / 10, blank).clip(-1, -BELOW_READINGS)
+    splines, spikes[~spikes] = smooth_growth(curves, floor)
+    table, room = np.full((len(curves), len(GROWTH.metrics), 4), np.nan), room_for(splines, _PHASE)
+    declines, critical = np.zeros(len(curves), dtype=bool), float(critical_value(options.level))
+    count = _measure_all(curves.packed, splines, media.T.copy(), critical, table, declines, room)
 
-    grows = ~np.isnan(table[:, 0, VALUE])
+    grows = ~np.isnan(table[:, RATE, VALUE])
     # The yields are of N, which is counted from the blank.
-    origin = np.where(np.isnan(medium.blank), scale.y_origin, -medium.blank * scale.y_span)
-    yields = [_METRICS.index(name) for name in ("maximum", "auc")]
-    answers = scale.estimates_to_user(table, list(GROWTH.metrics.values()))
-    answers[:, yields] = replace(scale, y_origin=origin).estimates_to_user(
-        table[:, yields], [Dimension.LEVEL, Dimension.AREA]
+    origin = np.where(np.isnan(blank), scale.y_origin, -blank * scale.y_span)
+    answers = scale.estimates_to_user(table, GROWTH.metrics.values())
+    answers[:, [MAXIMUM, AUC]] = replace(scale, y_origin=origin).estimates_to_user(
+        table[:, [MAXIMUM, AUC]], [Dimension.LEVEL, Dimension.AREA]
     )
-    unknown = np.flatnonzero(is_alone & grows & np.isnan(medium.blank)).tolist()
+    unknown = np.flatnonzero(np.isnan(facts["spread"]) & grows & np.isnan(blank)).tolist()
     return Findings(
         answers,
         [(NO_GROWTH, DECLINES, GROWS)[each] for each in np.where(grows, 2, declines).tolist()],
         spikes,
-        gathered(phases, _PHASE, scale),
+        gathered(room, count, _PHASE, scale),
         [(curve, BLANK_UNKNOWN) for curve in unknown],
     )
 
 
-def _medium(curves: Curves, scale: Scale, facts: Facts, options: AssayOptions) -> Medium:
+def _media(scale: Scale, facts: Facts, options: AssayOptions) -> Floats:
+    """As [field of a Medium, curve]."""
     origin, span = scale.y_origin, scale.y_span
     own = np.where(origin < BLANKED, 0, np.nan) if options.blank is None else options.blank
-    blank = np.where(np.isnan(facts["spread"]), own, facts["blank"])
-    levels = blank, facts["sterile"], -np.nan_to_num(facts["subtracted"])
+    subtracted = np.where(np.isnan(facts["subtracted"]), 0, facts["subtracted"])
+    levels = np.where(np.isnan(facts["spread"]), own, facts["blank"]), facts["sterile"], -subtracted
     blank, sterile, zero = ((level - origin) / span for level in levels)
-    is_measured = (np.nan_to_num(facts["subtracted"]) != 0) | (options.blank is not None)
-    spread, hidden = np.nan_to_num(facts["spread"]) / span, np.where(is_measured, 0, ZEROED)
-    return Medium(blank, sterile, spread, zero, LEAST_GROWTH / span, hidden)
+    hidden = np.where((subtracted != 0) | (options.blank is not None), 0, ZEROED)
+    return np.array(
+        [blank, sterile, np.fmax(facts["spread"], 0) / span, zero, LEAST_GROWTH / span, hidden]
+    )
 
 
-def _fill(table: Floats, curves: Integers, metrics: dict[str, Floats]) -> None:
-    for name, estimates in metrics.items():
-        table[curves, _METRICS.index(name)] = estimates
+@kernel(allocates=True)
+def _measure_all(
+    curves: Packed,
+    splines: Splines,
+    media: Floats,
+    critical: float,
+    table: Floats,
+    declines: Flags,
+    room: Room,
+) -> int:
+    """Returns how many phases there are in all."""
+    count = 0
+    for curve in range(len(table)):
+        if not splines[0][curve]:
+            continue
+        blank, sterile, spread, zero, least_growth, hidden = media[curve]
+        medium = Medium(blank, sterile, spread, zero, least_growth, hidden)
+        spline, found = spline_of(splines, curves, curve), table[curve]
+        put(found[BLANK], interval(blank, spread, critical))
+        _put_yields(spline, spread, critical, found)
+        if _grows(spline, medium):
+            phases = _measure_rises(spline, medium, critical, found, room[1][count:])
+            for _ in range(phases):
+                room[0][count], count = curve, count + 1
+        elif _declines(spline, medium):
+            # NaN where the blank is not known, since nothing in a fall hints at it.
+            declines[curve], blanks = True, Blanks((blank, blank, blank), 1, spread)
+            peak, trough = highest_place(spline.y, 1.0), highest_place(spline.y, -1.0)
+            put(found[DEATH], rate_between(spline, blanks, peak, trough, -1.0, critical)[0])
+    return count
 
 
-def _yields(splines: Splines, medium: Medium, level: float) -> dict[str, Floats]:
+@kernel(allocates=True)
+def _measure_rises(
+    spline: Spline, medium: Medium, critical: float, found: Floats, phases: Floats
+) -> int:
+    """Returns how many of the `phases` it has filled in."""
+    ends = find_rises(spline, LEAST_PHASE)
+    if not len(ends):
+        return 0
+    first = rise_between(spline, highest_place(spline.y[: ends[0, 0] + 1], -1.0), ends[0, 1])
+    blanks = blanks_of(spline, first, medium)
+    measure_culture(spline, first, blanks, critical, found)
+    count = 0 if math.isnan(found[RATE, VALUE]) else len(ends)
+    for row in range(count):
+        rise = rise_between(spline, ends[row, 0], ends[row, 1])
+        put_phase(spline, rise, critical, phases[row])
+        put(phases[row, -1], rate_between(spline, blanks, rise.foot, rise.top, 1.0, critical)[0])
+    return count
+
+
+@kernel(allocates=True)
+def _put_yields(spline: Spline, spread: float, critical: float, found: Floats) -> None:
     """These mean something even for a well that does not grow."""
-    peak = splines.y.argmax(axis=1)
-    widths = np.pad(splines.steps, ((0, 0), (1, 1)))
-    trapezoids = (widths[:, 1:] + widths[:, :-1]) / 2
-    area = (trapezoids * splines.y).sum(axis=1)
-    return {
-        "maximum": estimate(
-            at(splines.y, peak), np.hypot(at(splines.error, peak), medium.spread), level
-        ),
-        "auc": estimate(area, np.hypot(splines.stderr(trapezoids), medium.spread), level),
-    }
+    x, y, peak, area = spline.x, spline.y, highest_place(spline.y, 1.0), 0.0
+    put(found[MAXIMUM], interval(y[peak], math.hypot(spline.error[peak], spread), critical))
+    trapezoids = np.empty(x.size)
+    for i in range(x.size):
+        trapezoids[i] = (x[min(i + 1, x.size - 1)] - x[max(i - 1, 0)]) / 2
+        area += trapezoids[i] * y[i]
+    put(found[AUC], interval(area, math.hypot(stderr_of(spline, trapezoids), spread), critical))
 
 
-def _grows(splines: Splines, medium: Medium) -> Flags:
-    lowest = np.minimum.accumulate(splines.y, axis=1)
-    top = (splines.y - lowest).argmax(axis=1)
-    start = at(lowest, top)
-    rise, kept = at(splines.y, top) - start, splines.y[:, -1] - start
-    least = np.maximum(medium.least_growth, DRIFT * (start - medium.zero))
-    scatter = np.sqrt(((splines.readings - splines.y) ** 2).mean(axis=1))
-    only_slows = splines.slope[:, 0] > FULL_PACE * splines.slope.max(axis=1)
-    settles = only_slows & (rise < SETTLING * (start - np.fmax(medium.blank, medium.zero)))
-    grows: Flags = ((kept > least) | (rise > HUMP * least)) & (rise > CLEAR * scatter) & ~settles
-    return grows
+@kernel()
+def _grows(spline: Spline, medium: Medium) -> bool:
+    y, (foot, top), squares = spline.y, largest_climb(spline.y), 0.0
+    start, rise = y[foot], y[top] - y[foot]
+    least = max(medium.least_growth, DRIFT * (start - medium.zero))
+    for i in range(y.size):
+        squares += (spline.readings[i] - y[i]) ** 2
+    is_clear = rise > CLEAR * math.sqrt(squares / y.size)
+    only_slows = spline.slope[0] > FULL_PACE * extremes(spline.slope)[1]
+    settles = only_slows and rise < SETTLING * (start - max(medium.zero, medium.blank))
+    return bool((y[-1] - start > least or rise > HUMP * least) and is_clear and not settles)
 
 
-def _declines(splines: Splines, medium: Medium) -> Flags:
+@kernel()
+def _declines(spline: Spline, medium: Medium) -> bool:
     """Whether a culture that is dense from the start is killed."""
-    start, end = at(splines.y, (splines.x >= CLEARED).argmax(axis=1)), splines.y[:, -1]
-    least = np.maximum(medium.least_growth, DRIFT * (end - medium.zero))
-    return start - end > HUMP * least
-
-
-def _death_rate(splines: Splines, medium: Medium, level: float) -> Floats:
-    """NaN where the blank is not known, since nothing in a fall hints at it."""
-    ends = splines.y.argmax(axis=1), splines.y.argmin(axis=1)
-    tangent = Tangent(splines, medium.blank, medium.spread, *ends, sign=-1.0)
-    return estimate(tangent.rate[0], tangent.rate_error, level, positive=True)
+    cleared, end = 0, spline.y[-1]
+    while spline.x[cleared] < CLEARED and cleared < spline.x.size - 1:
+        cleared += 1
+    least = max(medium.least_growth, DRIFT * (end - medium.zero))
+    return bool(spline.y[cleared] - end > HUMP * least)

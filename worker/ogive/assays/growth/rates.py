@@ -1,13 +1,15 @@
-"""The highest sustained specific rate of smoothed cultures, and the tangent that has it."""
+"""The highest sustained specific rate of a smoothed culture, and the tangent that has it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import extremes
+from ogive.numerics.elementary import log
 from ogive.numerics.jit import kernel
-from ogive.numerics.splines import Splines, at
+from ogive.numerics.splines import Spline, stderr_of
 
 # A rate is sustained if it holds for nearly a doubling, or half of all the change if that is less,
 # and for so many steps between readings.
@@ -16,91 +18,93 @@ DETECTION = 0.02  # of the highest N: below it, ln N is mostly the error of the 
 LEAST_N = 1e-4  # of the range of the readings
 
 
-@dataclass(frozen=True)
-class Tangent:
+class Tangent(NamedTuple):
     """To ln N, along the stretch between two knots where it climbs, or falls, fastest."""
 
-    splines: Splines
-    blank: Floats
-    spread: Floats  # the standard error of the blank
-    first: Integers  # the knots between which to search
-    last: Integers
-    sign: float = 1.0
+    n: Floats
+    log_n: Floats
+    start: int
+    end: int
+    rate: float  # NaN where N never moves that way
+    steepens: Floats  # the gradient of the rate in y
+    stderr: float
 
-    @cached_property
-    def n(self) -> Floats:
-        return (self.splines.y - self.blank[:, None]).clip(min=LEAST_N)
 
-    @cached_property
-    def log_n(self) -> Floats:
-        return np.log(self.n)
+@kernel(allocates=True)
+def find_tangent(
+    spline: Spline, blank: float, spread: float, first: int, last: int, sign: float
+) -> Tangent:
+    """Between two knots. The `spread` is the standard error of the blank."""
+    x, rows = spline.x, np.zeros((4, spline.x.size))
+    n, log_n, seen, steepens = rows[0], rows[1], rows[2], rows[3]
+    least = DETECTION * max(extremes(spline.y)[1] - blank, LEAST_N)
+    for i in range(x.size):
+        n[i] = max(spline.y[i] - blank, LEAST_N)
+    for i in range(x.size):
+        log_n[i] = log(n[i])
+    for i in range(x.size):
+        seen[i] = sign * log_n[i] if n[i] >= least else math.nan
+    start, end = _fastest(spline, n, seen, spread, first, last)
+    secant = sign / (x[end] - x[start]) if end > start else math.nan
+    rate, peak = secant * (log_n[end] - log_n[start]), 0.0
+    steepens[start], steepens[end] = -secant / n[start], secant / n[end]
+    # The rate may peak within the stretch, and half of that excess counts as error too.
+    for i in range(start, end):
+        peak = max(peak, sign * (log_n[i + 1] - log_n[i]) / (x[i + 1] - x[i]))
+    stderr = math.hypot(_stderr(spline, spread, steepens), (peak - rate) / 2)
+    return Tangent(n, log_n, start, end, rate, steepens, stderr)
 
-    @cached_property
-    def ends(self) -> Integers:
-        doubt = self.splines.error / self.n, self.spread[:, None] / self.n
-        seen = self.n >= DETECTION * self.n.max(axis=1, keepdims=True)
-        log_n = np.where(seen, self.sign * self.log_n, np.nan)
-        return _fastest(self.splines.x, log_n, *doubt, self.first, self.last)
 
-    @cached_property
-    def rate(self) -> tuple[Floats, Floats]:
-        """Like `lag`, as values and their gradients in y. NaN where N never moves that way."""
-        (start, end), x = self.ends, self.splines.x
-        secant = (self.splines.unit(end) - self.splines.unit(start)) * self.sign
-        secant /= (at(x, end) - at(x, start))[:, None]
-        return (secant * self.log_n).sum(axis=1), secant / self.n
+@kernel(allocates=True)
+def find_lag(
+    spline: Spline, tangent: Tangent, spread: float, foot: int, least: float
+) -> tuple[float, float]:
+    """Where it meets the level at the `foot`, or the `least` N that can be seen; and the error."""
+    (n, log_n, start, end, rate, steepens, _), gradient = tangent, np.empty(spline.x.size)
+    inoculum, share, middle, level = max(n[foot], least), 1 / (end - start + 1), 0.0, 0.0
+    for i in range(start, end + 1):
+        middle += share * spline.x[i]
+        level += share * (math.log(inoculum) if i == foot else log_n[i])
+    duration = (level - math.log(inoculum)) / rate
+    for i in range(gradient.size):
+        climb = share * (start <= i <= end) - (i == foot)
+        gradient[i] = (duration * steepens[i] - climb / (inoculum if i == foot else n[i])) / rate
+    return middle - duration, _stderr(spline, spread, gradient)
 
-    @cached_property
-    def rate_error(self) -> Floats:
-        """The rate may peak within the stretch, and half of that excess counts as error too."""
-        (start, end), cells = self.ends, self.splines.knots[:-1]
-        rates = self.sign * np.diff(self.log_n) / self.splines.steps
-        peak = np.where((cells >= start[:, None]) & (cells < end[:, None]), rates, 0).max(axis=1)
-        error: Floats = np.hypot(self.stderr(self.rate[1]), (peak - self.rate[0]) / 2)
-        return error
 
-    def lag(self, foot: Integers, least: Floats) -> tuple[Floats, Floats]:
-        """Where it meets the level at the knot `foot`, or the `least` N that can be seen."""
-        (start, end), knots, (rate, steepens) = self.ends, self.splines.knots, self.rate
-        mean = (knots >= start[:, None]) & (knots <= end[:, None])
-        mean = mean / mean.sum(axis=1, keepdims=True)
-        climb = mean - self.splines.unit(foot)
-        n = np.maximum(self.n, least[:, None] * self.splines.unit(foot))
-        duration = (climb * np.log(n)).sum(axis=1) / rate
-        gradient = (duration[:, None] * steepens - climb / n) / rate[:, None]
-        return (mean * self.splines.x).sum(axis=1) - duration, gradient
-
-    def stderr(self, gradient: Floats) -> Floats:
-        error: Floats = np.hypot(self.splines.stderr(gradient), self.spread * gradient.sum(axis=1))
-        return error
+@kernel()
+def _stderr(spline: Spline, spread: float, gradient: Floats) -> float:
+    """An error in the blank moves every N alike."""
+    total = 0.0
+    for each in gradient:
+        total += each
+    return math.hypot(stderr_of(spline, gradient), spread * total)
 
 
 @kernel(allocates=True)
 def _fastest(
-    x: Floats, log_n: Floats, error: Floats, blank_error: Floats, first: Integers, last: Integers
-) -> Integers:
-    """Rows of starts and ends. Each rate is held one standard error down, so noise seldom wins."""
-    ends = np.zeros((2, len(x)), dtype=np.int64)
-    summit = np.empty(x.shape[1] + LEAST_STEPS)  # the highest level from each knot on
-    for curve in range(len(x)):
-        summit[:] = -np.inf
-        for i in range(last[curve], first[curve] - 1, -1):
-            summit[i] = log_n[curve, i] if log_n[curve, i] > summit[i + 1] else summit[i + 1]
-        z, lowest, climb = log_n[curve], np.inf, 0.0
-        for i in range(first[curve], last[curve] + 1):
-            lowest = z[i] if z[i] < lowest else lowest
-            climb = z[i] - lowest if z[i] - lowest > climb else climb
-        needed, best = min(SUSTAINED, climb / 2), -np.inf
-        steps = max(1, min(LEAST_STEPS, (last[curve] - first[curve]) // LEAST_STEPS))
-        for start in range(first[curve], last[curve] if climb > 0 else 0):
-            if not summit[start + steps] - z[start] >= needed:
-                continue
-            for end in range(start + steps, last[curve] + 1):
-                if z[end] - z[start] >= needed:
-                    shift = blank_error[curve, end] - blank_error[curve, start]
-                    doubt = np.sqrt(error[curve, start] ** 2 + error[curve, end] ** 2 + shift**2)
-                    merit = (z[end] - z[start] - doubt) / (x[curve, end] - x[curve, start])
-                    if merit > best:
-                        best, ends[0, curve], ends[1, curve] = merit, start, end
-                    break
+    spline: Spline, n: Floats, z: Floats, spread: float, first: int, last: int
+) -> tuple[int, int]:
+    """The stretch where z climbs so. Each rate is held one standard error down, against noise."""
+    x, error, ends = spline.x, spline.error, (0, 0)
+    summit = np.full(x.size + LEAST_STEPS, -np.inf)  # the highest level from each knot on
+    for i in range(last, first - 1, -1):
+        summit[i] = max(summit[i + 1], z[i])
+    lowest, climb = np.inf, 0.0
+    for i in range(first, last + 1):
+        lowest = min(lowest, z[i])
+        climb = max(climb, z[i] - lowest)
+    needed, best = min(SUSTAINED, climb / 2), -np.inf
+    steps = max(1, min(LEAST_STEPS, (last - first) // LEAST_STEPS))
+    for start in range(first, last if climb > 0 else 0):
+        if not summit[start + steps] - z[start] >= needed:
+            continue
+        for end in range(start + steps, last + 1):
+            if z[end] - z[start] >= needed:
+                variance = (error[start] / n[start]) ** 2 + (error[end] / n[end]) ** 2
+                doubt = math.sqrt(variance + (spread / n[end] - spread / n[start]) ** 2)
+                merit = (z[end] - z[start] - doubt) / (x[end] - x[start])
+                if merit > best:
+                    best, ends = merit, (start, end)
+                break
     return ends

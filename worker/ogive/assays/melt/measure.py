@@ -1,18 +1,30 @@
 """Find each well's transitions on its smoothed curve. The steepest gives Tm."""
 
-from dataclasses import replace
+import math
 
 import numpy as np
 
 from ogive.assays.assay import Call, Facts, Findings
-from ogive.assays.intervals import PHASE, gathered, phases_of
 from ogive.assays.melt import LEAST_RISE
-from ogive.numerics.arrays import Flags
-from ogive.numerics.curves import Curves
+from ogive.assays.phases import Room, gathered, room_for
+from ogive.numerics.arrays import Floats
+from ogive.numerics.curves import Curves, Packed, copy
+from ogive.numerics.gaussian import critical_value
+from ogive.numerics.intervals import put
+from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import without_spikes
-from ogive.numerics.rises import CLEAR, Rises
-from ogive.numerics.scaling import HIGH, LOW, STDERR, VALUE, Dimension
-from ogive.numerics.splines import smooth
+from ogive.numerics.rises import (
+    CLEAR,
+    PHASE,
+    Rise,
+    X,
+    find_rises,
+    largest_climb,
+    put_phase,
+    rise_between,
+)
+from ogive.numerics.scaling import Dimension
+from ogive.numerics.splines import Spline, Splines, smooth, spline_of
 from ogive.schemas.requests import AssayOptions
 
 LEAST_TRANSITION = 0.15  # of the largest one's gain
@@ -25,33 +37,63 @@ NO_TRANSITION = Call("no_transition", False, "logistic", "it has no melting tran
 def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     curves, scale, spikes = without_spikes(readings)
     table = np.full((len(curves), 1, 4), np.nan)
-    phases = []
-    for members, splines in smooth(curves):
-        rise = (splines.y - np.minimum.accumulate(splines.y, axis=1)).max(axis=1)
-        sign = facts["direction"][members]
-        sign = np.where(np.isnan(sign), np.where(rise > LEAST_RISE, 1.0, -1.0), sign)[:, None]
-        upright = replace(splines, y=sign * splines.y, readings=sign * splines.readings)
-        rises = Rises.of(upright, LEAST_TRANSITION)
-        rises = rises.select(_is_transition(rises))
-        found, main = phases_of(rises, options.level), rises.best(rises.slope[0])
-        table[members[rises.curves[main]], 0] = found[main, 0]
-        falls = sign[rises.curves, 0] < 0
-        found[falls, 1:] = found[falls, 1:][..., [VALUE, STDERR, HIGH, LOW]] * (-1, 1, -1, -1)
-        phases.append((members[rises.curves], found))
-
+    splines, critical = smooth(curves), float(critical_value(options.level))
+    room = room_for(splines, PHASE)
+    count = _find_transitions(curves.packed, splines, facts["direction"], critical, table, room)
     return Findings(
         scale.estimates_to_user(table, [Dimension.POSITION]),
         [NO_TRANSITION if none else MELTS for none in np.isnan(table[:, 0, 0]).tolist()],
         spikes,
-        gathered(phases, PHASE, scale),
+        gathered(room, count, PHASE, scale),
     )
 
 
-def _is_transition(rises: Rises) -> Flags:
+@kernel(allocates=True)
+def _find_transitions(
+    curves: Packed, splines: Splines, directions: Floats, critical: float, table: Floats, room: Room
+) -> int:
+    """Returns how many there are in all. The splines of melts that fall are turned over."""
+    count = 0
+    for curve in range(len(table)):
+        if not splines[0][curve]:
+            continue
+        spline, falls, steepest = (
+            spline_of(splines, curves, curve),
+            directions[curve] < 0,
+            -math.inf,
+        )
+        if math.isnan(directions[curve]):
+            foot, top = largest_climb(spline.y)
+            falls = spline.y[top] - spline.y[foot] <= LEAST_RISE
+        if falls:
+            _negate(spline.y)
+            _negate(spline.slope)
+        ends = find_rises(spline, LEAST_TRANSITION)
+        for row in range(len(ends)):
+            rise, phase = rise_between(spline, ends[row, 0], ends[row, 1]), room[1][count]
+            if _is_transition(spline, rise):
+                put_phase(spline, rise, critical, phase)
+                for name in range(X + 1, len(phase) if falls else 0):
+                    value, stderr, low, high = phase[name]
+                    put(phase[name], (-value, stderr, -high, -low))
+                if spline.slope[rise.steepest] > steepest:
+                    steepest = spline.slope[rise.steepest]
+                    copy(phase[X], table[curve, 0])
+                room[0][count], count = curve, count + 1
+    return count
+
+
+@kernel()
+def _negate(values: Floats) -> None:
+    for i in range(values.size):
+        values[i] = -values[i]
+
+
+@kernel()
+def _is_transition(spline: Spline, rise: Rise) -> bool:
     """The slope must clearly build up to its peak, as that of a dye fading with heat never does."""
-    splines = rises.splines
-    before = splines.knots[:-1] < rises.steepest_cell[:, None]
-    calmest = np.where(before, splines.slope + CLEAR * splines.slope_error, np.inf).min(axis=1)
-    is_passed = rises.steepest_cell < splines.knots[-2]
-    is_transition: Flags = (calmest < CALM * rises.slope[0]) & is_passed
-    return is_transition
+    calmest = math.inf
+    for cell in range(rise.steepest):
+        calmest = min(calmest, spline.slope[cell] + CLEAR * spline.slope_error[cell])
+    is_passed = rise.steepest < spline.slope.size - 1
+    return is_passed and bool(calmest < CALM * spline.slope[rise.steepest])

@@ -15,13 +15,14 @@ from ogive.models.least_squares import least_squares
 from ogive.models.model import Model
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves
+from ogive.numerics.curves import Curves, Packed
 from ogive.numerics.elementary import expit
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import without_spikes
+from ogive.numerics.rises import largest_climb
 from ogive.numerics.scaling import Dimension, Scale
 from ogive.numerics.solver.multistart import Search
-from ogive.numerics.splines import at, smooth
+from ogive.numerics.splines import Splines, smooth, spline_of
 from ogive.schemas.requests import AssayOptions
 
 # Lengths are in cycles, which are the steps between readings, whatever x calls them.
@@ -56,7 +57,9 @@ _TAKE_OFF = Model("take_off", logistic.LOGISTIC.parameters | {"drift": Dimension
 def measure(readings: Curves, facts: Facts, options: AssayOptions) -> Findings:
     curves, scale, spikes = without_spikes(readings)
     cycle = 1 / (readings.distinct - 1)
-    steepest, height = _take_off(curves, cycle)
+    steepest, speeding = np.ones((2, len(curves)))
+    _take_off(curves.packed, smooth(curves), steepest, speeding)
+    height = 4 * speeding * cycle / USUAL_RATE  # of a usual logistic that does so
     fit = _fit(curves, cycle, steepest, height)
     fitted = fitted_curves(fit, np.arange(len(curves)), scale, options.level)
     rate, center = fitted.perturbed[..., 2], fitted.perturbed[..., 3]
@@ -94,16 +97,16 @@ def _has_amplified(
     return amplified
 
 
-def _take_off(curves: Curves, cycle: Floats) -> tuple[Floats, Floats]:
-    """Where each curve has sped up most, and the height of a usual logistic that does so."""
-    steepest, height = np.ones((2, len(curves)))
-    for members, splines in smooth(curves):
-        # Early cycles often climb as the block settles, and slow down from the very first.
-        speeding = splines.slope - np.minimum.accumulate(splines.slope, axis=1)
-        cell = speeding.argmax(axis=1)
-        steepest[members] = at(splines.x, cell) + at(splines.steps, cell) / 2
-        height[members] = 4 * at(speeding, cell) * cycle[members] / USUAL_RATE
-    return steepest, height
+@kernel()
+def _take_off(curves: Packed, splines: Splines, steepest: Floats, speeding: Floats) -> None:
+    """Fill in where each curve has sped up most, and by how much."""
+    for curve in range(steepest.size):
+        if splines[0][curve]:
+            spline = spline_of(splines, curves, curve)
+            # Early cycles often climb as the block settles, and slow down from the very first.
+            slowest, cell = largest_climb(spline.slope)
+            steepest[curve] = (spline.x[cell] + spline.x[cell + 1]) / 2
+            speeding[curve] = spline.slope[cell] - spline.slope[slowest]
 
 
 def _fit(curves: Curves, cycle: Floats, steepest: Floats, height: Floats) -> Regression:

@@ -140,11 +140,11 @@ def solve_damped(products: Floats, damping: Floats, factors: Floats, step: Float
         return _solve_damped(products, damping, factors, step, 5)
     if step.size == 7:
         return _solve_damped(products, damping, factors, step, 7)
-    return _solve_any(products, damping, factors, step)
+    return solve_of_any_size(products, damping, factors, step)
 
 
 @kernel()
-def _solve_any(products: Floats, damping: Floats, factors: Floats, step: Floats) -> bool:
+def solve_of_any_size(products: Floats, damping: Floats, factors: Floats, step: Floats) -> bool:
     loops_are_short()
     return _solve_damped(products, damping, factors, step, step.size)
 
