@@ -230,3 +230,8 @@ def test_a_name_that_may_be_no_parameter_must_be_declared(formula, name):
     with pytest.raises(ValueError, match=f"list {name} under parameters"):
         fit(formula)
     assert name in fit(formula, parameters={name: {"start": 1}}).fit.parameters
+
+
+def test_a_straight_line_has_no_growth_rate():
+    lines = ogive.fit(X, np.outer(range(1, 9), X) + np.sin(7 * X), model="formula", formula="a+b*x")
+    assert {line.fit.metrics["growth_rate"].value for line in lines} == {None}

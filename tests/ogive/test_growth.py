@@ -41,6 +41,11 @@ def test_a_large_inoculum_is_not_taken_for_the_blank(tmp_path, inoculum):
     assert found["auc"] == pytest.approx(np.trapezoid(culture(inoculum), HOURS), rel=0.01)
 
 
+def test_a_constant_well_has_no_error_to_speak_of():
+    maximum = ogive.fit(HOURS, 0 * HOURS + BLANK, assay="growth", blank=0).metrics["maximum"]
+    assert (maximum.low, maximum.high) == pytest.approx((BLANK, BLANK), abs=0.001)
+
+
 def test_the_lag_does_not_move_with_the_yield_but_the_onset_does():
     low, high = (values(measured(culture(top=top))) for top in (0.2, 1.5))
     assert (low["lag"], high["lag"]) == pytest.approx((LAG, LAG), abs=0.2)

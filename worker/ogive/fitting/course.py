@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import highest_place
 from ogive.numerics.elementary import log, unbounded_exp
 from ogive.numerics.jit import LANES, kernel
+from ogive.numerics.points import highest_place
 from ogive.numerics.solver.interface import Evaluate
 
 SURVEY_CELLS = 16

@@ -17,7 +17,6 @@ from ogive.fitting.course import (
     Course,
     X,
     Y,
-    bracket,
     find_crossing,
     find_summit,
     new_course,
@@ -28,15 +27,14 @@ from ogive.fitting.course import (
     trace,
     visit,
 )
+from ogive.fitting.specific_rate import put_specific_rate
 from ogive.models.metrics import METRICS, Metric
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import copy, extremes, highest_place
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import copy, extremes, fill, highest_place
 from ogive.numerics.solver.interface import Evaluate
 
-MONOTONE_CELLS, CELLS, CLOSE_UP_CELLS = 48, 512, 31
-# Nearer the blank than this share of its growth, a culture's specific rate is mostly error.
-DETECTION_SHARE = 0.05
+MONOTONE_CELLS, CELLS = 48, 512
 STILL_MOVING = 1 / 3  # of the steepest slope, as a logistic is with 90 % of its rise made
 MOVES_AT_START, MOVES_AT_END, STEEPEST_AT_EDGE = range(3)
 
@@ -125,12 +123,6 @@ def _is_sought(survey: Survey, metric: int) -> bool:
     return bool(survey.asked[metric] and not survey.closed[metric])
 
 
-@kernel(inline=True)
-def _fill(row: Floats, value: float) -> None:
-    for i in range(row.size):
-        row[i] = value
-
-
 @kernel()
 def _direction(course: Course, monotone: bool) -> float:
     """1 if it goes further above its first level than below, or else -1."""
@@ -202,7 +194,7 @@ def _crossings(
 ) -> None:
     baseline, final, level = found[Metric.baseline], found[Metric.final_level], course.spare[0]
     if survey.asked[Metric.x_at_threshold]:
-        _fill(level, threshold)
+        fill(level, threshold)
         find_crossing(evaluate, course, level, 0)
         copy(course.landmark[X], found[Metric.x_at_threshold])
     if survey.asked[Metric.ic50]:  # half the response at dose 0
@@ -224,16 +216,16 @@ def _growth(
     """`given` is the blank, or NaN."""
     rate, column = found[Metric.growth_rate], survey.growth_column
     if sign < 0:
-        _fill(rate, math.nan)
+        fill(rate, math.nan)
     elif math.isnan(given) and column >= 0:
-        _fill(rate, course.arguments[column])
+        fill(rate, course.arguments[column])
         rate[column + 1] += course.perturbations[column]
     else:
         y, blank, drift = course.rows[-1], course.spare[0], course.spare[1]
         peak = highest_place(y, 1.0)
         foot = highest_place(y[: peak + 1], -1.0)
-        _fill(blank, given)
-        _fill(drift, 0.0)
+        fill(blank, given)
+        fill(drift, 0.0)
         if math.isnan(given) and survey.closed[Metric.baseline]:
             copy(found[Metric.baseline], blank)
         elif math.isnan(given):
@@ -243,55 +235,9 @@ def _growth(
             copy(course.landmark[Y], blank)
             if course.landmark[DY, 0] > 0:
                 copy(course.landmark[DY], drift)
-        _specific_rate(evaluate, course, foot, peak, blank, drift, rate)
+        put_specific_rate(evaluate, course, foot, peak, blank, drift, rate)
     for i in range(rate.size):
         found[Metric.doubling_time, i] = math.log(2) / rate[i]
-
-
-@kernel(allocates=True)
-def _specific_rate(
-    evaluate: Evaluate,
-    course: Course,
-    foot: int,
-    peak: int,
-    blank: Floats,
-    drift: Floats,
-    rate: Floats,
-) -> None:
-    """The highest y' / (y - blank), from where the culture stands clear of the blank."""
-    grid, landmark, limit = course.grid[0], course.landmark, course.spare[2]
-    put_level(course, peak, limit)
-    for i in range(limit.size):
-        limit[i] = blank[i] + DETECTION_SHARE * (limit[i] - blank[i])
-    levels = blank[0], drift[0], limit[0]
-    low, high = bracket(grid, _fastest_cell(grid, course.rows[-1], foot, peak, levels), 1)
-    x, rows = np.empty(CLOSE_UP_CELLS + 1), np.empty((rate.size, CLOSE_UP_CELLS + 1))
-    for i in range(x.size):
-        x[i] = low + (high - low) * (i / CLOSE_UP_CELLS)
-    evaluate(course.arguments, x, rows)
-    cell = _fastest_cell(x, rows[-1], 0, x.size - 1, levels)
-    x[0] = (x[cell] + x[cell + 1]) / 2
-    visit(evaluate, course, x[:1])
-    for i in range(rate.size):
-        rate[i] = (landmark[DY, i] - drift[i]) / (landmark[Y, i] - blank[i])
-    find_crossing(evaluate, course, limit, foot)
-    if (landmark[DY, 0] - drift[0]) / (limit[0] - blank[0]) > rate[0]:
-        for i in range(rate.size):
-            rate[i] = (landmark[DY, i] - drift[i]) / (limit[i] - blank[i])
-    if not (rate[0] > 0 and limit[0] > blank[0]):
-        _fill(rate, math.nan)
-
-
-@kernel()
-def _fastest_cell(
-    x: Floats, y: Floats, first: int, end: int, levels: tuple[float, float, float]
-) -> int:
-    (blank, drift, limit), fastest, top = levels, 0, -math.inf
-    for cell in range(first, end):
-        rate = (secant(x, y, cell) - drift) / ((y[cell] + y[cell + 1]) / 2 - blank)
-        if y[cell] >= limit and rate > top:
-            fastest, top = cell, rate
-    return fastest
 
 
 @kernel()
@@ -302,7 +248,7 @@ def _cq(evaluate: Evaluate, course: Course, sign: float, cq: Floats) -> None:
     for i in range(steepest_cell(course, 1.0) if sign > 0 else 0):
         bend = (secant(x, y, i + 1) - secant(x, y, i)) / (x[i + 2] - x[i])
         place, top = (i, bend) if bend > top else (place, top)
-    _fill(cq, math.nan)
+    fill(cq, math.nan)
     if place > 0 and find_summit(evaluate, course, CURVATURE, 1.0, place):
         span, bend_x = course.span, course.landmark[X]
         for i in range(cq.size):

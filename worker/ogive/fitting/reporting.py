@@ -15,9 +15,9 @@ from ogive.models.regression import Regression
 from ogive.models.statistics import Statistics
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Packed, points_in, span_of
 from ogive.numerics.gaussian import critical_value
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, points_in, span_of
 from ogive.numerics.scaling import Scale
 from ogive.numerics.solver.covariance import covariance_root
 from ogive.numerics.solver.interface import Bounds, Evaluate, prepared

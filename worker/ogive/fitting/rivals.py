@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from ogive.fitting.fitted import FittedCurves
 from ogive.numerics.arrays import Floats, Integers
+from ogive.numerics.jit import kernel
 from ogive.numerics.scaling import HIGH, LOW, STDERR
 
 
@@ -25,17 +24,28 @@ def widened(
 
     `measure` gives a rival's from its number, and from our rows and its own of the shared wells.
     """
-    wider = table.copy()
+    table, wider = table.copy(), table.copy()
     for number, (rival, reach) in enumerate(rivals):
-        ours = fit.wells.searchsorted(rival.wells).clip(max=fit.wells.size - 1)
-        if (theirs := np.flatnonzero(fit.wells[ours] == rival.wells)).size:
-            ours = ours[theirs]
-            own, so_far = table[ours], wider[ours]
-            ends = own + reach[theirs, None, None] * (measure(number, ours, theirs) - own)
-            for end, is_beyond in ((LOW, np.less), (HIGH, np.greater)):
-                is_wider = is_beyond(ends[..., end], so_far[..., end])
-                wider[ours, :, end] = np.where(is_wider, ends[..., end], so_far[..., end])
+        ours, theirs = _shared(fit.wells, rival.wells)
+        if ours.size:
+            _widen(table, measure(number, ours, theirs).copy(), ours, reach[theirs], wider)
     return wider
+
+
+def _shared(ours: Integers, theirs: Integers) -> tuple[Integers, Integers]:
+    """The places in each of the wells that both have."""
+    places = ours.searchsorted(theirs)
+    found = (ours.take(places, mode="clip") == theirs).nonzero()[0]
+    return places[found], found
+
+
+@kernel()
+def _widen(table: Floats, theirs: Floats, rows: Integers, reach: Floats, wider: Floats) -> None:
+    for curve, row in enumerate(rows):
+        for i in range(table.shape[1]):
+            own, other, ends = table[row, i], theirs[curve, i], wider[row, i]
+            ends[LOW] = min(ends[LOW], own[LOW] + reach[curve] * (other[LOW] - own[LOW]))
+            ends[HIGH] = max(ends[HIGH], own[HIGH] + reach[curve] * (other[HIGH] - own[HIGH]))
 
 
 def predicted(fit: FittedCurves, rivals: list[Rival], at: Floats) -> Floats:

@@ -16,9 +16,10 @@ from ogive.models.metrics import TANGENT, Metric, put_levels, put_tangent
 from ogive.models.model import TIME_COURSE, Model
 from ogive.models.steps import best_box, best_step, cuts_of
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves, Packed, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.elementary import expit
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, points_in, span_of
 from ogive.numerics.scaling import Dimension
 
 Shape = tuple[float, float, float]  # of the pulse: rate, decline_rate and distance

@@ -9,8 +9,9 @@ from ogive.models.model import Model
 from ogive.models.regression import SEEN, Candidate, Regression
 from ogive.models.steps import MASS, MOMENT, best_box, cuts_of
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves, Packed, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, points_in, span_of
 from ogive.numerics.scaling import BELOW_DOSES, Scale
 from ogive.numerics.significance import mean_of
 from ogive.numerics.solver.interface import Bounds

@@ -7,8 +7,9 @@ import numpy as np
 from ogive.models.metrics import put_levels
 from ogive.models.steps import best_step, cuts_of
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves, Packed, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, points_in, span_of
 from ogive.numerics.scaling import Dimension
 
 HEIGHTS = {"baseline": Dimension.LEVEL, "amplitude": Dimension.HEIGHT}

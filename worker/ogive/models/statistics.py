@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Packed, Points, count_distinct, extremes, points_in, span_of
 from ogive.numerics.elementary import log
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import LEAST_READINGS
+from ogive.numerics.points import Packed, Points, count_distinct, extremes, points_in, span_of
 from ogive.numerics.significance import f_test, flat_rss_of
 
 STATISTICS = np.dtype(

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Points, highest_place
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Points, highest_place
 
 MAX_CUTS = 64  # the box search is quadratic in this
 PLACE, MASS, MOMENT, SCRATCH = range(4)

@@ -1,7 +1,7 @@
 """Clean series in the form that the numerical code works on, with per-series arithmetic."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +9,7 @@ from numpy.typing import NDArray
 from ogive.numerics.arrays import Flags, Floats, Integers, everything
 from ogive.numerics.jit import kernel
 from ogive.numerics.lazy import cached_property
-
-Packed = tuple[Integers, Floats, Floats, Floats]  # `Curves`, as a kernel takes them
-
-
-class Points(NamedTuple):
-    """One curve, within a kernel."""
-
-    x: Floats
-    y: Floats
-    weight: Floats
+from ogive.numerics.points import Packed
 
 
 @dataclass(frozen=True)
@@ -114,66 +105,6 @@ class Curves:
             return self
         readings, offsets = self.each(curves), np.append(0, self.lengths[curves].cumsum())
         return Curves(offsets, self.x[readings], self.y[readings], self.weight[readings])
-
-
-@kernel(inline=True)
-def span_of(curves: Packed, curve: int) -> slice:
-    return slice(curves[0][curve], curves[0][curve + 1])
-
-
-@kernel(inline=True)
-def points_in(curves: Packed, span: slice) -> Points:
-    _, x, y, weight = curves
-    return Points(x[span], y[span], weight[span])
-
-
-@kernel(inline=True)
-def next_points(room: Packed, curve: int, size: int) -> Points:
-    """Give a curve so many readings of the room, from where the one before it ended."""
-    room[0][curve + 1] = room[0][curve] + size
-    return points_in(room, span_of(room, curve))
-
-
-@kernel()
-def copy(source: Floats, target: Floats) -> None:
-    """An assignment to a slice compiles its own checks and messages, which takes seconds."""
-    for i in range(source.size):
-        target[i] = source[i]
-
-
-@kernel()
-def extremes(values: Floats) -> tuple[float, float]:
-    lowest = highest = values[0]
-    for value in values:
-        lowest, highest = min(lowest, value), max(highest, value)
-    return lowest, highest
-
-
-@kernel()
-def highest_place(y: Floats, sign: float) -> int:
-    """The first at which `sign` times y is."""
-    place, top = 0, -np.inf
-    for i in range(y.size):
-        place, top = (i, sign * y[i]) if sign * y[i] > top else (place, top)
-    return place
-
-
-@kernel()
-def count_distinct(x: Floats) -> int:
-    later, count = x[1:], 1
-    for i in range(later.size):
-        count += later[i] != x[i]
-    return count
-
-
-@kernel()
-def leave_out(values: Floats, unwanted: Flags) -> int:
-    """Move the others to the front, and return how many they are."""
-    kept = 0
-    for i in range(values.size):
-        values[kept] = values[i]
-        kept += not unwanted[i]
-    return kept
 
 
 @kernel(allocates=True)

@@ -6,16 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import (
-    Curves,
-    Packed,
-    Points,
-    count_distinct,
-    extremes,
-    points_in,
-    span_of,
-)
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, Points, count_distinct, extremes, points_in, span_of
 
 MEAN_TO_SIGMA = math.sqrt(math.pi / 2)  # for the mean absolute value of Gaussian noise
 # Candidates for how many times noisier the top of a curve is than its bottom. The last is a cap:

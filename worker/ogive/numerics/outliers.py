@@ -7,8 +7,9 @@ edge or a peak, whose neighbours follow it, is never taken for a spike.
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves, Packed, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, points_in, span_of
 from ogive.numerics.scaling import Scale, scaled
 
 LEAST_READINGS = 12  # with fewer, one reading may be all there is of a real pulse

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Floats, Integers
-from ogive.numerics.curves import highest_place
 from ogive.numerics.intervals import interval, put
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import highest_place
 from ogive.numerics.scaling import Dimension
 from ogive.numerics.splines import Spline, add_slope, stderr_of
 

@@ -8,15 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats, Integers, everything
-from ogive.numerics.curves import (
-    Curves,
-    Packed,
-    extremes,
-    points_in,
-    span_of,
-)
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import indices, kernel
 from ogive.numerics.lazy import cached_property
+from ogive.numerics.points import Packed, extremes, points_in, span_of
 
 # Scaled values are rounded to this grid. A change of units then leaves the very same numbers, where
 # a difference in the last bit could send a search to another optimum and tip a close decision.

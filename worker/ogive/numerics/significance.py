@@ -6,8 +6,9 @@ import numpy as np
 
 from ogive.numerics import noise
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves, Packed, Points, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, Points, points_in, span_of
 from ogive.numerics.solver.linear_algebra import dot
 from ogive.numerics.special import f_tail, t_below
 

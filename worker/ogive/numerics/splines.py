@@ -8,9 +8,10 @@ import numpy as np
 from ogive.numerics import banded, noise
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.banded import BANDS, SPARE
-from ogive.numerics.curves import Curves, Packed, Points, extremes, leave_out, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import mark_spikes
+from ogive.numerics.points import Packed, Points, extremes, leave_out, points_in, span_of
 from ogive.numerics.smoother import smooth_levels
 
 # Readings are averaged in so many even bins. More add nothing, since their errors are correlated.

@@ -5,8 +5,9 @@ import numpy as np
 from ogive.experiment.wells import Wells
 from ogive.fitting.notices import Notices
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves, extremes
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import extremes
 from ogive.schemas.results import Notice
 
 # Sums of squared weights lose the light readings to rounding error beyond this.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogive.numerics.curves import extremes
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import extremes
 from ogive.numerics.rises import CLEAR, Rise
 from ogive.numerics.solver.linear_algebra import normal_equations, solve_of_any_size
 from ogive.numerics.splines import Spline

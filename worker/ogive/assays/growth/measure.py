@@ -20,11 +20,12 @@ from ogive.assays.growth.cultures import (
 from ogive.assays.growth.plate import BLANK_UNKNOWN, BLANKED, LEAST_GROWTH
 from ogive.assays.phases import Room, gathered, room_for
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves, Packed, extremes, highest_place
+from ogive.numerics.curves import Curves
 from ogive.numerics.gaussian import critical_value
 from ogive.numerics.intervals import interval, put
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import without_spikes
+from ogive.numerics.points import Packed, extremes, highest_place
 from ogive.numerics.rises import CLEAR, PHASE, find_rises, largest_climb, put_phase, rise_between
 from ogive.numerics.scaling import VALUE, Dimension, Scale
 from ogive.numerics.splines import Spline, Splines, smooth_growth, spline_of, stderr_of

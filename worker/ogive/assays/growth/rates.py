@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import extremes
 from ogive.numerics.elementary import log
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import extremes
 from ogive.numerics.splines import Spline, stderr_of
 
 # A rate is sustained if it holds for nearly a doubling, or half of all the change if that is less,

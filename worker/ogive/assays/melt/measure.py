@@ -8,11 +8,12 @@ from ogive.assays.assay import Call, Facts, Findings
 from ogive.assays.melt import LEAST_RISE
 from ogive.assays.phases import Room, gathered, room_for
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves, Packed, copy
+from ogive.numerics.curves import Curves
 from ogive.numerics.gaussian import critical_value
 from ogive.numerics.intervals import put
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import without_spikes
+from ogive.numerics.points import Packed, copy
 from ogive.numerics.rises import (
     CLEAR,
     PHASE,

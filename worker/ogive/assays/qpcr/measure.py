@@ -15,10 +15,11 @@ from ogive.models.least_squares import least_squares
 from ogive.models.model import Model
 from ogive.models.regression import Regression
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves, Packed
+from ogive.numerics.curves import Curves
 from ogive.numerics.elementary import expit
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import without_spikes
+from ogive.numerics.points import Packed
 from ogive.numerics.rises import largest_climb
 from ogive.numerics.scaling import Dimension, Scale
 from ogive.numerics.solver.multistart import Search

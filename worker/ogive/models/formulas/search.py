@@ -11,8 +11,9 @@ from ogive.models.formulas.starts import best_draws, plain_constants
 from ogive.models.formulas.syntax import Formula
 from ogive.models.statistics import CLOSE_FIT
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves, Packed, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, points_in, span_of
 from ogive.numerics.scaling import Scale
 from ogive.numerics.significance import flat_rss
 from ogive.numerics.solver.interface import Bounds, Evaluate, prepared

@@ -6,8 +6,8 @@ import numpy as np
 
 from ogive.models.scurve.projection import Readings, full_parameters, new_table
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Points
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Points
 from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.levenberg_marquardt import Effort, Problem, pose, room_for
 from ogive.numerics.solver.multistart import NO_MARKS, best_of

@@ -7,8 +7,8 @@ For Σ = I this is the usual s²·(JᵀJ)⁻¹, without squaring the condition n
 import math
 
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Points
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Points
 from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.linear_algebra import (
     new_rows,

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Points
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Points
 from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.linear_algebra import (
     loops_are_short,

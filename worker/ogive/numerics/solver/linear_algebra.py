@@ -49,7 +49,7 @@ def dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@kernel()
+@kernel(inline=True)
 def row_product(matrix: Floats, a: int, b: int) -> float:
     """The dot product of two rows."""
     return dot(matrix[a], matrix[b])
@@ -97,15 +97,15 @@ def normal_equations(rows: Floats, weight: Floats, products: Floats) -> None:
 
 @kernel()
 def orthonormalise(rows: Floats) -> None:
-    """Modified Gram-Schmidt."""
+    """Modified Gram-Schmidt. Each row is taken from all the later ones, so that no sum waits."""
     for j in range(len(rows)):
-        for k in range(j):
-            overlap = row_product(rows, j, k)
-            for i in range(rows.shape[1]):
-                rows[j, i] -= overlap * rows[k, i]
         shrink = 1 / math.sqrt(row_product(rows, j, j))
         for i in range(rows.shape[1]):
             rows[j, i] *= shrink
+        for k in range(j + 1, len(rows)):
+            overlap = row_product(rows, k, j)
+            for i in range(rows.shape[1]):
+                rows[k, i] -= overlap * rows[j, i]
 
 
 @kernel(sums=True)

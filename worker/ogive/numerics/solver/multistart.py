@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import Curves, Packed, Points, copy, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, Points, copy, points_in, span_of
 from ogive.numerics.solver.interface import Bounds, Evaluate, by_address
 from ogive.numerics.solver.levenberg_marquardt import (
     FIRST_DAMPING,

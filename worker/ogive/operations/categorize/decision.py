@@ -13,9 +13,10 @@ import numpy as np
 from ogive.assays.assay import Call
 from ogive.models.statistics import Record, Statistics
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.curves import Curves, Packed, extremes, points_in, span_of
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
 from ogive.numerics.outliers import LEAST_READINGS
+from ogive.numerics.points import Packed, extremes, points_in, span_of
 from ogive.operations.categorize import evidence as of
 from ogive.operations.categorize.checks import (
     OF_DOUBLE,

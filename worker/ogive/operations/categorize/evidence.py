@@ -13,8 +13,9 @@ from ogive.models.metrics import METRICS, Metric
 from ogive.models.statistics import Record, Statistics
 from ogive.numerics import noise
 from ogive.numerics.arrays import Floats
-from ogive.numerics.curves import Curves, Points
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Points
 from ogive.numerics.significance import (
     FLAT,
     LINE,

@@ -13,19 +13,10 @@ from ogive.models.statistics import STATISTICS, Statistics, count_free, describe
 from ogive.models.steps import cuts_of
 from ogive.numerics import noise
 from ogive.numerics.arrays import Flags, Floats
-from ogive.numerics.curves import (
-    Curves,
-    Packed,
-    Points,
-    copy,
-    extremes,
-    leave_out,
-    next_points,
-    points_in,
-    span_of,
-)
+from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
-from ogive.numerics.outliers import mark_spikes, without_spikes
+from ogive.numerics.outliers import without_spikes
+from ogive.numerics.points import Packed, Points, copy, next_points, points_in, span_of
 from ogive.numerics.scaling import Scale, scaled
 from ogive.numerics.solver.interface import Bounds, Evaluate, by_address
 from ogive.numerics.solver.linear_algebra import dot
@@ -40,6 +31,7 @@ from ogive.numerics.solver.multistart import (
     fit_curve,
     place_draws,
 )
+from ogive.operations.categorize.residuals import heed_noise
 from ogive.operations.categorize.rules import Rules
 from ogive.schemas.requests import Options
 
@@ -180,7 +172,8 @@ def _fit_all(
             _fit_pair(single, double, points, plan, pair, curves)
             if not (models_noise and is_first_fit):
                 break
-            kept, reweighted[curve] = _heed_noise(points, pair.statistics, curves, hidden[span])
+            better = curves[DOUBLE if double_is_better(pair.statistics) else SINGLE]
+            kept, reweighted[curve] = heed_noise(points, better, curves[SINGLE], hidden[span])
             if kept == points.x.size and not reweighted[curve]:
                 break
             points = next_points(room, curve, kept)
@@ -259,45 +252,3 @@ def _search(
     copy(starts[0], pair.parameters[which])
     free_count = count_free(bounds.lower, bounds.upper)
     describe(points, curve, rss, free_count, 1, pair.statistics[which])
-
-
-@kernel(allocates=True)
-def _heed_noise(
-    points: Points, fits: Statistics, fitted: tuple[Floats, Floats], spikes: Flags
-) -> tuple[int, bool]:
-    """Leave out spikes that a slope hid, and weigh for noise that grows, in place.
-
-    Returns how many readings are left, and whether they were weighted.
-    """
-    x, y, weight = points
-    better = fitted[DOUBLE if double_is_better(fits) else SINGLE]
-    growth, misses, also = np.empty(x.size), np.empty(x.size), np.empty(x.size, np.bool_)
-    # A reading is judged against the noise at its own height, and that noise without the spikes.
-    grows = _noise_grows(points, better, misses, growth)
-    count = 0
-    # The double sigmoid can bend to a spike on the rise and hide it.
-    for curve, found in ((better, spikes), (fitted[SINGLE], also)):
-        for i in range(x.size):
-            misses[i] = (y[i] - curve[i]) / growth[i]
-        count += mark_spikes(x, misses, found)
-    kept = x.size
-    if count:
-        for i in range(x.size):
-            spikes[i] |= also[i]
-        for column in (x, y, weight, better):
-            kept = leave_out(column, spikes)
-        points = Points(x[:kept], y[:kept], weight[:kept])
-        grows = _noise_grows(points, better[:kept], misses[:kept], growth[:kept])
-    for i in range(kept if grows else 0):
-        weight[i] /= growth[i]
-    return kept, grows
-
-
-@kernel()
-def _noise_grows(points: Points, fitted: Floats, misses: Floats, growth: Floats) -> bool:
-    """As `growing_noise`, unless the user gave sigmas or the residuals are misfit."""
-    for i in range(fitted.size):
-        misses[i], growth[i] = points.y[i] - fitted[i], 1.0
-    lightest, heaviest = extremes(points.weight)
-    is_noise = noise.correlation(misses, 1) < noise.MAX_NOISE_CORRELATION
-    return is_noise and lightest == heaviest and noise.growing_noise(points, fitted, growth)

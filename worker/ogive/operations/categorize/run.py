@@ -1,6 +1,7 @@
 """Categorize wells: clean, fit, test, report."""
 
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -44,11 +45,8 @@ def categorize(wells: Wells, options: CategorizeOptions, assay: Assay) -> Result
             _decide(examined, rules, options)
             examined.file_notes()
         else:
-            _decide(
-                replace(examined, readings=readings, calls=[UNDECIDED] * len(readings)),
-                rules,
-                options,
-            )
+            unheeded = replace(examined, readings=readings, calls=[UNDECIDED] * len(readings))
+            _decide(unheeded, rules, options)
     return results
 
 
@@ -64,19 +62,14 @@ def _decide(examined: Examination, rules: Rules, options: CategorizeOptions) -> 
         notices.warn(wells, outlier_warnings(readings, fits.spikes))
     notices.warn(wells, marked_warnings(decision.warnings))
     if options.at:
-        notices.warn(
-            wells, extrapolation_warnings(readings, options.at, decision.models != NEITHER)
-        )
+        has_fit = decision.models != NEITHER
+        notices.warn(wells, extrapolation_warnings(readings, options.at, has_fit))
 
     def measure(of_all: Regression, curves: Flags) -> tuple[Regression, Estimates, FitColumns]:
         regression, names = of_all.select(curves), of_all.model.closed_forms
         fit = fitted_curves(regression, wells[curves], fits.scale.select(curves), options.level)
-        own = (
-            tuple(name for name in names if name not in examined.names) if examined.names else names
-        )
-        estimates = Estimates(
-            fit, Metrics(fit, own).quantities, keep_undetermined=rules.keeps_undetermined
-        )
+        metrics = Metrics(fit, tuple(filterfalse(examined.names.__contains__, names))).quantities
+        estimates = Estimates(fit, metrics, keep_undetermined=rules.keeps_undetermined)
         columns = fit_columns(regression, estimates, options.at, [])
         return regression, estimates, examined.adopted(columns, names)
 

@@ -198,10 +198,12 @@ def _withhold_potency(columns: FitColumns, examined: Examination) -> None:
 
 def _widen(estimates: Estimates, rivals: list[Rival], theirs: list[Estimates]) -> None:
     def same_metrics(number: int, _: Integers, rows: Integers) -> Floats:
-        table, names = theirs[number].metrics[rows], theirs[number].metric_names
-        lacking = np.full_like(table[:, 0], np.nan)
-        ours = estimates.metric_names
-        return np.stack([table[:, names.index(n)] if n in names else lacking for n in ours], axis=1)
+        names = theirs[number].metric_names
+        places = [names.index(name) if name in names else -1 for name in estimates.metric_names]
+        table: Floats = theirs[number].metrics[rows].take(places, axis=1)
+        if -1 in places:
+            table[:, np.equal(places, -1)] = np.nan
+        return table
 
     estimates.metrics[:] = widened(estimates.metrics, estimates.fit, rivals, same_metrics)
 
