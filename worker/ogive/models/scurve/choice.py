@@ -8,15 +8,7 @@ import numpy as np
 
 from ogive.models.scurve.centers import steepest
 from ogive.models.scurve.descent import Sums
-from ogive.models.scurve.rules import (
-    MOST_CHOSEN,
-    RIVALS,
-    Rules,
-    fixed_centers,
-    medians,
-    plain_rules,
-    spacing,
-)
+from ogive.models.scurve.rules import RIVALS, Rules, fixed_centers, medians, plain_rules, spacing
 from ogive.models.scurve.search import BRISK, FULL_CARE, Search
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
@@ -30,6 +22,7 @@ FEW_READINGS_WIDTH = 0.1  # of the range: always allowed, if it is a step wide, 
 MEDIAN_TO_SIGMA = MAD_TO_SIGMA / math.sqrt(6)
 # The penalty is a prior on the weights, this many standard deviations of y wide.
 WEIGHT_PRIOR = 300
+MOST_CHOSEN = 8
 READINGS_PER_UNKNOWN = 2  # with fewer, BIC prefers whatever runs through every reading
 NOISE_CORRELATION = 0.7  # residuals more correlated than this hold a shape yet to be fitted
 EXACT_RSS = 1e-20  # per reading: what the rounding of scaled readings leaves

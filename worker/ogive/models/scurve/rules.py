@@ -14,7 +14,6 @@ from ogive.schemas.limits import MAX_COMPONENTS
 
 WIDEST = 10.0  # half-width, in ranges of x
 CUSP, LINE = 1e-6, 1e3  # half-widths, in steps and in ranges of x
-MOST_CHOSEN = 8  # components, unless the user asks for more
 RIVALS = 2  # sums larger than the chosen one: they end the search, and widen the intervals
 
 

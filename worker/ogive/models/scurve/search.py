@@ -8,7 +8,7 @@ import numpy as np
 from ogive.models.scurve.descent import Sums, best_descents
 from ogive.models.scurve.means import averaged, progress
 from ogive.models.scurve.projection import FREE, HELD, Readings, evaluate_projected
-from ogive.models.scurve.rules import MOST_CHOSEN, WIDEST, Rules, spacing
+from ogive.models.scurve.rules import WIDEST, Rules, spacing
 from ogive.models.scurve.shape import HALF_WIDTH
 from ogive.models.scurve.starts import guesses
 from ogive.numerics.arrays import Flags, Floats, Integers
@@ -36,12 +36,11 @@ class Care(NamedTuple):
     stretches: float = np.inf  # to the narrowest half-width: no more are needed
     grid: tuple[int, int] = (25, 6)  # the centres and rates of the candidates for a free component
     all_guesses: bool = True  # or only the best of those, and the one most unlike it
-    searched: float = np.inf  # a larger sum can only widen intervals, and gets the best guess alone
 
 
 FULL_CARE = Care()
 # Only the chosen sum is then finished. With looser tolerances, or on means, real fits get worse.
-BRISK = Care(Effort(1e-3, 40), Effort(1e-5, 200), grid=(25, 4), searched=MOST_CHOSEN)
+BRISK = Care(Effort(1e-3, 40), Effort(1e-5, 200), grid=(25, 4))
 
 
 class Search:
@@ -85,8 +84,6 @@ class Search:
         if self._components and best.shapes.shape[1] >= 2 * self._components:
             self._quick, self._random = best, None  # they only widen intervals
         starts = self._guesses(members, self._quick.shapes)[:, : self._options.starts]
-        if starts.shape[2] > 2 * self._care.searched:
-            starts = starts[:, :1]
         self._quick = found = self._descend(members, starts, self._care.rough)
         if self._random is not None:
             # A better small sum may grow into a worse large one, so both lines are kept.
