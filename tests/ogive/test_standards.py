@@ -140,6 +140,12 @@ def test_the_efficiency_of_a_target_is_the_mean_over_its_plates():
     assert expression_of(series).expression[0].ratio.value == pytest.approx(1.9, rel=1e-3)
 
 
+def test_a_standard_without_an_amount_is_named():
+    analysis = endpoint([*line(), (0.3, {"role": "standard"}), (0.8, {})])
+    assert codes(analysis.plate) == ["standard_without_amount"]
+    assert analysis[-1].quantity.value == pytest.approx(8, rel=0.02)
+
+
 def test_a_well_that_lacks_the_standards_factors_is_named():
     analysis = endpoint([*line(factors={"matrix": "buffer"}), (0.8, {"factors": {"matrix": "x"}})])
     assert (codes(analysis.plate), analysis[-1].quantity) == (["no_standards"], None)

@@ -24,11 +24,21 @@ def quantify(
     measures: Measures, metric: str, model: str, level: float
 ) -> tuple[list[StandardCurve], list[Quantity], list[Notice]]:
     standards: dict[Key, list[int]] = defaultdict(list)
+    unknown_amounts, warnings = [], []
     for place, well in enumerate(measures.contents):
-        if well.role == "standard" and well.concentration is not None and not well.excluded:
-            standards[well.plate, frozenset(well.factors.items())].append(place)
+        if well.role == "standard" and not well.excluded:
+            if well.concentration is None:
+                unknown_amounts.append(measures.ids[place])
+            else:
+                standards[well.plate, frozenset(well.factors.items())].append(place)
+    if unknown_amounts:
+        message = (
+            "These standards have no concentration in the map, and were left out: "
+            f"{name_some(unknown_amounts)}."
+        )
+        warnings.append(Notice(code="standard_without_amount", message=message))
     if not standards:
-        return [], [], []
+        return [], [], warnings
     values, unknowns, orphans = measures.counted(metric), defaultdict(list), []
     by_plate = defaultdict(list)
     for key in standards:
@@ -41,7 +51,7 @@ def quantify(
             else:
                 orphans.append(measures.ids[place])
 
-    curves, quantities, warnings = [], [], []
+    curves, quantities = [], []
     if orphans:
         message = (
             "These have no standards with their plate and their factors, and so no quantity: "
