@@ -19,8 +19,8 @@ from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 from rq.worker import WorkerStatus
 
-from ogive_worker.collector import relax_collector
 from ogive_worker.errors import StartupError
+from ogive_worker.heap import relax_collector, reuse_freed_memory
 from ogive_worker.settings import Settings
 from ogive_worker.store import fitness, keys
 from ogive_worker.store.connection import checked_url, connect
@@ -182,6 +182,7 @@ def work(settings: Settings, *, express: bool = False) -> bool:
     url = checked_url(settings, may_upgrade=False)
     get_ready()  # before registering, so that a worker which counts as ready answers at once
     relax_collector()
+    reuse_freed_memory()
     faulthandler.register(signal.SIGALRM, chain=True)  # shows where a series hung
     worker = ChunkWorker(
         connect(url, patience_seconds=_PATIENCE_SECONDS), settings, express=express

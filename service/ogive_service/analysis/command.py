@@ -22,7 +22,7 @@ from ogive_service.analysis.job import FAILED, REFUSED, SOME_ERRORS, CommandErro
 from ogive_service.analysis.local import run_here
 from ogive_service.analysis.summary import print_summary
 from ogive_service.analysis.watch import changes, whole_lines
-from ogive_worker.collector import relax_collector
+from ogive_worker.heap import relax_collector
 
 
 def analyse(arguments: argparse.Namespace) -> int:

@@ -8,7 +8,7 @@ import uvicorn
 from ogive.numerics.jit import Kernel
 from ogive_service.api.app import create_app
 from ogive_service.api.service import Service
-from ogive_worker.collector import relax_collector
+from ogive_worker.heap import relax_collector
 from ogive_worker.settings import Settings
 
 _GRACE_SECONDS = 4

@@ -23,7 +23,7 @@ from ogive.numerics.jit import Kernel
 from ogive_service.api.backend import Backend
 from ogive_service.api.problems import EXPECTED, unavailable
 from ogive_worker import logs
-from ogive_worker.collector import relax_collector
+from ogive_worker.heap import relax_collector
 
 logger = logging.getLogger(__name__)
 
