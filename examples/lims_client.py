@@ -22,7 +22,8 @@ def send(client, method, url, **arguments):
         except httpx.TransportError:
             time.sleep(1)
             continue
-        if response.status_code in (429, 502, 503, 504):
+        # A 409 is for a page of a job that is ending once more, after a power cut.
+        if response.status_code in (409, 429, 502, 503, 504):
             time.sleep(int(response.headers.get("Retry-After", 1)))
         elif response.is_error:
             raise RuntimeError(response.text)

@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 
 import psutil
 import pytest
@@ -13,8 +14,10 @@ from hypothesis import strategies as st
 from ogive.experiment.wells import Wells
 from ogive.operations import CATEGORIZE, OPERATIONS
 from ogive.reports import TooLargeError, tables
-from ogive_service.api import batches, bodies, service
+from ogive.schemas import limits
+from ogive_service.api import batches, bodies, read_ahead, service
 from ogive_service.api.downloads import blocks_of
+from ogive_service.api.plain_series import read_plain
 from ogive_service.api.problems import ProblemError
 from ogive_service.api.shares import Budget
 from ogive_worker.store.packing import pack_wells
@@ -33,6 +36,13 @@ BODY = json.dumps(
         "x": [0, 1],
     }
 ).encode()
+
+
+PLAIN_BODY = (
+    b'{"x": [0, 1], "series": [{"y": [1, 2]}, {"id": "a", "y": [-0, null]}, {"y": [-0.0, 1e-320]},'
+    b' {"y": [0.1234567890123456789, 18446744073709551617], "id": "b"},'
+    b' {"y": [1, 9007199254740993]}]}'
+)
 
 
 def parsed(body, whole_bytes, block_bytes=7):
@@ -60,11 +70,53 @@ def test_a_body_is_cut_between_its_series(monkeypatch, block_bytes):
 
 
 @settings(derandomize=True, deadline=None, max_examples=1_000)
-@given(st.integers(0, len(BODY)), st.integers(0, 2), st.text('[]{}",:\\ 1', max_size=2))
-def test_a_damaged_body_fares_the_same_in_batches_as_whole(place, dropped, added):
-    body = BODY[:place] + added.encode() + BODY[place + dropped :]
+@given(st.data(), st.integers(0, 2), st.text('[]{}",:\\ 1', max_size=2))
+@pytest.mark.parametrize("whole", [BODY, PLAIN_BODY], ids=["awkward", "plain"])
+def test_a_damaged_body_fares_the_same_in_batches_as_whole(whole, data, dropped, added):
+    place = data.draw(st.integers(0, len(whole)))
+    body = whole[:place] + added.encode() + whole[place + dropped :]
     outcomes = parsed(body, 0), parsed(body, 10**6)
     assert outcomes[0] == outcomes[1] or {type(each) for each in outcomes} == {ProblemError}
+
+
+def test_plain_series_give_the_same_wells_without_the_model(monkeypatch):
+    whole = parsed(PLAIN_BODY, 10**6)
+    first_only = iter([Wells.from_request])
+    monkeypatch.setattr(Wells, "from_request", lambda *given: next(first_only)(*given))
+    assert parsed(PLAIN_BODY, 0) == whole
+    assert whole[0] == ["0", "a", "2", "b", "4"]
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        *({"y": [1, value]} for value in (True, False, "2", [2], {}, float("nan"), 10**400)),
+        *({"y": value} for value in ("ab", {"a": 1, "b": 2}, None, 2, [1, 2, 3])),
+        *({"y": [1, 2], "id": name} for name in ("", "a" * 257, "0", "4", None, 10**20, 1.0, [])),
+        {"y": [1, 2], "metadata": {"n": 10**20}},
+        {"y": [1, 2], "z": 1},
+        {"id": "a"},
+    ],
+    ids=lambda series: str(series)[:40],
+)
+def test_a_series_that_is_not_plain_is_left_to_the_model(series):
+    plain = {"y": [1, 2]}
+    body = json.dumps({"x": [0, 1], "series": [plain] * 3 + [series, plain]}).encode()
+    outcomes = [parsed(body, size) for size in (0, 10**6)]
+    in_batches, whole = (getattr(each, "problem", each) for each in outcomes)
+    assert in_batches == whole
+
+
+def test_plain_series_keep_to_the_limits(monkeypatch):
+    def read(*series):
+        return read_plain(json.dumps(series).encode(), None, {"0": 0})
+
+    monkeypatch.setattr(limits, "MAX_POINTS", 2)
+    monkeypatch.setattr(limits, "MAX_SERIES", 3)
+    assert read({"y": [1, 2]}, {"y": []}).lengths.tolist() == [2, 0]
+    assert read({"y": [1, 2, 3]}) is None
+    assert read(*[{"y": [1]}] * 3) is None
+    assert read(*[{"id": "a", "y": [1]}] * 2) is None
 
 
 @pytest.mark.parametrize(
@@ -105,7 +157,10 @@ def test_a_large_body_gives_the_same_results_and_names_its_fault(client):
         return client.post("/v1/categorize", content=body, headers=headers)
 
     request = jobs.plate(1_100, points=100)
-    assert jobs.all_results(client, post().json()) == jobs.library_results(request)
+    response = post()
+    job = response.json()
+    assert jobs.all_results(client, job) == jobs.library_results(request)
+    assert job["provenance"]["input_sha256"] == sha256(response.request.content).hexdigest()
     request["series"][1_050]["y"][7] = "high"
     (fault,) = jobs.problem(post(), 422)["errors"]
     assert fault["field"] == "series[1050].y[7]"
@@ -164,7 +219,37 @@ def test_pages_are_bounded_in_bytes(client):
     client.delete(f"/v1/jobs/{job['id']}")
 
 
-def test_so_are_pages_of_input_and_of_jobs(api_client):
+def test_a_page_that_was_read_ahead_goes_only_to_a_request_for_it(client):
+    requests = [jobs.plate(count, points=5) for count in (2_001, 2_002)]
+    first, second = (f"/v1/jobs/{jobs.run(client, each)['id']}" for each in requests)
+    expected = dict(zip((first, second), map(jobs.library_results, requests), strict=True))
+    for url, page in ((first, 1), (second, 2), (first, 3), (first, 2), (second, 3), (first, 1)):
+        found = client.get(f"{url}/results?page={page}").json()["results"]
+        assert found == expected[url][1_000 * (page - 1) : 1_000 * page]
+    client.delete(first)
+    jobs.problem(client.get(f"{first}/results?page=2"), 404)
+
+
+def test_one_page_at_most_is_read_ahead_and_not_kept_for_long(monkeypatch):
+    async def run():
+        async def read():
+            return next(pages)
+
+        ahead, pages = read_ahead.ReadAhead(), iter(["second", "unwanted"])
+        ahead.begin("a", 2, read)
+        ahead.begin("b", 2, read)
+        assert [await ahead.take(job, 2) for job in "baa"] == [None, "second", None]
+        monkeypatch.setattr(read_ahead, "_KEPT_SECONDS", 0)
+        ahead.begin("a", 3, read)
+        await asyncio.sleep(0.01)
+        assert await ahead.take("a", 3) is None
+        ahead.begin("a", 4, read)  # which raises, as there are no more
+        assert await ahead.take("a", 4) is None
+
+    asyncio.run(run())
+
+
+def test_pages_of_input_and_of_jobs_are_bounded_in_bytes(api_client):
     rows = [[number] * 10_000 for number in range(60)]
     job_id = jobs.submit(api_client, {"x": rows[0], "series": [{"y": row} for row in rows]})
     pages = list(jobs.pages(api_client, api_client.get(f"/v1/jobs/{job_id}/input").json()))

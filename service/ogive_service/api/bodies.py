@@ -6,53 +6,26 @@ and would hold the parsed body for as long as the client waits for its job.
 
 import codecs
 import os
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from io import BytesIO
-from itertools import chain, count
+from itertools import count
 from typing import IO, Any, TypeVar
 from uuid import uuid4
 
-from fastapi import Request
-from pydantic import ValidationError
 from pydantic_core import from_json
-from starlette.requests import ClientDisconnect
 
 from ogive.experiment.wells import Wells
 from ogive.schemas import limits, requests
 from ogive_service.api.batches import Cut, Scan, scan
-from ogive_service.api.problems import ProblemError, invalid, malformed
+from ogive_service.api.plain_series import PLAIN_FIELDS, read_plain
+from ogive_service.api.problems import ProblemError, malformed, refusing_faults
 
 RequestT = TypeVar("RequestT", bound=requests.Request[Any])
 
 _SHORT_BYTES = 500_000  # a longer body is parsed in batches
 _WHOLE_BYTES = 16_000_000  # the most that is parsed at once, whatever it holds
+_PLAIN_BYTES = 4_000_000  # more than a batch takes that ends in the longest series
 _MOST_VALUES_AT_ONCE = 1_000_000  # far more than a batch holds, or all that is not a series
-# Lists stop at their first fault, so only unknown fields come in such numbers.
-_MOST_FAULTS_TO_READ = 100_000
-
-
-def media_type(request: Request) -> str:
-    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
-
-
-def check_json(request: Request) -> None:
-    if media_type(request) != "application/json":
-        raise malformed(415, "Content-Type", "Send JSON, with Content-Type: application/json")
-
-
-async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, None]:
-    if request.headers.get("content-encoding", "identity").lower() != "identity":
-        raise malformed(415, "Content-Encoding", "Send the body uncompressed")
-    _check_size(int(request.headers.get("content-length", 0)), limit)
-    size = 0
-    try:
-        async for part in request.stream():
-            size += len(part)
-            _check_size(size, limit)
-            yield part
-    except ClientDisconnect:
-        raise malformed(400, "body", "The connection closed before its end") from None
 
 
 def check_structure(field: str, text: bytes) -> None:
@@ -113,41 +86,28 @@ def _parse_in_batches(body: IO[bytes], cut: Cut, model: type[RequestT]) -> tuple
         raise malformed(422, "series", "Give it once")
 
     def checked(batch: slice, fields: dict[str, Any]) -> RequestT:
-        where = f", counted from byte {batch.start:,}"
-        series = _parse(b"[%b]" % _read(body, batch), "series", where)
+        series = _parse(_read_batch(body, batch), "series", f", counted from byte {batch.start:,}")
         if len(earlier) + len(series) > limits.MAX_SERIES:
             raise malformed(422, "series", f"List should have at most {limits.MAX_SERIES} items")
         with refusing_faults(len(earlier)):
             return model.model_validate(fields | {"series": series}, context={"earlier": earlier})
 
-    def wells_of(part: RequestT) -> Wells:
-        wells = Wells.from_request(part, len(earlier))
-        earlier.update(zip(wells.ids, count(len(earlier))))
-        return wells
+    def parts() -> Iterator[Wells]:
+        shared, wells = {"x": request.x, "options": request.options}, Wells.from_request(request)
+        # Only while they have all been so, since each that is not would be parsed twice.
+        are_plain = all(series.model_fields_set <= PLAIN_FIELDS for series in request.series)
+        for batch in cut.batches[1:]:
+            earlier.update(zip(wells.ids, count(len(earlier))))
+            yield wells
+            is_quick = are_plain and batch.stop - batch.start <= _PLAIN_BYTES
+            plain = read_plain(_read_batch(body, batch), request.x, earlier) if is_quick else None
+            are_plain = plain is not None
+            wells = plain or Wells.from_request(checked(batch, shared), len(earlier))
+        yield wells
 
     request = checked(cut.batches[0], document)
-    shared = {"x": request.x, "options": request.options}
-    later = (checked(batch, shared) for batch in cut.batches[1:])
-    return request, Wells.join(map(wells_of, chain([request], later)))
+    return request, Wells.join(parts())
 
 
-@contextmanager
-def refusing_faults(first_series: int = 0) -> Iterator[None]:
-    """For the validation of what a user sent, whose failure is a 422 and not our own fault."""
-    try:
-        yield
-    except ValidationError as error:
-        if error.error_count() > _MOST_FAULTS_TO_READ:
-            message = f"Has over {_MOST_FAULTS_TO_READ:,} unknown fields; /docs lists the known"
-            raise malformed(422, "body", message) from None
-        faults = error.errors(include_url=False, include_input=False)
-        for fault in faults:
-            match fault["loc"]:
-                case ("series", int(place), *rest):
-                    fault["loc"] = ("series", first_series + place, *rest)
-        raise invalid(faults) from None
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise malformed(413, "body", f"Must be at most {limit:,} bytes; split the request")
+def _read_batch(body: IO[bytes], batch: slice) -> bytes:
+    return b"[%b]" % _read(body, batch)

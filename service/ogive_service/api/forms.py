@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncGenerator
 from typing import IO, Any, NamedTuple
 
-from fastapi import Request
 from pydantic_core import from_json
 from starlette.datastructures import FormData, Headers
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -12,8 +11,8 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from ogive.readers import File, Upload
 from ogive.schemas import limits
 from ogive.schemas.files import FileOptions
-from ogive_service.api.bodies import check_structure, media_type, refusing_faults
-from ogive_service.api.problems import malformed
+from ogive_service.api.bodies import check_structure
+from ogive_service.api.problems import malformed, refusing_faults
 
 _FILE = {"type": "string", "format": "binary"}
 # An empty field is ignored. Without this example, /docs would fill each in with "string".
@@ -40,13 +39,6 @@ _BLOCK_BYTES = 2**20
 class Form(NamedTuple):
     upload: Upload
     fields: dict[str, Any]  # those that a JSON request has too
-
-
-def form_type(request: Request) -> str:
-    """The Content-Type, which holds the boundary between the parts."""
-    if media_type(request) != "multipart/form-data":
-        raise malformed(415, "Content-Type", "Send a multipart form, as curl -F file=@NAME does")
-    return request.headers["content-type"]
 
 
 def parse_form(content_type: str, body: IO[bytes]) -> Form:

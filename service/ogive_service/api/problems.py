@@ -2,12 +2,14 @@
 
 import errno
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from redis import RedisError
 from starlette.exceptions import HTTPException
 
@@ -29,6 +31,8 @@ logger = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 
 _MOST_FAULTS = 10
+# Lists stop at their first fault, so only unknown fields come in such numbers.
+_MOST_FAULTS_TO_READ = 100_000
 
 
 class Problem(Output):
@@ -68,6 +72,23 @@ def invalid(errors: Sequence[Mapping[str, Any]]) -> ProblemError:
     faults = [fault_of(error) for error in errors[:_MOST_FAULTS]]
     more = f" There are {len(errors):,} faults in all." if len(errors) > 1 else ""
     return ProblemError(422, f"{faults[0].field}: {faults[0].message}.{more}", faults)
+
+
+@contextmanager
+def refusing_faults(first_series: int = 0) -> Iterator[None]:
+    """For the validation of what a user sent, whose failure is a 422 and not our own fault."""
+    try:
+        yield
+    except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS_TO_READ:
+            message = f"Has over {_MOST_FAULTS_TO_READ:,} unknown fields; /docs lists the known"
+            raise malformed(422, "body", message) from None
+        faults = error.errors(include_url=False, include_input=False)
+        for fault in faults:
+            match fault["loc"]:
+                case ("series", int(place), *rest):
+                    fault["loc"] = ("series", first_series + place, *rest)
+        raise invalid(faults) from None
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:

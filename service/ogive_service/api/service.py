@@ -5,6 +5,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar
@@ -17,9 +18,9 @@ from redis import RedisError
 from ogive_service.api import stored_wells, uploads
 from ogive_service.api.access import owner_of
 from ogive_service.api.backend import Backend
-from ogive_service.api.bodies import limited_stream
 from ogive_service.api.endings import Ending, Endings
 from ogive_service.api.problems import ProblemError, malformed
+from ogive_service.api.receiving import limited_stream
 from ogive_service.api.shares import Budget, Share
 from ogive_service.api.subprocesses import Subprocesses
 from ogive_worker import logs
@@ -109,12 +110,24 @@ class Service(Backend):
         with self.endings.watch(job_id) as ending:
             return await self._wait(await self.call(owner, read, job_id), ending, seconds, read)
 
+    async def page(self, owner: str, job_id: str, page: int) -> Snapshot:
+        """Of a job that has ended."""
+        snapshot = await self.shares[owner].next_page.take(job_id, page)
+        if snapshot is None or not snapshot.job.ended:
+            snapshot = await self.call(owner, self.store.read_page, job_id, page)
+        _check_ended(snapshot.job)
+        return self._reading_on(snapshot, page)
+
+    def _reading_on(self, snapshot: Snapshot, page: int = 1) -> Snapshot:
+        if snapshot.has_more:
+            job = snapshot.job
+            read = partial(self.call, job.owner, self.store.read_page, job.id, page + 1)
+            self.shares[job.owner].next_page.begin(job.id, page + 1, read)
+        return snapshot
+
     async def ended(self, owner: str, job_id: str) -> JobRecord:
         job = await self.call(owner, self.store.read, job_id)
-        if not job.ended:
-            raise ProblemError(
-                409, "The job has not ended. Poll it, with Prefer: wait=N, until then."
-            )
+        _check_ended(job)
         return job
 
     async def report_well(
@@ -145,7 +158,12 @@ class Service(Backend):
             # The job is stored. An error now would only make the client submit it again.
             with suppress(RedisError):
                 latest = await self.call(latest.job.owner, read, latest.job.id)
-        return latest
+        return self._reading_on(latest)
+
+
+def _check_ended(job: JobRecord) -> None:
+    if not job.ended:
+        raise ProblemError(409, "The job has not ended. Poll it, with Prefer: wait=N, until then.")
 
 
 def _idempotency_key(request: Request) -> str:

@@ -1,8 +1,10 @@
 """From a request's body to a job or a preview. All of this blocks, in a thread or a subprocess."""
 
 import hashlib
-from io import BufferedIOBase
-from typing import IO, NamedTuple, cast
+import os
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from typing import IO, NamedTuple
 
 from ogive.assays import choose
 from ogive.operations import OPERATIONS, Operation
@@ -10,13 +12,15 @@ from ogive.readers.preview import preview_of
 from ogive.schemas.requests import XMode
 from ogive.submission import Submission
 from ogive_service.api.backend import Backend
-from ogive_service.api.bodies import parse_body, refusing_faults
+from ogive_service.api.bodies import parse_body
 from ogive_service.api.forms import parse_form
-from ogive_service.api.problems import malformed
+from ogive_service.api.problems import malformed, refusing_faults
 from ogive_worker.store.intake import NewJob
 from ogive_worker.store.records import JobRecord
 from ogive_worker.submission import prepare_job
 from ogive_worker.webhooks import objection
+
+_BLOCK_BYTES = 2**20
 
 
 class Envelope(NamedTuple):
@@ -54,7 +58,20 @@ def _read(operation: Operation, form_type: str | None, body: IO[bytes]) -> Submi
         upload, fields = parse_form(form_type, body)
         with refusing_faults():
             return Submission.of_upload(operation, upload, fields)
-    request, wells = parse_body(body, operation.request)
-    body.seek(0)
-    digest = hashlib.file_digest(cast(BufferedIOBase, body), "sha256").hexdigest()
+    if isinstance(body, BytesIO):
+        request, wells = parse_body(body, operation.request)
+        digest = hashlib.sha256(body.getvalue()).hexdigest()
+    else:
+        with ThreadPoolExecutor(1) as thread:  # hashing lets go of the interpreter's lock
+            hashing = thread.submit(_digest_of, body.fileno())
+            request, wells = parse_body(body, operation.request)
+        digest = hashing.result()
     return Submission.of_request(operation, request, digest, wells)
+
+
+def _digest_of(descriptor: int) -> str:
+    """Without moving the file's position, which the parser is using."""
+    digest = hashlib.sha256()
+    for start in range(0, os.fstat(descriptor).st_size, _BLOCK_BYTES):
+        digest.update(os.pread(descriptor, _BLOCK_BYTES, start))
+    return digest.hexdigest()

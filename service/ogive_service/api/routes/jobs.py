@@ -24,7 +24,7 @@ from ogive_service.api.documents import (
     page_response,
     with_results,
 )
-from ogive_service.api.problems import documented, malformed, unavailable
+from ogive_service.api.problems import documented, malformed
 from ogive_service.api.service import check_owner, service_of
 from ogive_worker.store.listing import read_newest
 from ogive_worker.store.records import EPOCH, JobRecord, Snapshot, Status
@@ -135,13 +135,11 @@ async def get_results(
     request: Request, job_id: str, query: Annotated[PageQuery, Query()]
 ) -> Response:
     """A page of the results of a job that has ended."""
-    service = service_of(request)
-    job = await service.ended(owner_of(request), job_id)
+    service, owner = service_of(request), owner_of(request)
     if query.series is None:
-        snapshot = await service.call(job.owner, service.store.read_page, job_id, query.page)
-        if not snapshot.job.ended:
-            raise unavailable("The store restarted, and the job is ending again. Try again.")
+        snapshot = await service.page(owner, job_id, query.page)
     else:
+        job = await service.ended(owner, job_id)
         snapshot = await service.report(_one_result, job, query.series)
     return page_response(request, snapshot, query.page)
 

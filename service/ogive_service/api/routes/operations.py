@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from ogive.operations import OPERATIONS, Operation
 from ogive.schemas.files import Preview
-from ogive_service.api import bodies, forms, prefer, uploads
+from ogive_service.api import forms, prefer, receiving, uploads
 from ogive_service.api.documents import JobAndPlate, job_response, job_url, with_results
 from ogive_service.api.problems import documented, malformed
 from ogive_service.api.service import LONGEST_IDEMPOTENCY_KEY, service_of
@@ -62,8 +62,8 @@ def _add_route(operation: Operation, body: dict[str, Any], reply: type, *, is_fo
 
     async def endpoint(request: Request) -> Response:
         if not is_form:
-            bodies.check_json(request)
-        form_type = forms.form_type(request) if is_form else None
+            receiving.check_json(request)
+        form_type = receiving.form_type(request) if is_form else None
         seconds = prefer.seconds_to_wait(request, _DEFAULT_WAIT_SECONDS)
         snapshot = await service_of(request).submit(request, operation.name, form_type, seconds)
         response = job_response(request, snapshot)
@@ -110,6 +110,6 @@ async def preview(
     if operation is not None and operation not in OPERATIONS:
         raise malformed(422, "operation", f"Must be one of {', '.join(OPERATIONS)}")
     x_mode = OPERATIONS[operation].x_mode if operation else None
-    form_type = forms.form_type(request)
+    form_type = receiving.form_type(request)
     json = await service_of(request).digest(request, uploads.preview, form_type, x_mode)
     return Response(json, media_type="application/json")
