@@ -7,9 +7,9 @@ from ogive.operations import CATEGORIZE
 from ogive.submission import Submission
 from ogive_service.api.access import ANYONE
 from ogive_worker.settings import Settings
+from ogive_worker.store.chunks import ChunkStore
 from ogive_worker.store.connection import connect
 from ogive_worker.store.intake import Intake
-from ogive_worker.store.jobs import JobStore
 from ogive_worker.store.queue import ChunkQueue
 from ogive_worker.submission import prepare_job
 
@@ -22,7 +22,7 @@ def redis(redis_url):
 
 @pytest.fixture
 def store(redis):
-    return JobStore(redis)
+    return ChunkStore(redis)
 
 
 @pytest.fixture

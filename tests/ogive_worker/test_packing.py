@@ -29,7 +29,7 @@ def wells_of(rows):
 )
 def test_wells_come_back_bit_for_bit(rows):
     wells = wells_of(rows)
-    back = unpack_wells(pack_wells(wells))
+    back = unpack_wells(b"".join(pack_wells(wells)))
     assert (back.ids, back.metadata) == (wells.ids, wells.metadata)
     for name in ("offsets", "x", "y", "sigma"):
         column = getattr(back, name)
@@ -39,7 +39,7 @@ def test_wells_come_back_bit_for_bit(rows):
 
 def test_a_shared_column_is_stored_once():
     wells = wells_of([range(1_000)] * 50)
-    assert len(pack_wells(wells)) < wells.x.nbytes / 10
+    assert len(b"".join(pack_wells(wells))) < wells.x.nbytes / 10
 
 
 def test_long_results_are_compressed_and_short_ones_stay_json():

@@ -1,5 +1,6 @@
 import base64
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,8 @@ from pydantic_core import from_json
 
 from ogive_service.api.access import ANYONE
 from ogive_worker.store import keys
-from ogive_worker.store.jobs import NoSuchJobError, Output
+from ogive_worker.store.chunks import Output
+from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.listing import read_newest
 from ogive_worker.store.records import UnknownFormatError
 from ogive_worker.task import run_chunk
@@ -101,6 +103,34 @@ def test_a_chunk_is_queued_again_only_when_two_sweeps_miss_it(queue, create, red
         found.append(queue.requeue_lost())
     assert found == [[], [lost.ticket], [], []]
     assert redis.lindex(f"rq:queue:{keys.QUICK_QUEUE}", 0).decode() == lost.ticket.id
+
+
+def test_a_running_chunk_is_queued_again_only_once_its_lease_has_lapsed(queue, create, redis):
+    def two_sweeps():
+        return [(redis.delete(keys.SWEEP_LOCK), queue.requeue_lost())[1] for _ in range(2)]
+
+    ticket, leases = create(plate(1)).ticket, f"rq:wip:{keys.QUICK_QUEUE}"
+    redis.lpop(f"rq:queue:{keys.QUICK_QUEUE}")
+    redis.zadd(leases, {f"{ticket.id}:execution": time.time() + 600})
+    assert two_sweeps() == [[], []]
+    redis.zadd(leases, {f"{ticket.id}:execution": time.time() - 2})
+    assert two_sweeps() == [[], [ticket]]
+    assert not redis.exists(leases)
+
+
+def test_a_turn_that_is_repeated_or_late_leaves_nothing_of_its_own(store, create, redis):
+    job = create(plate(3))
+    first, again = (Output(b"{}" * count, {"ambiguous": count}) for count in (1, 2))
+    store.pause(job.ticket, first)
+    store.pause(job.ticket, again)
+    store.pause(job.ticket._replace(start=2), again)  # as if the store had lost what led to it
+    store.pause(job.ticket._replace(start=1), first)
+    store.pause(job.ticket._replace(start=2), first)
+    assert store.read_parts(job.ticket._replace(start=3)) == dict.fromkeys(range(3), first)
+    assert redis.ttl(keys.parts(job.id)) > 0
+    store.delete(job.id)
+    store.pause(job.ticket._replace(start=3), first)
+    assert not redis.keys(f"ogive:*{job.id}*")
 
 
 def test_a_plate_whose_last_worker_died_is_concluded_by_the_next(store, create, monkeypatch):

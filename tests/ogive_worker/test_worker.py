@@ -52,18 +52,15 @@ def test_an_exception_is_narrowed_to_its_series(redis_url, redis, store, create)
 
 
 @pytest.mark.parametrize("fault", [{"exit": True}, {"sleep": 600}], ids=["crash", "hang"])
-def test_a_series_that_ends_its_workers_fails_alone_despite_stale_locks(
-    redis_url, redis, store, create, fault
-):
+def test_a_series_that_ends_its_workers_fails_alone(redis_url, redis, store, create, fault):
     request = with_fault(plate(30), 11, **fault)
     job = create(request, max_attempts=2, patience_seconds=1)
     for _ in range(2):
         with faulty_worker(redis_url) as worker:
             assert worker.process.wait(60) in (1, -signal.SIGALRM)
-        for lock in ("clean_registries", "clean_started_registry"):
-            redis.set(f"rq:{lock}:{job.ticket.queue}", 1, ex=899)
     with faulty_worker(redis_url):
         record, results = outcome(store, job)
+        assert redis.scard("rq:workers") == 1  # the dead are forgotten
     failed, expected = results.pop(11), library_results(request)
     assert (record.status, failed["error"]["code"]) == ("finished", "crashed")
     assert results == expected[:11] + expected[12:]

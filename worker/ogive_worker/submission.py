@@ -16,7 +16,7 @@ from ogive_worker.planning import plan_pages
 from ogive_worker.settings import Settings
 from ogive_worker.store import keys
 from ogive_worker.store.intake import NewJob
-from ogive_worker.store.packing import pieces_of
+from ogive_worker.store.packing import pack_wells
 from ogive_worker.store.queue import Ticket
 from ogive_worker.store.records import Header, JobRecord
 
@@ -32,7 +32,8 @@ _BYTES_PER_JOB = 4_000  # its record, its tickets and its entries in lists
 _BYTES_PER_MEASURES = 1_600  # of a well of a plate
 _BYTES_PER_GROUP = 12_000  # in the summary of a plate, with its curve and comparisons
 _JSON_BYTES_PER_READING = 50
-_REFIT_SECONDS = 60
+
+_REFIT_RETENTION_SECONDS = 60
 
 
 def prepare_job(job_id: str, owner: str, submission: Submission, settings: Settings) -> NewJob:
@@ -55,7 +56,7 @@ def prepare_refit(job_id: str, original: JobRecord, well: Wells, settings: Setti
     """A well of a job in format 1, which kept no fits, for the service's own brief use."""
     header = original.header.model_copy(update={"has_plate": False, "webhook_url": None})
     job = _cut(job_id, original.owner, header, well, header.plan(), settings)
-    return replace(job, retention_seconds=_REFIT_SECONDS, listed=False)
+    return replace(job, retention_seconds=_REFIT_RETENTION_SECONDS, listed=False)
 
 
 def _cut(
@@ -91,7 +92,7 @@ def _cut(
         header=header,
         total=len(wells),
         ticket=Ticket(job_id, 0, queue, _PATIENCE_SECONDS, settings.max_attempts, owner),
-        inputs=[pieces_of(wells.slice(span.start, span.stop)) for span in chain(*pages)],
+        inputs=[pack_wells(wells.slice(span.start, span.stop)) for span in chain(*pages)],
         result_bytes=int(size),
         seconds=seconds,
         retention_seconds=settings.retention_seconds,

@@ -21,7 +21,8 @@ from ogive.schemas.plates import PlateSummary
 from ogive.schemas.results import Notice
 from ogive_worker import logs
 from ogive_worker.store import keys
-from ogive_worker.store.jobs import Claim, JobStore, NoSuchJobError, Output
+from ogive_worker.store.chunks import ChunkStore, Claim, Output
+from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.packing import pack_fits, pack_measures, unpack_fits, unpack_measures
 from ogive_worker.store.queue import Ticket
 from ogive_worker.store.records import JobRecord
@@ -110,7 +111,7 @@ class _Output:
         )
 
 
-def run_chunk(store: JobStore, ticket: Ticket) -> None:
+def run_chunk(store: ChunkStore, ticket: Ticket) -> None:
     logs.context.set({"job_id": ticket.job_id})
     claim = store.claim(ticket)
     if claim is None:
@@ -151,7 +152,7 @@ def run_chunk(store: JobStore, ticket: Ticket) -> None:
 
 
 def _take_turn(
-    store: JobStore, ticket: Ticket, claim: Claim, wells: Wells, output: _Output
+    store: ChunkStore, ticket: Ticket, claim: Claim, wells: Wells, output: _Output
 ) -> bool:
     """Analyse wells until the turn is over. Returns False if the job has ended meanwhile.
 
@@ -202,7 +203,7 @@ def _exit_after(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _conclude(store: JobStore, job: JobRecord, plan: Plan) -> PlateSummary | None:
+def _conclude(store: ChunkStore, job: JobRecord, plan: Plan) -> PlateSummary | None:
     try:
         with _exit_after(_PLATE_SECONDS):
             return pipeline.conclude(list(store.read_measures(job)), store.read_blanks(job), plan)

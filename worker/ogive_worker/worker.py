@@ -17,14 +17,16 @@ from rq.job import Job
 from rq.registry import StartedJobRegistry
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
+from rq.utils import now
 from rq.worker import WorkerStatus
+from rq.worker_registration import clean_worker_registry
 
 from ogive_worker.errors import StartupError
 from ogive_worker.heap import relax_collector, reuse_freed_memory
 from ogive_worker.settings import Settings
 from ogive_worker.store import fitness, keys
+from ogive_worker.store.chunks import ChunkStore
 from ogive_worker.store.connection import checked_url, connect
-from ogive_worker.store.jobs import JobStore
 from ogive_worker.store.queue import CHUNK_TASK, QUEUE_NAMES, ChunkQueue, Ticket
 from ogive_worker.task import run_chunk
 from ogive_worker.warming import get_ready
@@ -49,7 +51,7 @@ class ChunkJob(Job):
     def func(self) -> Callable[..., None]:
         if self.func_name != CHUNK_TASK:
             raise ValueError(f"{self.func_name!r} is not a task of Ogive.")
-        return lambda *fields: run_chunk(JobStore(self.connection), Ticket(*fields))
+        return lambda *fields: run_chunk(ChunkStore(self.connection), Ticket(*fields))
 
 
 class NoTimeout(BaseDeathPenalty):
@@ -102,6 +104,8 @@ class ChunkWorker(SimpleWorker):
         """Left to the thread. RQ would beat several times a chunk, with a lease of minutes."""
 
     def register_birth(self) -> None:
+        for queue in self.queues:
+            clean_worker_registry(queue)  # of those that died, whose place this one takes
         super().register_birth()  # type: ignore[no-untyped-call]
         threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
 
@@ -145,13 +149,13 @@ class ChunkWorker(SimpleWorker):
         """Left to the exit. RQ's way races with its listener and can hang for a minute."""
 
     def run_maintenance_tasks(self) -> None:
+        """In place of RQ's, which takes 35 round trips, under locks that outlive a dead worker."""
+        self.last_cleaned_at = now()  # type: ignore[assignment]
         try:
             if fitness.check_format(self.connection, may_upgrade=False):
                 self._chunks.adopt_earlier()
         except StartupError as refusal:
             raise SystemExit(f"ogive: {refusal}") from None  # which alone RQ lets pass
-        self._chunks.cap_locks()
-        super().run_maintenance_tasks()  # type: ignore[no-untyped-call]
         for ticket in self._chunks.requeue_lost():
             logger.warning(
                 "Chunk %d was lost, and is queued again.",

@@ -39,7 +39,7 @@ def check_format(redis: Redis, *, may_upgrade: bool) -> bool:
 
 
 def takes_writes(redis: Redis) -> bool:
-    facts: Any = redis.info()
+    facts: Any = redis.info("memory", "persistence")
     is_full = 0 < facts["maxmemory"] < facts["used_memory"]
     return not is_full and facts.get("aof_last_write_status", "ok") == "ok"
 

@@ -344,19 +344,30 @@ function actions.try(chunk, series)
   return 1
 end
 
--- Keeps the results of a chunk up to series `stop`, and has the rest wait for another turn.
-function actions.pause(ticket, stop, part)
-  ticket = cjson.decode(ticket)
-  redis.call('HDEL', pending, id_of(ticket))
-  if is_due(ticket) then
-    local chunk = ticket[CHUNK]
-    redis.call('HSET', parts, chunk .. ':' .. ticket[START], part)
-    redis.call('PEXPIREAT', parts, digits(redis.call('PEXPIRETIME', record)))
-    redis.call('HSET', record, 'start:' .. chunk, stop)
-    redis.call('HDEL', record, 'attempts:' .. chunk, 'trying:' .. chunk)
-    ticket[START] = tonumber(stop)
-    join_lane(ticket)
+-- Takes back results that were written just before a script which finds them not wanted.
+local function take_back(hash, ...)
+  redis.call('HDEL', hash, ...)
+  if redis.call('EXISTS', record) == 0 then
+    note_removal(now())
   end
+end
+
+-- Follows an HSETNX of a chunk's results up to series `stop`, as `save` does, and has the rest wait
+-- for another turn.
+function actions.pause(ticket, stop)
+  ticket = cjson.decode(ticket)
+  local chunk, part = ticket[CHUNK], ticket[CHUNK] .. ':' .. ticket[START]
+  redis.call('HDEL', pending, id_of(ticket))
+  if redis.call('HSETNX', parts, 'counted:' .. part, stop) == 0 then
+    return
+  elseif not is_due(ticket) then
+    return take_back(parts, part, 'counted:' .. part)
+  end
+  redis.call('PEXPIREAT', parts, digits(redis.call('PEXPIRETIME', record)))
+  redis.call('HSET', record, 'start:' .. chunk, stop)
+  redis.call('HDEL', record, 'attempts:' .. chunk, 'trying:' .. chunk)
+  ticket[START] = tonumber(stop)
+  join_lane(ticket)
 end
 
 -- Follows an HSETNX of a chunk's results in one transaction: megabytes would be slow through Lua.
@@ -367,10 +378,7 @@ function actions.save(ticket_id, chunk, counts, seconds, given_up, size, is_shor
   local mark = 'counted:' .. chunk
   local is_first = redis.call('HSETNX', results, mark, size) == 1
   if is_first and not is_open() then
-    redis.call('HDEL', results, chunk, mark, 'fits:' .. chunk, 'measures:' .. chunk)
-    if redis.call('EXISTS', record) == 0 then
-      note_removal(now())
-    end
+    take_back(results, chunk, mark, 'fits:' .. chunk, 'measures:' .. chunk)
   elseif is_first then
     redis.call('PEXPIREAT', results, digits(redis.call('PEXPIRETIME', record)))
     hold(math.max(held() - size - redis.call('HSTRLEN', results, 'fits:' .. chunk), 0))

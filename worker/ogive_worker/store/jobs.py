@@ -1,7 +1,6 @@
-"""Reads and changes jobs."""
+"""Reads, cancels and deletes jobs."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -12,24 +11,19 @@ from ogive.conclusions.measures import Measures
 from ogive.experiment.wells import Wells
 from ogive.fitting.curve import FittedCurve
 from ogive.reports import Document, with_quantities
-from ogive.schemas.plates import Blank, PlateSummary
+from ogive.schemas.plates import Blank
 from ogive_worker.store import format_1, keys
 from ogive_worker.store.packing import (
-    pack_results,
-    pack_texts,
     unpack_fits,
     unpack_measures,
     unpack_results,
-    unpack_texts,
     unpack_wells,
 )
-from ogive_worker.store.queue import ChunkQueue, Ticket
 from ogive_worker.store.records import JobRecord, Snapshot
 from ogive_worker.store.script import change, find_page
 
 _PAGE_BYTES = 16 * 2**20
 _INPUT_PAGE_BYTES = _PAGE_BYTES // 8  # packed: as JSON, each reading has its x beside it
-_SLOW_SECONDS = 60
 
 
 class NoSuchJobError(Exception):
@@ -38,28 +32,6 @@ class NoSuchJobError(Exception):
 
 class NoSuchPageError(Exception):
     """The job has fewer pages."""
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A chunk that a worker is about to run, for the `attempt`th time."""
-
-    attempt: int
-    job: JobRecord
-    wells: Wells | None  # None if all that is left to do is the summary of the plate
-
-
-class Output(NamedTuple):
-    """What is kept of a chunk."""
-
-    results: bytes  # JSON objects, joined by commas
-    counts: Mapping[str, int]  # of each well once, by outcome
-    fits: bytes = b""
-    measures: bytes = b""
-
-    @property
-    def series(self) -> int:
-        return sum(self.counts.values())
 
 
 class StoredWell(NamedTuple):
@@ -171,108 +143,11 @@ class JobStore:
 
     def cancel(self, job_id: str) -> None:
         """End a job that is still open. Its queued chunks are dropped as workers reach them."""
-        self._change("cancel", job_id)
+        change(self._redis, "cancel", job_id)
 
     def delete(self, job_id: str) -> None:
-        if not self._change("delete", job_id):
+        if not change(self._redis, "delete", job_id)[0]:
             raise NoSuchJobError
-
-    def claim(self, ticket: Ticket) -> Claim | None:
-        """Count an attempt at a chunk. None if its results are no longer needed."""
-        with self._redis.pipeline() as transaction:
-            change(transaction, "claim", ticket.job_id, to_json(ticket))
-            transaction.hget(keys.inputs(ticket.job_id), str(ticket.chunk))  # slow through Lua
-            (reply, released), packed = transaction.execute()
-        self._enqueue(released)
-        if not reply:
-            return None
-        attempt, pairs, has_wells = reply
-        job = JobRecord.parse_pairs(ticket.job_id, pairs)
-        return Claim(attempt, job, unpack_wells(packed) if has_wells else None)
-
-    def is_running(self, job_id: str) -> bool:
-        return self._redis.hget(keys.record(job_id), "status") == b"running"
-
-    def drop(self, ticket: Ticket) -> None:
-        """Tell the sweep that a chunk was left unfinished on purpose."""
-        self._redis.hdel(keys.PENDING, ticket.id)
-
-    def start_series(self, ticket: Ticket, series: int) -> bool:
-        """Note which series of a chunk is to blame if the worker dies. False if the job ended."""
-        return bool(self._change("try", ticket.job_id, ticket.chunk, series))
-
-    def end_series(self, ticket: Ticket) -> None:
-        self._redis.hdel(keys.record(ticket.job_id), f"trying:{ticket.chunk}")
-
-    def mark_slow(self, job: JobRecord) -> None:
-        """Keep the owner's jobs of this operation out of the short queues for a while."""
-        self._redis.set(keys.slow_mark(job.owner, job.header.operation), 1, ex=_SLOW_SECONDS)
-
-    def pause(self, ticket: Ticket, part: Output) -> None:
-        """Keep the results of a turn, and leave the rest of the chunk for another."""
-        results = pack_results(part.results)
-        packed = pack_texts([results, to_json(part.counts), part.fits, part.measures])
-        self._change("pause", ticket.job_id, to_json(ticket), ticket.start + part.series, packed)
-
-    def read_parts(self, ticket: Ticket) -> dict[int, Output] | None:
-        """Those of a chunk's earlier turns, by their first series. None if they are not needed."""
-        parts, start = {}, 0
-        while start < ticket.start:
-            packed: Any = self._redis.hget(keys.parts(ticket.job_id), f"{ticket.chunk}:{start}")
-            if packed is None:
-                return None
-            results, counts, fits, measures = unpack_texts(packed)
-            parts[start] = Output(unpack_results(results), from_json(counts), fits, measures)
-            start += parts[start].series
-        # A store that lost its last writes may since have cut the chunk elsewhere.
-        return parts if start == ticket.start else None
-
-    def save(
-        self,
-        ticket: Ticket,
-        output: Output,
-        seconds: float = 0,
-        *,
-        given_up: bool = False,
-        starts: Iterable[int] = (),
-    ) -> bool:
-        """Keep a chunk's results unless it has some. Returns whether `save_plate` is now due.
-
-        The last chunk of a job without a plate ends it. A job with a chunk that was `given_up`
-        ends as failed. `starts` are those of the parts that the results replace.
-        """
-        results, size = pack_results(output.results), len(output.results)
-        outcome = (
-            to_json(output.counts),
-            seconds,
-            int(given_up),
-            size,
-            int(results == output.results),
-        )
-        with self._redis.pipeline() as transaction:
-            parts = {"": results, keys.FITS: output.fits, keys.MEASURES: output.measures}
-            for prefix, part in parts.items():
-                if part:
-                    transaction.hsetnx(keys.results(ticket.job_id), f"{prefix}{ticket.chunk}", part)
-            for start in starts:
-                transaction.hdel(keys.parts(ticket.job_id), f"{ticket.chunk}:{start}")
-            change(transaction, "save", ticket.job_id, ticket.id, ticket.chunk, *outcome)
-            plate_is_due, _ = transaction.execute()[-1]
-        return bool(plate_is_due)
-
-    def save_plate(self, ticket: Ticket, plate: PlateSummary | None) -> None:
-        """End the job: as failed if its plate could not be summarised."""
-        json = to_json(plate, inf_nan_mode="null")
-        self._change("save_plate", ticket.job_id, ticket.id, keys.PLATE, json)
-
-    def _change(self, action: str, job_id: str, *arguments: str | bytes | float) -> Any:
-        reply, released = change(self._redis, action, job_id, *arguments)
-        self._enqueue(released)
-        return reply
-
-    def _enqueue(self, released: list[bytes]) -> None:
-        if released:
-            ChunkQueue(self._redis).enqueue(released)
 
 
 def _has_quantities(plate: bytes | None) -> bool:

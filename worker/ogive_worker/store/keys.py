@@ -54,7 +54,10 @@ def results(job_id: str) -> str:
 
 
 def parts(job_id: str) -> str:
-    """Hash: the results so far of chunks that take several turns, by `chunk:first series`."""
+    """Hash: the results so far of chunks that take several turns, by `chunk:first series`.
+
+    As among the results, a field `counted:` and that name says that the record knows of them.
+    """
     return f"ogive:parts:{job_id}"
 
 

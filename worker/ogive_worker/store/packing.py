@@ -53,12 +53,8 @@ def _unpack(packed: bytes) -> tuple[dict[str, Any], list[Floats]]:
     return header, np.split(numbers, np.cumsum(header["sizes"], dtype=int))[:-1]
 
 
-def pack_wells(wells: Wells) -> bytes:
-    return b"".join(pieces_of(wells))
-
-
-def pieces_of(wells: Wells) -> Pieces:
-    """Those of `pack_wells`. They share the readings' memory, which is most of a job's."""
+def pack_wells(wells: Wells) -> Pieces:
+    """To be joined. They share the readings' memory, which is most of a job's."""
     readings = [*wells.as_given(), *([] if wells.as_read is None else [wells.as_read])]
     header = {
         "ids": wells.ids,

@@ -10,7 +10,7 @@ from rq import Queue, Retry, Worker
 from rq.command import PUBSUB_CHANNEL_TEMPLATE
 from rq.job import Job
 from rq.serializers import JSONSerializer
-from rq.utils import as_text
+from rq.utils import as_text, current_timestamp
 
 from ogive_worker.settings import WEEK_SECONDS
 from ogive_worker.store import keys
@@ -21,7 +21,6 @@ QUEUE_NAMES = (keys.QUICK_QUEUE, keys.SMALL_QUEUE, keys.LARGE_QUEUE)
 
 _SWEEP_INTERVAL_MILLISECONDS = 1_500
 _SUSPECT_SECONDS = 60
-_LOCK_SECONDS = 5
 _RQ_RETRIES = 20
 _FAILURE_SECONDS = 3_600
 
@@ -83,18 +82,25 @@ class ChunkQueue:
     def requeue_lost(self) -> list[Ticket]:
         """Queue again each pending chunk that two sweeps in a row find neither queued nor running.
 
-        RQ forgets a chunk if its worker dies just after taking it. One sweep cannot tell that
-        from a live worker which is about to start it.
+        A chunk is running while its lease lasts. It has none if its worker died just after taking
+        it, but one sweep cannot tell that from a live worker which is about to start it.
         """
         if not self._redis.set(keys.SWEEP_LOCK, 1, nx=True, px=_SWEEP_INTERVAL_MILLISECONDS):
             return []
+        registries = [
+            registry.key
+            for queue in self._queues.values()
+            for registry in (queue.started_job_registry, queue.failed_job_registry)
+        ]
         with self._redis.pipeline() as snapshot:
+            for registry in registries:  # whose scores are the times at which entries lapse
+                snapshot.zremrangebyscore(registry, 0, current_timestamp())
             snapshot.hgetall(keys.PENDING)
             snapshot.smembers(keys.SUSPECTS)
             for queue in self._queues.values():
                 snapshot.lrange(queue.key, 0, -1)
                 snapshot.zrange(queue.started_job_registry.key, 0, -1)
-            pending, suspects, *places = snapshot.execute()
+            pending, suspects, *places = snapshot.execute()[len(registries) :]
         # A running chunk is listed as "ticket:execution".
         missing = pending.keys() - {entry.partition(b":")[0] for place in places for entry in place}
         lost = [Ticket(*from_json(pending[name])) for name in missing & suspects]
@@ -106,17 +112,6 @@ class ChunkQueue:
             self.add(lost, transaction, at_front=True)
             transaction.execute()
         return lost
-
-    def cap_locks(self) -> None:
-        """Shorten RQ's maintenance locks: one left by a dead worker stops recovery for minutes."""
-        with self._redis.pipeline(transaction=False) as pipeline:
-            for queue in self._queues.values():
-                for lock in (
-                    queue.registry_cleaning_key,
-                    queue.started_job_registry.cleanup_lock_key,
-                ):
-                    pipeline.expire(lock, _LOCK_SECONDS, lt=True)
-            pipeline.execute()
 
     def count_workers(self, prefix: str = keys.WORKER_PREFIX) -> int:
         return self._count(self._connected(prefix))
