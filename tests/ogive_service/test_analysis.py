@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +63,28 @@ def test_refused_input_is_named_and_nothing_is_lost(ogive, tmp_path, line, cause
     status, printed = ogive(line)
     assert (status, cause in printed) == (2, True), printed
     assert (tmp_path / "plate.csv").read_bytes() == plates.export()
+
+
+@pytest.mark.parametrize(
+    ("request_text", "cause"),
+    [
+        ("[1]", "ogive: r.json is not a JSON request: it must be an object."),
+        ('{"series": [{"y": [1]}], "x": 1}', "ogive: x: Must be a JSON array."),
+        ('{"series": [{"y": [1]}], "x": [1], "colour": 1}', "ogive: colour: Unknown field"),
+        ('{"series": [{"y": [1]}], "x": [1], "options": 1}', "options: Must be a JSON object."),
+    ],
+)
+def test_a_fault_in_a_request_is_named_as_its_field(ogive, tmp_path, request_text, cause):
+    (tmp_path / "r.json").write_text(request_text)
+    status, printed = ogive("fit r.json")
+    assert (status, cause in printed) == (2, True), printed
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_reported_with_the_file_s_name(ogive, tmp_path):
+    (tmp_path / "out.csv").symlink_to("/dev/full")
+    status, printed = ogive("categorize plate.csv -o out.csv")
+    assert (status, printed) == (1, "ogive: Cannot write out.csv: No space left on device.\n")
 
 
 def test_a_server_that_is_not_there_is_a_failure(capsys, monkeypatch):

@@ -6,7 +6,6 @@ import gc
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from pydantic_core import from_json
 from rich.console import Console
@@ -23,6 +22,10 @@ from ogive_service.analysis.local import run_here
 from ogive_service.analysis.summary import print_summary
 from ogive_service.analysis.watch import changes, whole_lines
 from ogive_worker.heap import relax_collector
+
+
+class _UnwrittenError(CommandError):
+    """A file could not be written."""
 
 
 def analyse(arguments: argparse.Namespace) -> int:
@@ -53,11 +56,11 @@ def _once(arguments: argparse.Namespace, errors: Console, written: float | None 
     done = _run(_work(arguments), arguments.url, errors)
     try:
         _write(done, arguments)  # before the summary, which a closed pipe may cut short
-    except OSError as error:
-        # A spreadsheet program may hold the output open for a while.
-        errors.print(printable(f"ogive: Cannot write {error.filename}: {error.strerror}."))
+    except _UnwrittenError as error:
         if written is None:
-            return FAILED
+            raise
+        # A spreadsheet program may hold the output open for a while.
+        errors.print(printable(f"ogive: {error}"))
     console = Console()
     if written is not None:
         console.clear()
@@ -94,10 +97,13 @@ def _work(arguments: argparse.Namespace) -> Work:
         raise CommandError(REFUSED, message)
     ((name, data),) = files
     try:
-        request: dict[str, Any] = from_json(data.decode("utf-8-sig"))
-        request["options"] = request.get("options", {}) | options
-    except (ValueError, AttributeError, TypeError) as error:
+        request = from_json(data.decode("utf-8-sig"))
+    except ValueError as error:
         raise CommandError(REFUSED, f"{name} is not a JSON request: {error}.", "file") from None
+    if not isinstance(request, dict):
+        raise CommandError(REFUSED, f"{name} is not a JSON request: it must be an object.", "file")
+    if isinstance(given := request.get("options", {}), dict):  # any other is refused with the rest
+        request["options"] = given | options
     return Work(arguments.operation, None, request)
 
 
@@ -128,9 +134,16 @@ def _run(work: Work, url: str | None, console: Console) -> Job:
 
 def _write(done: Job, arguments: argparse.Namespace) -> None:
     if output := arguments.output:
-        output.write_bytes(tables.to_file(done.job, done.documents, output.suffix))
+        _save(output, tables.to_file(done.job, done.documents, output.suffix))
     if plot := arguments.plot:
         series = arguments.series
         if series is not None and all(result["id"] != series for result in done.documents):
             raise CommandError(REFUSED, f"--series: There is no series {series!r}.")
-        plot.write_bytes(done.picture(plots.format_of(plot.suffix), series, arguments.view))
+        _save(plot, done.picture(plots.format_of(plot.suffix), series, arguments.view))
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise _UnwrittenError(FAILED, f"Cannot write {path}: {error.strerror}.") from None

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple, Protocol
 
 from ogive.readers import Upload
 from ogive.reports import Document, Format, View
+from ogive.schemas.files import FileOptions
 
 FAILED, REFUSED, SOME_ERRORS = 1, 2, 3
+_FLAGGED = {*FileOptions.model_fields, "layout", "references", "options", "view"}
 
 # Is told how many series are done, and of how many.
 Progress = Callable[[int, int], None]
@@ -20,11 +22,7 @@ class CommandError(Exception):
 
 def refusal(field: str, message: str, choices: list[str]) -> CommandError:
     """In the command line's words, where the field has a flag."""
-    flag = (
-        f"--{field.replace('_', '-')}"
-        if field.isidentifier() and field not in ("file", "series")
-        else field
-    )
+    flag = f"--{field.replace('_', '-')}" if field in _FLAGGED else field
     listed = "".join(f"\n  {flag} {choice!r}" for choice in choices)
     return CommandError(REFUSED, f"{flag}: {message}.{listed}", field)
 

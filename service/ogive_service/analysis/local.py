@@ -9,7 +9,7 @@ from ogive.analysis import Analysis
 from ogive.operations import OPERATIONS
 from ogive.schemas.errors import InputError
 from ogive.submission import Submission
-from ogive_service.analysis.job import REFUSED, CommandError, Progress, Work, refusal
+from ogive_service.analysis.job import Progress, Work, refusal
 from ogive_service.faults import fault_of
 
 
@@ -31,4 +31,4 @@ def _submission(work: Work) -> Submission:
         )
     except ValidationError as error:
         fault = fault_of(error.errors()[0])
-        raise CommandError(REFUSED, f"{fault.field}: {fault.message}.") from None
+        raise refusal(fault.field, fault.message, fault.choices) from None
