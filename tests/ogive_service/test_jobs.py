@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from redis import Redis
 
+from ogive_worker.store.jobs import JobStore
 from tests import servers
 from tests.ogive_service import jobs
 
@@ -76,6 +77,27 @@ def test_waiters_hold_no_thread_or_connection_and_are_all_woken(api_client, redi
         assert len(redis.client_list()) < 50
         api_client.post(f"/v1/jobs/{job_id}/cancel")
         assert {waiter.result()["status"] for waiter in waiters} == {"canceled"}
+
+
+def test_a_waiter_looks_again_if_the_store_fails_just_as_its_job_ends(api_client, redis_url):
+    job_id = jobs.submit(api_client, jobs.plate(1))
+    with ThreadPoolExecutor() as pool, Redis.from_url(redis_url) as redis:
+        redis.config_resetstat()
+        waiter = pool.submit(jobs.poll, api_client, job_id, {"Prefer": "wait=300"})
+        servers.wait_until(lambda: "cmdstat_hgetall" in redis.info("commandstats"))
+        redis.execute_command("ACL", "SETUSER", "default", "-hgetall")
+        JobStore(redis).cancel(job_id)
+        servers.wait_until(redis.acl_log)
+        redis.execute_command("ACL", "SETUSER", "default", "+hgetall")
+        assert waiter.result()["status"] == "canceled"
+
+
+def test_the_log_stays_json_when_a_route_is_first_used(redis_url):
+    with servers.api(redis_url) as api, servers.client(api.url) as client:
+        job = f"/{jobs.submit(client, jobs.plate(1))}"
+        for path in ("", *(job + end for end in ("/results", "/input", "/curve", "/plot.svg"))):
+            client.get(f"/v1/jobs{path}")
+        assert all(line.startswith("{") for line in api.output.splitlines()[1:]), api.output
 
 
 def test_a_job_expires_only_after_it_has_ended(redis_url):

@@ -12,7 +12,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from ogive_worker.errors import StartupError
 
 WEEK_SECONDS = 7 * 24 * 3600
-_WEBHOOK_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}(==|\w=|[+/]=))?")
+_DIGIT = "[A-Za-z0-9+/]"  # of base64
+_WEBHOOK_SECRET = re.compile(rf"(whsec_)?({_DIGIT}{{4}}){{8,}}({_DIGIT}{{2}}==|{_DIGIT}{{3}}=)?")
 
 
 def _half_of_memory() -> ByteSize:

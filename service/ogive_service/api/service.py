@@ -25,15 +25,16 @@ from ogive_service.api.shares import Budget, Share
 from ogive_service.api.subprocesses import Subprocesses
 from ogive_worker import logs
 from ogive_worker.settings import Settings
-from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import JobRecord, Snapshot
 from ogive_worker.upkeep import Upkeep
 from ogive_worker.webhooks import Webhooks
 
 T = TypeVar("T")
 
-_REFIT_WAIT_SECONDS = 60
 LONGEST_IDEMPOTENCY_KEY = 255
+
+_REFIT_WAIT_SECONDS = 60
+_RETRY_SECONDS = 0.5
 _LIGHT_BYTES = 200_000  # a body that is read in milliseconds
 _LARGE_BYTES = 32_000_000
 _PACKING = 20  # about how much larger a workbook's cells are than the workbook
@@ -147,17 +148,21 @@ class Service(Backend):
         self, latest: Snapshot, ending: Ending, seconds: float, read: Callable[[str], Snapshot]
     ) -> Snapshot:
         clock = asyncio.get_running_loop().time
-        deadline = clock() + seconds
+        deadline = look_again = clock() + seconds
         while not latest.job.ended and not self.endings.closing and clock() < deadline:
             with suppress(TimeoutError):
-                async with asyncio.timeout_at(deadline):
+                async with asyncio.timeout_at(min(look_again, deadline)):
                     await ending.wait()
             ending.clear()
             if ending.news and ending.news.whole:
                 return ending.news.snapshot()
-            # The job is stored. An error now would only make the client submit it again.
-            with suppress(RedisError):
+            try:
                 latest = await self.call(latest.job.owner, read, latest.job.id)
+                look_again = deadline
+            except RedisError:
+                # The job is stored, so an error would only make the client submit it again. If it
+                # has ended, no more news will come.
+                look_again = clock() + _RETRY_SECONDS
         return self._reading_on(latest)
 
 
@@ -176,14 +181,6 @@ def _idempotency_key(request: Request) -> str:
             400, "Idempotency-Key", f"Must be 1 to {LONGEST_IDEMPOTENCY_KEY} characters"
         )
     return hashlib.sha256(key.encode()).hexdigest()
-
-
-async def check_owner(request: Request) -> None:
-    """For every route with a job's id. Another key's job is as good as absent."""
-    job_id = request.path_params.get("job_id")
-    service, owner = service_of(request), owner_of(request)
-    if job_id is not None and await service.call(owner, service.store.owner, job_id) != owner:
-        raise NoSuchJobError
 
 
 def service_of(request: Request) -> Service:

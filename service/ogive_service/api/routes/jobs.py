@@ -6,12 +6,11 @@ from functools import reduce
 from operator import or_
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 from pydantic import AfterValidator, Field
 from pydantic_core import from_json, to_json
 
 from ogive.operations import OPERATIONS
-from ogive.schemas.fields import Input
 from ogive.schemas.results import Output
 from ogive_service.api import prefer, stored_wells
 from ogive_service.api.access import owner_of
@@ -25,7 +24,8 @@ from ogive_service.api.documents import (
     with_results,
 )
 from ogive_service.api.problems import documented, malformed
-from ogive_service.api.service import check_owner, service_of
+from ogive_service.api.routes.common import QueryInput, job_router
+from ogive_service.api.service import service_of
 from ogive_worker.store.listing import read_newest
 from ogive_worker.store.records import EPOCH, JobRecord, Snapshot, Status
 
@@ -33,12 +33,7 @@ _ANY_RESULT = reduce(or_, (operation.result for operation in OPERATIONS.values()
 _JOB = with_results("Job", JobAndPlate, _ANY_RESULT)
 _PAGE = with_results("ResultPage", Output, _ANY_RESULT)
 
-router = APIRouter(
-    prefix="/v1/jobs",
-    tags=["jobs"],
-    dependencies=[Depends(check_owner)],
-    responses=documented(422, 503),
-)
+router = job_router(422, 503)
 
 
 def _check_operation(name: str) -> str:
@@ -47,7 +42,7 @@ def _check_operation(name: str) -> str:
     return name
 
 
-class ListQuery(Input):
+class ListQuery(QueryInput):
     limit: int = Field(100, ge=1, le=1_000)
     """The most jobs on a page."""
     before: int | None = Field(None, ge=0, lt=2**53)
@@ -63,7 +58,7 @@ class ListQuery(Input):
     """A JSON object. Only jobs whose metadata has all its fields, with the same values."""
 
 
-class PageQuery(Input):
+class PageQuery(QueryInput):
     page: int = Field(1, ge=1)
     """Counted from 1."""
     series: str | None = None

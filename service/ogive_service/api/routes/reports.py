@@ -1,21 +1,22 @@
 """A job's results as a table or a picture."""
 
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 
 from ogive.experiment.wells import Wells
-from ogive.reports import Format, NothingToDrawError, View, plots, tables
+from ogive.reports import Document, Format, NothingToDrawError, View, plots, tables
 from ogive.reports.blocks import Chunked
 from ogive.reports.columns import results_table
-from ogive.schemas.fields import Input
 from ogive_service.api.access import owner_of
 from ogive_service.api.backend import Backend
 from ogive_service.api.documents import job_fields
 from ogive_service.api.downloads import Download, blocks_of
-from ogive_service.api.problems import documented, malformed
-from ogive_service.api.service import check_owner, service_of
+from ogive_service.api.problems import malformed
+from ogive_service.api.routes.common import QueryInput, job_router
+from ogive_service.api.service import service_of
 from ogive_service.api.stored_wells import find
 from ogive_worker.store.jobs import StoredWell
 from ogive_worker.store.records import JobRecord
@@ -24,6 +25,7 @@ _TABLES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+_HELD_BYTES = 6_000_000  # of JSON, at most: results that are parsed once and kept meanwhile
 _ANY_FILE = "application/octet-stream"
 _PICTURES: dict[Format, str] = {"svg": "image/svg+xml", "png": "image/png"}
 # A picture holds users' text. Even opened as a page of its own, it may run and fetch nothing.
@@ -32,15 +34,10 @@ _INERT = {
     "X-Content-Type-Options": "nosniff",
 }
 
-router = APIRouter(
-    prefix="/v1/jobs",
-    tags=["jobs"],
-    dependencies=[Depends(check_owner)],
-    responses=documented(404, 409, 413, 422, 503),
-)
+router = job_router(404, 409, 413, 422, 503)
 
 
-class PlotQuery(Input):
+class PlotQuery(QueryInput):
     series: str | None = None
     """The id of one series to draw, in place of the whole plate."""
     view: View | None = None
@@ -66,7 +63,12 @@ def _as_accepted(request: Request, media_type: str) -> str:
 
 
 def _write_table(backend: Backend, job: JobRecord, extension: str, file: IO[bytes]) -> None:
-    results = Chunked(lambda: (documents for _, documents in backend.store.read_chunks(job)))
+    def chunks() -> Iterator[list[Document]]:
+        return (documents for _, documents in backend.store.read_chunks(job))
+
+    # A table goes through the results twice, and a workbook more often.
+    is_small = job.total * job.header.plan().options.result_bytes <= _HELD_BYTES
+    results = Chunked(list(chunks()).copy if is_small else chunks)
     if extension == "xlsx":
         tables.write_xlsx(job_fields(job, backend.store.read_plate(job)), results, file)
     else:

@@ -3,39 +3,34 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Query, Request, Response
 from pydantic import Field
 
 from ogive.numerics.arrays import nullable
 from ogive.readers.preview import listed
 from ogive.reports import lookup, plots
-from ogive.schemas.fields import Input
 from ogive.schemas.files import FileSeries
 from ogive.schemas.results import Curve, Output
 from ogive_service.api.access import owner_of
 from ogive_service.api.backend import Backend
 from ogive_service.api.documents import job_fields, job_url
 from ogive_service.api.problems import documented
-from ogive_service.api.service import check_owner, service_of
+from ogive_service.api.routes.common import QueryInput, job_router
+from ogive_service.api.service import service_of
 from ogive_worker.store.jobs import StoredWell
 from ogive_worker.store.records import JobRecord
 
-router = APIRouter(
-    prefix="/v1/jobs",
-    tags=["jobs"],
-    dependencies=[Depends(check_owner)],
-    responses=documented(404, 422, 503),
-)
+router = job_router(404, 422, 503)
 
 
-class InputQuery(Input):
+class InputQuery(QueryInput):
     page: int = Field(1, ge=1)
     """Counted from 1."""
     subtracted: bool = False
     """The readings as they were analysed, less any blank."""
 
 
-class CurveQuery(Input):
+class CurveQuery(QueryInput):
     series: str
     """The id of the well."""
 
