@@ -19,7 +19,6 @@ from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 from rq.utils import now
 from rq.worker import WorkerStatus
-from rq.worker_registration import clean_worker_registry
 
 from ogive_worker.errors import StartupError
 from ogive_worker.heap import relax_collector, reuse_freed_memory
@@ -104,8 +103,6 @@ class ChunkWorker(SimpleWorker):
         """Left to the thread. RQ would beat several times a chunk, with a lease of minutes."""
 
     def register_birth(self) -> None:
-        for queue in self.queues:
-            clean_worker_registry(queue)  # of those that died, whose place this one takes
         super().register_birth()  # type: ignore[no-untyped-call]
         threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
 

@@ -11,6 +11,7 @@ from rq.command import PUBSUB_CHANNEL_TEMPLATE
 from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.utils import as_text, current_timestamp
+from rq.worker_registration import clean_worker_registry
 
 from ogive_worker.settings import WEEK_SECONDS
 from ogive_worker.store import keys
@@ -87,6 +88,8 @@ class ChunkQueue:
         """
         if not self._redis.set(keys.SWEEP_LOCK, 1, nx=True, px=_SWEEP_INTERVAL_MILLISECONDS):
             return []
+        for queue in self._queues.values():
+            clean_worker_registry(queue)  # of the dead
         registries = [
             registry.key
             for queue in self._queues.values()
