@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from ogive import pipeline
 from ogive.operations import OPERATIONS
 from ogive.submission import Submission
-from ogive_worker import task
+from ogive_worker import pace, task
 from ogive_worker.settings import Settings
 from ogive_worker.store import keys
 from ogive_worker.store.intake import Intake
@@ -73,13 +73,25 @@ def test_a_chunk_that_outlasts_its_turn_waits_and_gives_the_same_results(
     assert len(work()) == len(whole.inputs)
 
     monkeypatch.setattr(task, "_SHORT_TURN_SECONDS", 1e-9)
-    monkeypatch.setattr(task, "_FIRST_SLICE_SECONDS", 0)
+    monkeypatch.setattr(pace, "_FIRST_SLICE_SECONDS", 0)
     Intake(redis, Settings()).admit(cut)
     tickets = work()
     assert len(tickets) == cut.total
     task.run_chunk(store, tickets[1])  # as after a lease that ran out
     assert kept(cut) == kept(whole)
     assert not redis.exists(keys.parts(cut.id), keys.PENDING)
+
+
+def test_slices_are_few_at_a_good_pace_and_short_at_a_bad_one():
+    spent, job = np.arange(81) / 1_000 - 1e-9 * np.arange(81), pace.pace_of("a")
+    assert job.next_stop(spent, 0, turn=0.07, elapsed=0) == 10
+    job.note(estimated=0.01, elapsed=0.008)
+    assert job.next_stop(spent, 10, turn=0.07, elapsed=0.008) == 80
+    assert pace.pace_of("a").next_stop(spent, 0, turn=0.07, elapsed=0) == 80
+    assert pace.pace_of("b").next_stop(spent, 0, turn=0.07, elapsed=0) == 10
+    job.note(estimated=0.01, elapsed=0.05)
+    assert job.next_stop(spent, 10, turn=0.07, elapsed=0.05) == 17
+    assert [job.is_turn_over(spent, first, 0.07, 0.085) for first in (17, 75)] == [True, False]
 
 
 def test_a_key_whose_short_job_overran_has_its_next_ones_taken_for_long(

@@ -20,6 +20,7 @@ from ogive.pipeline import Plan
 from ogive.schemas.plates import PlateSummary
 from ogive.schemas.results import Notice
 from ogive_worker import logs
+from ogive_worker.pace import pace_of
 from ogive_worker.store import keys
 from ogive_worker.store.chunks import ChunkStore, Claim, Output
 from ogive_worker.store.jobs import NoSuchJobError
@@ -30,11 +31,6 @@ from ogive_worker.warming import warm
 
 logger = logging.getLogger(__name__)
 
-# Compiled code cannot be interrupted, so it is given a slice of a chunk at a time: first this much
-# by estimate, and then a share of a turn, at the pace that was measured.
-_FIRST_SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 0.01, 0.1
-_SLICES_PER_TURN = 2
-_STRETCH = 1.5  # of a last slice, since even the shortest one more would take milliseconds
 # After its turn, the rest of a chunk waits behind the work of other keys.
 _SHORT_TURN_SECONDS, _LONG_TURN_SECONDS = 0.07, 0.3
 _OVERRUN_SECONDS = 0.3  # of the processor: a turn so long had no place in a short queue
@@ -162,13 +158,14 @@ def _take_turn(
     operation, options, assay = output.plan
     spent = np.append(0, operation.cost(wells.lengths, options, assay).cumsum())
     turn = _LONG_TURN_SECONDS if ticket.queue == keys.LARGE_QUEUE else _SHORT_TURN_SECONDS
-    began, allowance, one_by_one = time.monotonic(), _FIRST_SLICE_SECONDS, claim.attempt > 1
+    began, elapsed = time.monotonic(), 0.0
+    pace, one_by_one = pace_of(ticket.job_id), claim.attempt > 1
     while (first := len(output)) < len(wells):
         series, stop = ticket.start + first, first + 1
-        if options.is_joint or (not one_by_one and spent[-1] - spent[first] < _STRETCH * allowance):
+        if options.is_joint:
             stop = len(wells)
         elif not one_by_one:
-            stop = max(stop, int(np.searchsorted(spent, spent[first] + allowance, "right")) - 1)
+            stop = pace.next_stop(spent, first, turn, elapsed)
         some = wells.slice(first, stop)
         if 1 + claim.job.strikes.get((ticket.chunk, series), 0) >= ticket.max_attempts:
             logger.error("Giving up series %d of chunk %d.", series, ticket.chunk)
@@ -185,8 +182,8 @@ def _take_turn(
         with _exit_after(ticket.patience_seconds + _SLOWEST * (spent[stop] - spent[first])):
             _analyse(some, output, ticket)
         elapsed = time.monotonic() - began
-        allowance = min(turn / _SLICES_PER_TURN * spent[stop] / elapsed, _LONGEST_SLICE_SECONDS)
-        if not one_by_one and elapsed > turn and spent[-1] - spent[stop] > allowance:
+        pace.note(spent[stop], elapsed)
+        if not one_by_one and pace.is_turn_over(spent, stop, turn, elapsed):
             break
     if one_by_one:  # or a death while saving would be blamed on the last series
         store.end_series(ticket)

@@ -41,11 +41,10 @@ def scan(body: IO[bytes]) -> Scan:
     for start, block in _blocks(body):
         text = np.frombuffer(block, np.uint8)
         commas += int(np.count_nonzero(text == ord(",")))
-        structure += int(np.count_nonzero(text == ord(":")))
-        places = np.flatnonzero((text >= ord("[")) | (text == ord('"')))  # so none in a number
+        places = np.flatnonzero((text >= ord(":")) | (text == ord('"')))  # so no digit
         marks = text[places]
         steps, quoted = _STEPS[marks], quotes + np.cumsum(marks == ord('"'))
-        structure += int(np.count_nonzero(steps > 0))
+        structure += int(np.count_nonzero((steps > 0) | (marks == ord(":"))))
         steps[quoted % 2 == 1] = 0
         depths = depth + np.cumsum(steps)
         if places.size:
