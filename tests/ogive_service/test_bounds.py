@@ -114,7 +114,7 @@ def test_plain_series_keep_to_the_limits(monkeypatch):
     monkeypatch.setattr(limits, "MAX_POINTS", 2)
     monkeypatch.setattr(limits, "MAX_SERIES", 3)
     assert read({"y": [1, 2]}, {"y": []}).lengths.tolist() == [2, 0]
-    assert read({"y": [1, 2, 3]}) is None
+    assert [read({"y": y}) for y in ([1, 2, 3], "", {})] == [None] * 3
     assert read(*[{"y": [1]}] * 3) is None
     assert read(*[{"id": "a", "y": [1]}] * 2) is None
 

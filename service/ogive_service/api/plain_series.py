@@ -6,6 +6,7 @@ It takes only what the request's model would take, and leaves all else for that 
 import math
 import struct
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ def read_plain(
         series = orjson.loads(text)
         rows = [each["y"] for each in series]
         ids = [each.get("id", str(place)) for place, each in enumerate(series, len(earlier))]
-        if not (PLAIN_FIELDS.issuperset(set().union(*series)) and _are_new_ids(ids, earlier)):
+        is_plain = set().union(*series) <= PLAIN_FIELDS and set(map(type, rows)) == {list}
+        if not (is_plain and _are_new_ids(ids, earlier)):
             return None
         y = np.frombuffer(b"".join(map(_packed, rows)))
     except (ValueError, TypeError, KeyError, struct.error):
@@ -50,10 +52,14 @@ def _are_new_ids(ids: list[Any], earlier: Mapping[str, int]) -> bool:
     )
 
 
-def _packed(row: object) -> bytes:
-    if not isinstance(row, list):
-        raise TypeError
+@lru_cache
+def _layout(count: int) -> struct.Struct:
+    return struct.Struct(f"{count}d")
+
+
+def _packed(row: list[Any]) -> bytes:
+    pack = _layout(len(row)).pack
     try:
-        return struct.pack(f"{len(row)}d", *row)
+        return pack(*row)
     except struct.error:
-        return struct.pack(f"{len(row)}d", *(math.nan if each is None else each for each in row))
+        return pack(*(math.nan if each is None else each for each in row))
