@@ -15,7 +15,7 @@ from ogive.experiment.wells import Wells
 from ogive.operations import CATEGORIZE, OPERATIONS
 from ogive.reports import TooLargeError, tables
 from ogive.schemas import limits
-from ogive_service.api import batches, bodies, read_ahead, service
+from ogive_service.api import batches, bodies, service
 from ogive_service.api.downloads import blocks_of
 from ogive_service.api.plain_series import read_plain
 from ogive_service.api.problems import ProblemError
@@ -217,36 +217,6 @@ def test_pages_are_bounded_in_bytes(client):
     assert all(len(json.dumps(page["results"], separators=",:")) < 2**24 for page in pages)
     assert [each["id"] for page in pages for each in page["results"]] == list(map(str, range(40)))
     client.delete(f"/v1/jobs/{job['id']}")
-
-
-def test_a_page_that_was_read_ahead_goes_only_to_a_request_for_it(client):
-    requests = [jobs.plate(count, points=5) for count in (2_001, 2_002)]
-    first, second = (f"/v1/jobs/{jobs.run(client, each)['id']}" for each in requests)
-    expected = dict(zip((first, second), map(jobs.library_results, requests), strict=True))
-    for url, page in ((first, 1), (second, 2), (first, 3), (first, 2), (second, 3), (first, 1)):
-        found = client.get(f"{url}/results?page={page}").json()["results"]
-        assert found == expected[url][1_000 * (page - 1) : 1_000 * page]
-    client.delete(first)
-    jobs.problem(client.get(f"{first}/results?page=2"), 404)
-
-
-def test_one_page_at_most_is_read_ahead_and_not_kept_for_long(monkeypatch):
-    async def run():
-        async def read():
-            return next(pages)
-
-        ahead, pages = read_ahead.ReadAhead(), iter(["second", "unwanted"])
-        ahead.begin("a", 2, read)
-        ahead.begin("b", 2, read)
-        assert [await ahead.take(job, 2) for job in "baa"] == [None, "second", None]
-        monkeypatch.setattr(read_ahead, "_KEPT_SECONDS", 0)
-        ahead.begin("a", 3, read)
-        await asyncio.sleep(0.01)
-        assert await ahead.take("a", 3) is None
-        ahead.begin("a", 4, read)  # which raises, as there are no more
-        assert await ahead.take("a", 4) is None
-
-    asyncio.run(run())
 
 
 def test_pages_of_input_and_of_jobs_are_bounded_in_bytes(api_client):

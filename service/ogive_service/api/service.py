@@ -5,7 +5,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar
@@ -113,17 +112,8 @@ class Service(Backend):
 
     async def page(self, owner: str, job_id: str, page: int) -> Snapshot:
         """Of a job that has ended."""
-        snapshot = await self.shares[owner].next_page.take(job_id, page)
-        if snapshot is None or not snapshot.job.ended:
-            snapshot = await self.call(owner, self.store.read_page, job_id, page)
+        snapshot = await self.call(owner, self.store.read_page, job_id, page)
         _check_ended(snapshot.job)
-        return self._reading_on(snapshot, page)
-
-    def _reading_on(self, snapshot: Snapshot, page: int = 1) -> Snapshot:
-        if snapshot.has_more:
-            job = snapshot.job
-            read = partial(self.call, job.owner, self.store.read_page, job.id, page + 1)
-            self.shares[job.owner].next_page.begin(job.id, page + 1, read)
         return snapshot
 
     async def ended(self, owner: str, job_id: str) -> JobRecord:
@@ -163,7 +153,7 @@ class Service(Backend):
                 # The job is stored, so an error would only make the client submit it again. If it
                 # has ended, no more news will come.
                 look_again = clock() + _RETRY_SECONDS
-        return self._reading_on(latest)
+        return latest
 
 
 def _check_ended(job: JobRecord) -> None:

@@ -6,8 +6,6 @@ from contextlib import asynccontextmanager
 
 from anyio import CapacityLimiter
 
-from ogive_service.api.read_ahead import ReadAhead
-
 
 class Share:
     """Of one key."""
@@ -17,7 +15,6 @@ class Share:
         self.reports = asyncio.Semaphore(2)  # tables and pictures that are being made
         self.uploads = asyncio.Semaphore(1)  # large bodies that are being read
         self.transfers = asyncio.Semaphore(16)  # temporary files, on their way in or out
-        self.next_page = ReadAhead()
 
 
 class Budget:
