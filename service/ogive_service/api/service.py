@@ -17,22 +17,23 @@ from redis import RedisError
 from ogive_service.api import stored_wells, uploads
 from ogive_service.api.access import owner_of
 from ogive_service.api.backend import Backend
-from ogive_service.api.bodies import limited_stream
 from ogive_service.api.endings import Ending, Endings
 from ogive_service.api.problems import ProblemError, malformed
+from ogive_service.api.receiving import limited_stream
 from ogive_service.api.shares import Budget, Share
 from ogive_service.api.subprocesses import Subprocesses
 from ogive_worker import logs
 from ogive_worker.settings import Settings
-from ogive_worker.store.jobs import NoSuchJobError
 from ogive_worker.store.records import JobRecord, Snapshot
 from ogive_worker.upkeep import Upkeep
 from ogive_worker.webhooks import Webhooks
 
 T = TypeVar("T")
 
-_REFIT_WAIT_SECONDS = 60
 LONGEST_IDEMPOTENCY_KEY = 255
+
+_REFIT_WAIT_SECONDS = 60
+_RETRY_SECONDS = 0.5
 _LIGHT_BYTES = 200_000  # a body that is read in milliseconds
 _LARGE_BYTES = 32_000_000
 _PACKING = 20  # about how much larger a workbook's cells are than the workbook
@@ -109,12 +110,15 @@ class Service(Backend):
         with self.endings.watch(job_id) as ending:
             return await self._wait(await self.call(owner, read, job_id), ending, seconds, read)
 
+    async def page(self, owner: str, job_id: str, page: int) -> Snapshot:
+        """Of a job that has ended."""
+        snapshot = await self.call(owner, self.store.read_page, job_id, page)
+        _check_ended(snapshot.job)
+        return snapshot
+
     async def ended(self, owner: str, job_id: str) -> JobRecord:
         job = await self.call(owner, self.store.read, job_id)
-        if not job.ended:
-            raise ProblemError(
-                409, "The job has not ended. Poll it, with Prefer: wait=N, until then."
-            )
+        _check_ended(job)
         return job
 
     async def report_well(
@@ -134,18 +138,27 @@ class Service(Backend):
         self, latest: Snapshot, ending: Ending, seconds: float, read: Callable[[str], Snapshot]
     ) -> Snapshot:
         clock = asyncio.get_running_loop().time
-        deadline = clock() + seconds
+        deadline = look_again = clock() + seconds
         while not latest.job.ended and not self.endings.closing and clock() < deadline:
             with suppress(TimeoutError):
-                async with asyncio.timeout_at(deadline):
+                async with asyncio.timeout_at(min(look_again, deadline)):
                     await ending.wait()
             ending.clear()
             if ending.news and ending.news.whole:
                 return ending.news.snapshot()
-            # The job is stored. An error now would only make the client submit it again.
-            with suppress(RedisError):
+            try:
                 latest = await self.call(latest.job.owner, read, latest.job.id)
+                look_again = deadline
+            except RedisError:
+                # The job is stored, so an error would only make the client submit it again. If it
+                # has ended, no more news will come.
+                look_again = clock() + _RETRY_SECONDS
         return latest
+
+
+def _check_ended(job: JobRecord) -> None:
+    if not job.ended:
+        raise ProblemError(409, "The job has not ended. Poll it, with Prefer: wait=N, until then.")
 
 
 def _idempotency_key(request: Request) -> str:
@@ -158,14 +171,6 @@ def _idempotency_key(request: Request) -> str:
             400, "Idempotency-Key", f"Must be 1 to {LONGEST_IDEMPOTENCY_KEY} characters"
         )
     return hashlib.sha256(key.encode()).hexdigest()
-
-
-async def check_owner(request: Request) -> None:
-    """For every route with a job's id. Another key's job is as good as absent."""
-    job_id = request.path_params.get("job_id")
-    service, owner = service_of(request), owner_of(request)
-    if job_id is not None and await service.call(owner, service.store.owner, job_id) != owner:
-        raise NoSuchJobError
 
 
 def service_of(request: Request) -> Service:
