@@ -48,7 +48,10 @@ def print_conclusions(job: Document, metrics: Sequence[str], console: Console) -
 
 def _means(group: Document, metrics: Sequence[str]) -> list[object]:
     found = [group["metrics"].get(name) or {} for name in metrics]
-    cells = (with_error(each.get("mean"), each.get("sd")) for each in found)
+    cells = [with_error(each.get("mean"), each.get("sd")) for each in found]
+    for place, each in enumerate(found):
+        if 0 < each.get("n", 0) < group["n"]:
+            cells[place] += f" ({each['n']} of {group['n']})"
     return [group.get("name") or group["sample"], group["n"], *cells]
 
 
