@@ -99,7 +99,7 @@ SERIES = st.sampled_from(
 def test_each_well_keeps_its_own_x_and_sigma_whichever_are_shared(parts):
     joined = Wells.join(map(wells_of, parts))
     for place, series in enumerate(each for part in parts for each in part):
-        stored = unpack_wells(pack_wells(joined.slice(place, place + 1)))
+        stored = unpack_wells(b"".join(pack_wells(joined.slice(place, place + 1))))
         for well in (stored, joined.select(np.array([place]))):
             assert well.x.tolist() == series.get("x", [1, 2])
             assert well.sigma.tolist() == series.get("sigma", [1] * len(series["y"]))

@@ -35,6 +35,15 @@ def test_a_plate_gives_the_services_results_a_summary_and_a_picture(ogive, clien
     assert (tmp_path / "plate.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_mean_of_only_some_replicates_says_so(ogive, tmp_path):
+    rows = [f"{hour},{0.1 + 1 / (1 + 2.0 ** (12 - hour)):.3f},0.1,0.1" for hour in range(25)]
+    (tmp_path / "od.csv").write_text("\n".join(["Time (h),A1,A2,A3", *rows]))
+    (tmp_path / "map.csv").write_text("well,sample\nA1,wt\nA2,wt\nA3,blank\n")
+    _, printed = ogive("fit od.csv --layout map.csv")
+    (row,) = (line for line in printed.splitlines() if line.split()[:2] == ["wt", "2"])
+    assert row.count("(1 of 2)") == 2  # the doubling time and the lag, but not the rate
+
+
 def test_a_formula_is_fitted_and_one_series_drawn(ogive, tmp_path):
     assert ogive("fit plate.csv --formula a+b*x -o out.xlsx --plot one.svg --series A1")[0] == 0
     assert (tmp_path / "out.xlsx").read_bytes().startswith(b"PK")
