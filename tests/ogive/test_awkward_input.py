@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import ogive
+from ogive.assays import ASSAYS
+from ogive.experiment.wells import Wells
+from ogive.schemas.requests import Series
 from tests.ogive.curves import RISE, X, codes, noisy
 
 Y = noisy(RISE)
@@ -84,3 +87,19 @@ def test_the_callers_arrays_and_collector_are_left_as_they_were():
     x.flags.writeable = y.flags.writeable = False
     assert ogive.categorize(x, y).status == "ok"
     assert gc.isenabled()
+
+
+@pytest.mark.parametrize("assay", ASSAYS)
+def test_no_spacing_or_shape_of_a_short_series_stops_its_neighbours(assay):
+    rng, series = np.random.default_rng(0), []
+    for count in (1, 3, 5, 6, 13, 30):
+        steps, u = np.arange(count, dtype=float), np.linspace(0, 1, count)
+        spacings = steps, steps // 2, 2 ** (20 * u), np.append(steps[:-1] / 1000, count)
+        shapes = 0 * u, u, 1 - u, u > 0.5, u == 0, u == 1, steps % 2, rng.normal(size=count)
+        series += [Series(x=x.tolist(), y=(y * 1.0).tolist()) for x in spacings for y in shapes]
+    ids = [str(place) for place in range(len(series))]
+    experiment = ogive.Experiment(Wells.from_series(ids, series))
+    for operation in (ogive.categorize, ogive.fit):
+        results = operation(experiment, assay=assay).results
+        assert [result.id for result in results] == ids
+        assert {result.status for result in results[-31:-24]} == {"ok"}  # 30 even readings

@@ -114,7 +114,10 @@ def _fit(curves: Curves, cycle: Floats, steepest: Floats, height: Floats) -> Reg
     end = np.maximum(steepest + PAST_STEEPEST * cycle, (LEAST_FITTED - 0.5) * cycle)
     # A well that takes off early needs every cycle of its baseline.
     start = (np.minimum(end, 1) - LEAST_FITTED * cycle).clip(0, (UNSETTLED - 0.5) * cycle)
-    curves = curves.keep((curves.x >= curves.each(start)) & (curves.x <= curves.each(end)))
+    is_inside = (curves.x >= curves.each(start)) & (curves.x <= curves.each(end))
+    # Where readings are very uneven, that stretch may hold too few for a fit, or none.
+    is_sparse = curves.count(is_inside) <= len(_TAKE_OFF.parameters)
+    curves = curves.keep(is_inside | curves.each(is_sparse))
     ranges: dict[str, tuple[ArrayLike, ArrayLike]] = {
         "baseline": (-2, 2),
         "amplitude": (0, 20),
