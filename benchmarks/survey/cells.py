@@ -113,6 +113,9 @@ def _time(case, interface, seconds):
 
 def _add_peer(row, case, results, budget):
     peer = case.analysis.peer
+    if case.dataset.arrays[1].shape[1] > peer.most_points:
+        row.notes.append("too long for the peer")
+        return
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             seconds, outputs = zip(*_peer_sample(peer, case.dataset, budget), strict=True)

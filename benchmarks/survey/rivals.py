@@ -32,6 +32,7 @@ class Peer:
     description: str
     prepare: Callable  # of x, y and the period
     gives_rss: bool = False  # the call returns an RSS that Ogive's must match
+    most_points: float = np.inf
 
 
 def _categorize(x, y, period):
@@ -107,7 +108,8 @@ def _statsforecast(x, y, period):
 
 CATEGORIZE = Peer("SciPy's MINPACK on both models, as in `benchmarks/peers.py`", _categorize)
 DISTRIBUTION = Peer(f"SciPy's `gaussian_kde` at {DENSITY_POINTS} places", _kernel_density)
-GROWTH = Peer("the Gaussian process of Swain et al. 2016", _gaussian_process)
+# Its time grows with the cube of the readings: 5,000 take it five minutes.
+GROWTH = Peer("the Gaussian process of Swain et al. 2016", _gaussian_process, most_points=1000)
 FORECAST = Peer("statsforecast's AutoETS, or its MSTL if given a period", _statsforecast)
 
 

@@ -14,7 +14,7 @@ from ogive.numerics.curves import Curves
 from ogive.numerics.lazy import cached_property
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.multistart import Solution
-from ogive.numerics.solver.predict import at_readings
+from ogive.numerics.solver.predict import fitted_values
 
 # A level counts as seen if the fitted curve comes within this share of the change to it.
 SEEN = 0.1
@@ -53,7 +53,7 @@ class Regression:
         constants: Floats | None = None,
     ) -> "Regression":
         """From a family's own search. `box` is [lower or upper, curve, parameter]."""
-        fitted = at_readings(model.evaluate, parameters, curves, constants)[-1].copy()
+        fitted = fitted_values(model.evaluate, parameters, curves, constants)
         rss = curves.sum(((curves.y - fitted) * curves.weight) ** 2)
         bounds = Bounds(box[0], box[1], model.logarithmic)
         return cls(model, bounds, curves, Solution(parameters, rss, converged, fitted), constants)

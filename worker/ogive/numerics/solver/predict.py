@@ -5,6 +5,7 @@ import numpy as np
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.curves import Curves
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Packed, copy, points_in, span_of
 from ogive.numerics.solver.interface import Evaluate, prepared
 
 
@@ -37,6 +38,26 @@ def at_readings(
     """As [row, reading]: the gradient's rows, and last the curves."""
     blocks = evaluate_all(evaluate, parameters, curves.offsets, curves.x, constants)
     return _side_by_side(blocks, curves.offsets)
+
+
+def fitted_values(
+    evaluate: Evaluate, parameters: Floats, curves: Curves, constants: Floats | None
+) -> Floats:
+    """At every reading. Only one curve's gradient is held at a time."""
+    fitted, height = np.empty(curves.x.size), parameters.shape[1] + 1
+    _fill_fitted(*prepared(evaluate, parameters, constants), curves.packed, height, fitted)
+    return fitted
+
+
+@kernel(allocates=True)
+def _fill_fitted(
+    evaluate: Evaluate, arguments: Floats, curves: Packed, height: int, fitted: Floats
+) -> None:
+    for curve in range(len(arguments)):
+        span = span_of(curves, curve)
+        rows = np.empty((height, span.stop - span.start))
+        evaluate(arguments[curve], points_in(curves, span).x, rows)
+        copy(rows[-1], fitted[span])
 
 
 def largest_slopes(
