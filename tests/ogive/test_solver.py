@@ -17,6 +17,8 @@ from ogive.models.richards import RICHARDS
 from ogive.numerics.curves import Curves
 from ogive.numerics.elementary import expit, softplus
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import Points
+from ogive.numerics.significance import f_test, fit_trends
 from ogive.numerics.solver.interface import Bounds
 from ogive.numerics.solver.linear_algebra import normal_equations, solve_damped
 from ogive.numerics.solver.multistart import Search, solve
@@ -189,3 +191,18 @@ def test_the_double_sigmoid_peaks_where_it_says_at_any_rates(seed):
         rising = np.log(rate) + scipy.special.log_expit(-rate * peak)
         falling = np.log(decline_rate) + scipy.special.log_expit(decline_rate * (peak - distance))
         assert rising == pytest.approx(falling, abs=1e-9)
+
+
+def test_the_trends_are_numpys_weighted_polynomials():
+    rng = np.random.default_rng(0)
+    x, y, weight = np.sort(rng.random(40)), rng.normal(size=40), rng.uniform(0.2, 1, 40)
+    residuals = np.empty((3, 40))
+    rss = fit_trends(Points(x, y, weight), tuple(residuals))
+    fitted = [np.polyval(np.polyfit(x, y, degree, w=weight), x) for degree in range(3)]
+    assert residuals == pytest.approx((y - fitted) * weight)
+    assert rss == pytest.approx((residuals**2).sum(axis=1))
+
+
+def test_the_f_test_is_scipys_and_proves_nothing_without_freedom():
+    assert f_test(12.0, 3, 0.8, 17, 0.0) == pytest.approx(scipy.special.fdtrc(3, 17, 5))
+    assert f_test(12.0, 3, np.inf, 0, 0.0) == 1
