@@ -45,9 +45,8 @@ class Quantities(NamedTuple):
 
     @classmethod
     def of(cls, values: Mapping[str, Floats], dimensions: Mapping[str, Dimension]) -> Self:
-        return cls(
-            (*values,), (*map(dimensions.__getitem__, values),), np.array([*values.values()])
-        )
+        kinds = tuple(dimensions[name] for name in values)
+        return cls(tuple(values), kinds, np.array([*values.values()]))
 
 
 NOTHING_MORE = Quantities((), (), np.empty((0, 0, 0)))

@@ -76,10 +76,8 @@ def possible_correlation(x: Floats, residuals: Floats, seen: float, parameter_co
             total, replicates = total + residuals[i], replicates + 1
             overall += residuals[i] ** 2
             if i == x.size - 1 or x[i + 1] != x[i]:
-                sums[place], between = (
-                    total / math.sqrt(replicates),
-                    between + total**2 / replicates,
-                )
+                sums[place] = total / math.sqrt(replicates)
+                between += sums[place] ** 2
                 place, total, replicates = place + 1, 0.0, 0
         seen = correlation(sums, 1)
         if places > parameter_count:

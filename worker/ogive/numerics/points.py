@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogive.numerics.arrays import Flags, Floats, Integers
-from ogive.numerics.jit import kernel
+from ogive.numerics.jit import indices, kernel
 
 Packed = tuple[Integers, Floats, Floats, Floats]  # `Curves`, as a kernel takes them
 
@@ -47,7 +47,7 @@ def copy(source: Floats, target: Floats) -> None:
 
 @kernel(inline=True)
 def fill(values: Floats, value: float) -> None:
-    for i in range(values.size):
+    for i in indices(values.size):
         values[i] = value
 
 

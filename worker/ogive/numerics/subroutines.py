@@ -1,7 +1,7 @@
 """Kernels as other kernels call them.
 
 numba would optimise each one, with all that it calls, and turn it into machine code that nobody
-runs. Here only the outermost kernel pays for that, which nearly halves the first compile.
+runs. Here only the outermost kernel pays for that, which takes a third off the first compile.
 """
 
 from collections.abc import Callable

@@ -9,6 +9,7 @@ import numpy as np
 from ogive.models.formulas.functions import apply
 from ogive.numerics.arrays import Floats
 from ogive.numerics.jit import indices, kernel
+from ogive.numerics.points import fill
 
 # An instruction is an operation and the places of the two instructions whose results it takes.
 # These only fetch a number or deliver a row.
@@ -44,7 +45,7 @@ def _run(program: Floats, arguments: Floats, x: Floats, rows: Floats, results: F
             elif operation == PARAMETER:
                 result[0] = origins[a] + sizes[a] * arguments[a]
             elif operation == X:
-                _fill(result, x_origin + x_span * places[-1])
+                fill(result, x_origin + x_span * places[-1])
                 _rescale(places, x_span, x_origin, result)
             elif operation == VALUE:
                 _rescale(results[a, : places.size], 1.0, -y_origin, result)
@@ -52,13 +53,7 @@ def _run(program: Floats, arguments: Floats, x: Floats, rows: Floats, results: F
             else:
                 _rescale(results[a, : places.size], sizes[b] / y_span, 0.0, rows[b, first:])
             if place < scalars:
-                _fill(results[place], result[0])
-
-
-@kernel(inline=True)
-def _fill(row: Floats, value: float) -> None:
-    for i in indices(row.size):
-        row[i] = value
+                fill(results[place], result[0])
 
 
 @kernel(inline=True)

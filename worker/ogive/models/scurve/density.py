@@ -28,7 +28,7 @@ class Density(NamedTuple):
 
 @kernel(allocates=True)
 def density_of(parameters: Floats, share: float) -> Density:
-    turns = breaks(parameters, int(SLOPE))  # a literal would compile it again
+    turns = breaks(parameters, SLOPE)
     levels, risen, fallen = derivatives(parameters, turns)[0], np.empty(turns.size), 0.0
     risen[0] = 0.0
     for i in range(1, turns.size):
