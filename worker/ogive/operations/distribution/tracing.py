@@ -63,7 +63,7 @@ def trace(
     """
     density = density_of(parameters, even_share)
     x, rows = _grid(density)
-    turns = breaks(parameters, int(CURVATURE))  # a literal would compile it again
+    turns = breaks(parameters, CURVATURE)
     quantiles = _quantiles(density, x, rows[0], probabilities)
     return (
         _unscaled(x, rows, support),
