@@ -3,16 +3,14 @@
 It takes only what the request's model would take, and leaves all else for that to judge.
 """
 
-import math
 import struct
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import orjson
 
-from ogive.experiment.wells import Wells
+from ogive.experiment.wells import Wells, end_to_end
 from ogive.schemas import limits
 
 PLAIN_FIELDS = {"id", "y"}
@@ -32,7 +30,7 @@ def read_plain(
         is_plain = set().union(*series) <= PLAIN_FIELDS and set(map(type, rows)) == {list}
         if not (is_plain and _are_new_ids(ids, earlier)):
             return None
-        y = np.frombuffer(b"".join(map(_packed, rows)))
+        y = end_to_end(rows)
     except (ValueError, TypeError, KeyError, struct.error):
         return None
     lengths = list(map(len, rows))
@@ -50,16 +48,3 @@ def _are_new_ids(ids: list[Any], earlier: Mapping[str, int]) -> bool:
         and earlier.keys().isdisjoint(ids)
         and len(earlier) + len(ids) <= limits.MAX_SERIES
     )
-
-
-@lru_cache
-def _layout(count: int) -> struct.Struct:
-    return struct.Struct(f"{count}d")
-
-
-def _packed(row: list[Any]) -> bytes:
-    pack = _layout(len(row)).pack
-    try:
-        return pack(*row)
-    except struct.error:
-        return pack(*(math.nan if each is None else each for each in row))

@@ -4,6 +4,7 @@ import builtins
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -83,16 +84,16 @@ class Wells:
         offsets = np.cumsum([0, *(len(each.y) for each in series)])
 
         def column(own: list[Readings | None], usual: Sequence[float | None]) -> Floats:
-            values = _numbers([usual])
+            values = end_to_end([usual])
             if own.count(None) == len(own):
                 return values
-            return _numbers(
+            return end_to_end(
                 repeated(values, len(each.y)).tolist() if given is None else given
                 for each, given in zip(series, own, strict=True)
             )
 
         x = column([each.x for each in series], [None] if shared is None else shared)
-        y = _numbers(each.y for each in series)
+        y = end_to_end(each.y for each in series)
         sigma = column([each.sigma for each in series], [1.0])
         metadata = [each.metadata or _NO_METADATA for each in series]
         contents = list(map(contents_of, series))
@@ -232,15 +233,21 @@ class _Growing:
         return np.frombuffer(self._bytes)
 
 
-def _numbers(lists: Iterable[Sequence[float | None]]) -> Floats:
-    """End to end, with NaN for None."""
+def end_to_end(lists: Iterable[Sequence[float | None]]) -> Floats:
+    """With NaN for None. Anything else that is no number raises `struct.error`."""
     packed = bytearray()
     for values in lists:
+        pack = _layout(len(values)).pack  # three times as fast as NumPy
         try:
-            packed += struct.pack(f"{len(values)}d", *values)  # three times as fast as NumPy
+            packed += pack(*values)
         except struct.error:
-            packed += np.array(values, dtype=float).tobytes()
+            packed += pack(*(np.nan if each is None else each for each in values))
     return np.frombuffer(packed)
+
+
+@lru_cache
+def _layout(count: int) -> struct.Struct:
+    return struct.Struct(f"{count}d")
 
 
 def _if_any(contents: list[AnalysedWell | None]) -> list[AnalysedWell | None] | None:

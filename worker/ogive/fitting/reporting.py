@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -102,6 +103,14 @@ def fit_warnings(
     )
 
 
+def criteria_offset(length: Any, y_span: Any) -> Any:
+    """What AIC and BIC gain on the way back to the user's units, for one curve or for many."""
+    return 2 * length * np.log(y_span)
+
+
+_criteria_offset = kernel(inline=True)(criteria_offset)
+
+
 @kernel(allocates=True)
 def _quality(fits: Statistics, axes: Floats) -> Floats:
     """Rows of RSS, AIC, BIC and R², in the user's units."""
@@ -109,7 +118,7 @@ def _quality(fits: Statistics, axes: Floats) -> Floats:
     for curve, fit in enumerate(fits):
         y_span = axes[3, curve]
         rss = fit.plain_rss * y_span * y_span
-        offset = 2 * fit.length * math.log(y_span)
+        offset = _criteria_offset(fit.length, y_span)
         quality[0, curve] = math.nan if rss == 0 < fit.plain_rss else rss  # underflow
         quality[1, curve], quality[2, curve] = fit.aic + offset, fit.bic + offset
         quality[3, curve] = fit.r_squared

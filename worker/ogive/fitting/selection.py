@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogive.fitting.reporting import criteria_offset
 from ogive.models.model import Family
 from ogive.models.regression import Candidate, Regression
 from ogive.models.sharing import fit_family
@@ -123,9 +124,7 @@ class Selection:
         for number, curves, fit, own in self._chosen():
             counts[number, curves] = fit["free_count"][own]
         excess, names = self._bic - self._bic.min(axis=0), [each.name for each in self._families]
-        bics = self._bic + 2 * self._curves.lengths * np.log(
-            self._scale.y_span
-        )  # in the user's units
+        bics = self._bic + criteria_offset(self._curves.lengths, self._scale.y_span)
         columns = (
             excess.argsort(axis=0, kind="stable").T.tolist(),
             nullable(bics.T),

@@ -46,8 +46,7 @@ def fit_standard(
     fit = least_squares(model, curves, bounds, guesses, search)
     if model.doses and model.monotone and "amplitude" not in options.parameters:
         fit = _kept_above_zero(fit, scale, search)
-    exists = fit.exists
-    return [Candidate(exists, fit.select(exists))] if np.count_nonzero(exists) else []
+    return [Candidate(fit.exists, fit.select(fit.exists))] if np.count_nonzero(fit.exists) else []
 
 
 def _kept_above_zero(fit: Regression, scale: Scale, search: Search) -> Regression:

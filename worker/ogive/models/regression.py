@@ -73,7 +73,7 @@ class Regression:
         """One field of STATISTICS, by curve."""
         return self.statistics[statistic]
 
-    @property
+    @cached_property
     def exists(self) -> Flags:
         return self["exists"].copy()
 

@@ -76,12 +76,12 @@ def _all_rises(spline: Spline) -> Integers:
 
 
 @kernel()
-def largest_climb(y: Floats) -> tuple[int, int]:
-    """Where it begins and ends: the most by which a level exceeds any before it."""
+def largest_climb(y: Floats, sign: float) -> tuple[int, int]:
+    """Where it begins and ends: the most by which `sign` times y exceeds any level before."""
     lowest = foot = top = 0
     for i in range(y.size):
-        lowest = i if y[i] < y[lowest] else lowest
-        if y[i] - y[lowest] > y[top] - y[foot]:
+        lowest = i if sign * y[i] < sign * y[lowest] else lowest
+        if sign * (y[i] - y[lowest]) > sign * (y[top] - y[foot]):
             foot, top = lowest, i
     return foot, top
 

@@ -18,7 +18,7 @@ from ogive.numerics.intervals import (
     spanning,
 )
 from ogive.numerics.jit import kernel
-from ogive.numerics.rises import CLEAR, Rise
+from ogive.numerics.rises import CLEAR, Rise, largest_climb
 from ogive.numerics.splines import Spline, add_slope, stderr_of
 
 LEAST_DEATH = 0.15  # of the rise
@@ -92,12 +92,8 @@ def _onset(spline: Spline, first: Rise, critical: float) -> Interval:
 @kernel()
 def _death_rate(spline: Spline, foot: int, blanks: Blanks, critical: float) -> Interval:
     """Along the largest loss after the foot."""
-    y = spline.y
-    highest = peak = trough = foot
-    for i in range(foot, y.size):
-        highest = i if y[i] > y[highest] else highest
-        if y[highest] - y[i] > y[peak] - y[trough]:
-            peak, trough = highest, i
+    y, (start, end) = spline.y, largest_climb(spline.y[foot:], -1.0)
+    peak, trough = foot + start, foot + end
     doubt = math.hypot(spline.error[peak], spline.error[trough])
     if y[peak] - y[trough] > max(LEAST_DEATH * (y[peak] - y[foot]), CLEAR * doubt):
         return rate_between(spline, blanks, peak, trough, -1.0, critical)[0]

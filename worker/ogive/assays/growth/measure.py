@@ -154,7 +154,7 @@ def _put_yields(spline: Spline, spread: float, critical: float, found: Floats) -
 
 @kernel()
 def _grows(spline: Spline, medium: Medium) -> bool:
-    y, (foot, top), squares = spline.y, largest_climb(spline.y), 0.0
+    y, (foot, top), squares = spline.y, largest_climb(spline.y, 1.0), 0.0
     start, rise = y[foot], y[top] - y[foot]
     least = max(medium.least_growth, DRIFT * (start - medium.zero))
     for i in range(y.size):

@@ -64,7 +64,7 @@ def _find_transitions(
             -math.inf,
         )
         if math.isnan(directions[curve]):
-            foot, top = largest_climb(spline.y)
+            foot, top = largest_climb(spline.y, 1.0)
             falls = spline.y[top] - spline.y[foot] <= LEAST_RISE
         if falls:
             _negate(spline.y)

@@ -105,7 +105,7 @@ def _take_off(curves: Packed, splines: Splines, steepest: Floats, speeding: Floa
         if splines[0][curve]:
             spline = spline_of(splines, curves, curve)
             # Early cycles often climb as the block settles, and slow down from the very first.
-            slowest, cell = largest_climb(spline.slope)
+            slowest, cell = largest_climb(spline.slope, 1.0)
             steepest[curve] = (spline.x[cell] + spline.x[cell + 1]) / 2
             speeding[curve] = spline.slope[cell] - spline.slope[slowest]
 

@@ -7,7 +7,7 @@ import numpy as np
 from ogive.models.scurve.projection import Readings, full_parameters, new_table
 from ogive.numerics.arrays import Flags, Floats, Integers
 from ogive.numerics.jit import kernel
-from ogive.numerics.points import Points
+from ogive.numerics.points import Points, copy, fill
 from ogive.numerics.solver.interface import Bounds, Evaluate
 from ogive.numerics.solver.levenberg_marquardt import Effort, Problem, pose, room_for
 from ogive.numerics.solver.multistart import NO_MARKS, best_of
@@ -57,8 +57,8 @@ def best_descents(
     for curve in members:
         table, own = new_table(readings, curve, size // 2), starts[curve]
         zeros, ones = np.empty(table.shape[1]), np.empty(table.shape[1])
-        for i in range(zeros.size):
-            zeros[i], ones[i] = 0.0, 1.0
+        fill(zeros, 0.0)
+        fill(ones, 1.0)
         scratch = pose(Points(zeros, zeros, ones), np.empty(size), room_for(zeros.size, size))
         problem = Problem(table.reshape(table.size), *scratch[1:])
         bounds = Bounds(box[0, curve], box[1, curve], logarithmic)
@@ -66,8 +66,7 @@ def best_descents(
             found.objective[curve], found.converged[curve] = best_of(
                 evaluate, problem, own, bounds, rough, fine, NO_MARKS
             )
-        for j in range(size):
-            found.shapes[curve, j] = own[0, j]
+        copy(own[0], found.shapes[curve])
         found.rss[curve], found.correlation[curve] = full_parameters(
             own[0], table, problem.rows, found.parameters[curve]
         )

@@ -63,7 +63,7 @@ def solve(
 ) -> Solution:
     """Fit each curve from its `guesses[curve]`. One that begins with NaN is passed over."""
     starts, seed, usual, last_gain = search
-    box = bounds if usual is None or starts is None else usual
+    box = bounds if usual is None else usual
     draws = draws_for(starts, seed, *guesses.shape[1:])
     guesses = np.ascontiguousarray(guesses[:, :starts])
     (count, guess_count, size), fitted = guesses.shape, np.empty(curves.x.size)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ogive.numerics.arrays import Floats, Integers
 from ogive.numerics.jit import kernel
+from ogive.numerics.points import copy
 from ogive.numerics.solver.linear_algebra import dot, row_product
 
 MAX_ROWS = 4_000  # older readings add time, and hardly any precision
@@ -197,6 +198,5 @@ def linear_forecasts(
     rows = np.empty((orders.size, steps))
     for row in range(orders.size):
         path = recurse(limited_coefficients(z, orders[row], ridge, intercept, radius), z, steps)
-        for i in range(steps):
-            rows[row, i] = path[i]
+        copy(path, rows[row])
     return rows
