@@ -281,6 +281,7 @@ def test_a_key_is_asked_for_may_be_put_off_and_is_sent_with_every_request(page):
     expect(page.locator("#run")).to_be_visible()
     page.route("**/v1/**", guard)
     page.get_by_label("Data file").set_input_files(CULTURES[0])
+    expect(page.get_by_label("API key")).to_be_visible()  # a key press waits for no dialog
     page.get_by_label("API key").press("Escape")
     expect(page.get_by_role("alert")).to_contain_text("without a key")
     expect(page.locator("#run")).to_be_hidden()
